@@ -1,0 +1,17 @@
+"""Array types, and the array helpers that several methods share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+def sample_rows(n_rows: int, at_most: int, seed: int = 0) -> Ints:
+    """All row indices, or a sorted random `at_most` of them."""
+    if n_rows <= at_most:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(seed).choice(n_rows, at_most, replace=False))

@@ -1,0 +1,19 @@
+"""One callback for both progress and cancelling."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float], None]
+"""Called often with the share done, 0 to 1, from any thread. It raises `Cancelled` to stop the work."""
+
+
+class Cancelled(Exception):
+    """The caller no longer wants the result."""
+
+
+def silent(share: float) -> None:
+    """The `Progress` of a caller that neither watches nor cancels."""
+
+
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """A step's own 0 to 1, reported as `start` to `end` of the whole."""
+    return lambda share: progress(start + (end - start) * share)

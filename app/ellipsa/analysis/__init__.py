@@ -1,0 +1,1 @@
+"""Dataset to findings and scenes, with no Qt."""

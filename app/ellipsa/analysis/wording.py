@@ -1,0 +1,42 @@
+"""Numbers and lists as they read in a sentence."""
+
+import math
+from collections.abc import Sequence
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant digits, keeping every digit before the point."""
+    if value == 0 or not math.isfinite(value):
+        return f"{value + 0.0:g}"
+    magnitude = math.floor(math.log10(abs(value)))
+    if not -5 < magnitude < 15:
+        return f"{value:.{digits}g}"
+    text = f"{value:{',' if magnitude > 3 else ''}.{max(0, digits - 1 - magnitude)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def percent(share: float) -> str:
+    """A share as a percentage that reads 0% or 100% only when it is."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    if 0.995 <= share < 1:
+        return "over 99%"
+    return f"{share:.0%}"
+
+
+def count(n: int, noun: str, plural: str | None = None) -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def listing(items: Sequence[str], at_most: int = 3) -> str:
+    """'a, b and c', or 'a, b, c and 4 more'."""
+    shown = [*items[:at_most], f"{len(items) - at_most:,} more"] if len(items) > at_most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {number(value, 2)}"

@@ -1,0 +1,1 @@
+"""File to table, column roles and encoded dataset."""

@@ -1,0 +1,1 @@
+"""Samples, icons and the report template."""
