@@ -1,0 +1,1 @@
+"""Ellipsoids, and the two convex programs of SEP-C."""

@@ -1,0 +1,83 @@
+"""The smallest ellipsoid round any set of rows: flat, repeated, single or very many."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dtrtri
+
+from ..arrays import Floats
+from ..progress import Progress, silent
+from .affine_hull import AffineHull, affine_hull
+from .ellipsoid import Ellipsoid
+from .minimum_volume import solve_minimum_volume
+
+VolumeSolver = Callable[[AffineHull, float], tuple[Floats, Floats]]
+
+_THICKNESS = 1e-6  # of a column's unit, along directions that the rows do not fill
+_MARGIN = 1e-9
+_ROUNDING = 8 * float(np.finfo(float).eps)
+_DIRECT_ROWS = 3000  # larger sets are solved on a growing core of their outermost rows
+_CORE_ROWS = 500
+_NEAR_SURFACE = 0.8  # squared distance from which a row stays in the core
+
+
+def enclosing_ellipsoid(X: ArrayLike, tol: float = 1e-5) -> Ellipsoid:
+    """The minimum-volume ellipsoid that contains every row of X (n, d).
+
+    Each axis is longer than the optimum's by at most about the share `tol`. Directions that the rows
+    do not fill get a millionth of the column's range.
+
+    >>> square = enclosing_ellipsoid([[0, 0], [0, 2], [2, 0], [2, 2]])
+    >>> square.contains([[1, 1], [3, 3]]).tolist()
+    [True, False]
+    """
+    rows = np.asarray(X, dtype=float)
+    if rows.ndim != 2 or rows.size == 0:
+        raise ValueError(f"X needs at least one row and one column, got shape {rows.shape}.")
+    if not np.isfinite(rows).all():
+        raise ValueError("X contains NaN or infinity.")
+    if not tol > 0:
+        raise ValueError(f"tol must be positive, got {tol}.")
+    return enclose(rows, float(tol))
+
+
+def enclose(
+    X: Floats, tol: float, solve: VolumeSolver = solve_minimum_volume, progress: Progress = silent
+) -> Ellipsoid:
+    """`enclosing_ellipsoid` for checked float64 rows, with a choice of solver."""
+    core = X if len(X) <= _DIRECT_ROWS else X[:: len(X) // _CORE_ROWS]
+    first_round = True
+    while True:
+        ellipsoid, margin = _fit(core, tol, solve)
+        squared = ellipsoid.squared_distance(X)
+        if core is X:
+            break
+        on_core = ellipsoid.squared_distance(core)
+        outside = np.flatnonzero(squared > max(on_core.max(), 1 + tol) * (1 + margin))
+        if len(outside) == 0:
+            break
+        if len(outside) > _CORE_ROWS:
+            outside = outside[np.argpartition(squared[outside], -_CORE_ROWS)[-_CORE_ROWS:]]
+        # Only the first core is pruned. Later ones only grow, so the loop ends.
+        core = np.vstack([core[on_core > _NEAR_SURFACE] if first_round else core, X[outside]])
+        first_round = False
+        progress(0.0)
+    # Measured in the rows' own coordinates, so that neither `tol` nor rounding can leave one out.
+    return ellipsoid.scaled(max(float(squared.max()), 1.0) ** 0.5 * (1 + margin))
+
+
+def _fit(X: Floats, tol: float, solve: VolumeSolver) -> tuple[Ellipsoid, float]:
+    """The solver's ellipsoid in the coordinates of X, and a bound on the rounding of its distances."""
+    hull = affine_hull(X)
+    rank, d = hull.basis.shape
+    thickness = _THICKNESS * hull.units
+    thickness[hull.columns] = 0
+    whitener = np.zeros((d, rank))
+    if rank == 0:
+        return Ellipsoid(X[0].copy(), hull.basis, whitener, thickness), _MARGIN
+    center, semi_axes = solve(hull, tol)
+    span = semi_axes @ hull.basis
+    whitener[hull.columns] = dtrtri(span[:, hull.columns])[0]
+    margin = _MARGIN + _ROUNDING * float((hull.units @ np.abs(whitener)).sum())
+    return Ellipsoid(X[0] + center @ hull.basis, span, whitener, thickness), margin

@@ -1,0 +1,56 @@
+"""The SEP-C paper's two programs as it states them, in cvxpy: slow, short, and the oracle in tests."""
+
+import warnings
+
+import cvxpy as cp
+import numpy as np
+
+from ..arrays import Floats
+from .affine_hull import AffineHull
+
+_TOUCHING = 1e-4  # a gap below this share of the rows' spread is within the solver's error of 0
+
+
+def solve_minimum_volume(hull: AffineHull, tol: float) -> tuple[Floats, Floats]:
+    """Program 1, solved to the conic solver's own tolerance rather than `tol`."""
+    return minimum_volume(hull.coordinates[1:].T)
+
+
+def minimum_volume(X: Floats) -> tuple[Floats, Floats]:
+    """Maximise log det A with |A x + b| <= 1 for all rows of X (n, d), which must fill their space.
+
+    Returns the centre (d,) and upper triangular semi-axes (d, d).
+    """
+    d = X.shape[1]
+    A, b = cp.Variable((d, d), PSD=True), cp.Variable((1, d))
+    inside = cp.norm(X @ A + np.ones((len(X), 1)) @ b, axis=1) <= 1
+    _solve(cp.Problem(cp.Maximize(cp.log_det(A)), [inside]), "CLARABEL", "SCS")
+    semi_axes = np.linalg.inv(A.value)
+    return -b.value[0] @ semi_axes, np.linalg.qr(semi_axes, mode="r")
+
+
+def hull_gap(A: Floats, B: Floats, k_a: int, k_b: int, tol: float = 1e-6) -> Floats:
+    """Program 2: the shortest vector from the reduced hull of B to that of A, or zeros if they overlap."""
+    u, v = cp.Variable(len(A), nonneg=True), cp.Variable(len(B), nonneg=True)
+    gap = A.T @ u - B.T @ v
+    reduced = [cp.sum(u) == 1, cp.sum(v) == 1, u <= 1 / k_a, v <= 1 / k_b]
+    _solve(cp.Problem(cp.Minimize(cp.sum_squares(gap) / 2), reduced), "OSQP", "CLARABEL")
+    touching = np.linalg.norm(gap.value) <= _TOUCHING * np.ptp(np.vstack([A, B]), axis=0).max()
+    return np.zeros(A.shape[1]) if touching else gap.value
+
+
+def _solve(problem: cp.Problem, *solvers: str) -> None:
+    """Solve with the first of `solvers` that succeeds."""
+    for solver in solvers:
+        try:
+            with warnings.catch_warnings():
+                # The caller measures the result itself, so an inaccurate one is still safe.
+                warnings.filterwarnings("ignore", "Solution may be inaccurate")
+                problem.solve(solver=solver)
+        except cp.SolverError:
+            continue
+        if problem.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+            return
+    raise RuntimeError(
+        f'The reference solvers {" and ".join(solvers)} failed on these rows. Use solver="fast".'
+    )

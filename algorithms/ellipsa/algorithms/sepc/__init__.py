@@ -1,0 +1,1 @@
+"""SEP-C: the ellipsoid partition, the density that it gives, and the classifier."""

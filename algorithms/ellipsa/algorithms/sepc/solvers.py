@@ -1,0 +1,24 @@
+"""The choice between the fast solvers of SEP-C's two programs and the reference ones."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..arrays import Floats
+from ..geometry.enclosing import VolumeSolver
+from ..geometry.minimum_volume import solve_minimum_volume
+from ..geometry.reduced_hulls import hull_gap
+
+
+class Solvers(NamedTuple):
+    volume: VolumeSolver
+    hull_gap: Callable[[Floats, Floats, int, int, float], Floats]
+
+
+def solvers_named(name: str) -> Solvers:
+    if name == "fast":
+        return Solvers(solve_minimum_volume, hull_gap)
+    if name == "reference":
+        from ..geometry import reference  # cvxpy is slow to import
+
+        return Solvers(reference.solve_minimum_volume, reference.hull_gap)
+    raise ValueError(f'solver must be "fast" or "reference", got {name!r}.')
