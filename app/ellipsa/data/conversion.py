@@ -1,0 +1,146 @@
+"""Turning a column into numbers or categories, and saying what that changed."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ellipsa.algorithms.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.progress import Progress, silent
+from ellipsa.data.cells import NO_NUMBER, NO_VALUE, is_sign, natural_key, quantity, spelling_key
+from ellipsa.data.dates import SECONDS_A_DAY
+from ellipsa.data.table import Column
+from ellipsa.data.wording import count, excerpt, excerpts, listing, quoted, row_list
+
+JUDGED_ROWS = 2_000
+RARE_WORDS = 0.02
+"""Up to this share of words, a column is numbers whatever else it holds."""
+MANY_NUMBERS = 8
+TEXTS_AT_ONCE = 5_000
+
+
+def read_numbers(texts: Sequence[str], decimal: str, unit: str = "") -> tuple[Floats, set[str]]:
+    """Each text's number, NaN if it has none or a unit other than `unit`, and the units that were met."""
+    numbers, units = np.full(len(texts), np.nan), set()
+    for index, text in enumerate(texts):
+        found = quantity(text, decimal)
+        if (
+            found
+            and math.isfinite(found[0])
+            and (found[1].casefold() == unit.casefold() or is_sign(found[1]))
+        ):
+            numbers[index] = found[0]
+            units.add(found[1])
+    return numbers, units
+
+
+def are_numbers(cells: Counter[str], unit: str = "") -> bool:
+    """Whether counted cells are measurements with some stray words, not categories such as 2, 4, `more`."""
+    filled = [cell for cell in cells if cell.lower() not in NO_NUMBER]
+    counts = np.array([cells[cell] for cell in filled], int)
+    numeric = ~np.isnan(read_numbers(filled, ".", unit)[0])
+    n_numbers, n_words = counts[numeric].sum(), counts[~numeric].sum()
+    if n_numbers > n_words and n_words <= max(1, RARE_WORDS * counts.sum()):
+        return True
+    varied = numeric.sum() > min(MANY_NUMBERS, max(2, 0.6 * n_numbers))
+    return bool(varied and ((~numeric).sum() <= max(3, 0.1 * numeric.sum()) or n_words <= 0.1 * counts.sum()))
+
+
+def holds_numbers(column: Column) -> bool:
+    if column.kind == "date":
+        return False
+    if column.kind == "number" and not len(stray_rows(column)):
+        return True
+    cells = _sample(column)
+    return are_numbers(cells, _usual_unit(cells))
+
+
+def as_numbers(column: Column, progress: Progress = silent) -> Column:
+    """Cells that are no numbers become missing, and dates become days since 1970."""
+    if column.kind == "number":
+        return column
+    if column.kind == "date":
+        return Column(column.name, "number", column.sort_keys() / SECONDS_A_DAY)
+    unit = _usual_unit(_sample(column))
+    used = np.flatnonzero(column.counts)
+    numbers = np.full(len(column.levels) + 1, np.nan)
+    for start in range(0, len(used), TEXTS_AT_ONCE):
+        progress(start / len(used))
+        codes = used[start : start + TEXTS_AT_ONCE]
+        numbers[codes] = read_numbers([column.levels[code] for code in codes], column.decimal, unit)[0]
+    word_codes = used[np.isnan(numbers[used])]
+    new_codes = np.full(len(column.levels), -1)
+    new_codes[word_codes] = np.arange(len(word_codes))
+    words = column.recoded(new_codes, [column.levels[code] for code in word_codes])
+    return Column(column.name, "number", numbers[column.values], words=words if len(word_codes) else None)
+
+
+def as_categories(column: Column, known: Sequence[str] = ()) -> Column:
+    """Coded with one level for all spellings of a value: the `known` levels first, then the rest in order."""
+    column = column.as_text()
+    spellings = {spelling_key(level): level for level in known}
+    keys = {}
+    for code in np.argsort(-column.counts, kind="stable")[: np.count_nonzero(column.counts)].tolist():
+        level = column.levels[code]
+        if level.lower() not in NO_VALUE:
+            keys[code] = spelling_key(level)
+            spellings.setdefault(keys[code], level)
+    levels = [*known, *sorted(set(spellings.values()).difference(known), key=natural_key)]
+    places = {level: place for place, level in enumerate(levels)}
+    new_codes = [places[spellings[keys[code]]] if code in keys else -1 for code in range(len(column.levels))]
+    return column.recoded(new_codes, levels)
+
+
+def stray_rows(column: Column) -> Ints:
+    """The rows of a number column that hold text, other than the usual marks for a missing value."""
+    if column.words is None:
+        return np.empty(0, int)
+    stray = [level.lower() not in NO_NUMBER for level in column.words.levels]
+    return np.flatnonzero(np.array([*stray, False])[column.words.values])
+
+
+def conversion_notices(before: Column, after: Column, row_numbers: Ints) -> list[str]:
+    """What turning `before` into `after` merged, stripped or could not read."""
+    name = quoted(after.name)
+    if after.kind != "number":
+        merged = _merged_spellings(before, after, row_numbers)
+        return [f"In {name}, spellings were merged: {listing(merged, 5)}."] if merged else []
+    notices = []
+    if before.kind == "text" and not is_sign(unit := _usual_unit(_sample(before))):
+        notices.append(f"{name} is read as numbers, without the unit {quoted(unit)}.")
+    if len(rows := stray_rows(after)):
+        words = excerpts(list(dict.fromkeys(after.texts(rows[:JUDGED_ROWS]))))
+        notices.append(
+            f"{name} is a number column with text in {count(len(rows), 'cell')}, counted as missing: "
+            f"{words} in {row_list(row_numbers[rows])}."
+        )
+    return notices
+
+
+def _merged_spellings(before: Column, after: Column, row_numbers: Ints) -> list[str]:
+    if before.kind == "number":
+        return []
+    first_rows = np.full(len(before.levels) + 1, -1)
+    first_rows[before.values[::-1]] = np.arange(len(before.values))[::-1]
+    return [
+        f"{excerpt(level)} (row {row_numbers[row]}) into {excerpt(after.text(row))}"
+        for level, row in zip(before.levels, first_rows.tolist(), strict=False)
+        if row >= 0 and after.text(row) not in ("", level)
+    ]
+
+
+def _sample(column: Column) -> Counter[str]:
+    """The counted texts of some of the cells that are not blank."""
+    filled = ~column.absent if column.words is None else ~(column.absent & column.words.absent)
+    rows = np.flatnonzero(filled)
+    return Counter(column.texts(rows[sample_rows(len(rows), JUDGED_ROWS)]))
+
+
+def _usual_unit(cells: Counter[str]) -> str:
+    """The unit, such as `kg`, that most of the numbers carry."""
+    units: Counter[str] = Counter()
+    for cell, times in cells.items():
+        if found := quantity(cell):
+            units[found[1]] += times
+    return next((unit for unit, times in units.most_common(1) if 2 * times > units.total()), "")

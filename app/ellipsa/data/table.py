@@ -1,0 +1,173 @@
+"""A file's cells, column by column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ellipsa.algorithms.arrays import Bools, Floats, Ints
+from ellipsa.data.cells import NO_NUMBER, natural_key, number_text
+from ellipsa.data.dates import read_dates
+from ellipsa.data.errors import InputError
+from ellipsa.data.options import GUESS_ALL, ReadOptions
+from ellipsa.data.wording import excerpts, quoted
+
+Kind = Literal["number", "text", "date"]
+Rows = Ints | Bools | Sequence[int] | slice
+
+NATURAL_SORT_LIMIT = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    """(n,) floats with NaN for a missing number, or else codes into `levels` with -1 for missing."""
+    levels: tuple[str, ...] = ()
+    words: "Column | None" = None
+    """For a number column, the text of the cells that are neither blank nor numbers."""
+    decimal: str = "."
+    """The decimal mark of any numbers among `levels`."""
+
+    @property
+    def absent(self) -> Bools:
+        """(n,) which cells are missing."""
+        return np.isnan(self.values) if self.kind == "number" else self.values < 0
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(self.absent))
+
+    @cached_property
+    def counts(self) -> Ints:
+        """How many rows have each level."""
+        return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
+
+    def text(self, row: int) -> str:
+        """One cell for display. A missing one is "", but stray text among numbers is shown as typed."""
+        value = self.values[row]
+        if self.kind != "number":
+            return self.levels[value] if value >= 0 else ""
+        word = self.words.text(row) if self.words else ""
+        return number_text(float(value)) if not word or word.lower() in NO_NUMBER else word
+
+    def texts(self, rows: Rows = slice(None)) -> list[str]:
+        """Many cells, as `text` gives them."""
+        values = self.values[rows]
+        if self.kind != "number":
+            return [self.levels[code] if code >= 0 else "" for code in values.tolist()]
+        numbers = map(number_text, values.tolist())
+        if self.words is None:
+            return list(numbers)
+        pairs = zip(numbers, self.words.texts(rows), strict=True)
+        return [number if word.lower() in NO_NUMBER else word for number, word in pairs]
+
+    def sort_keys(self) -> Floats:
+        """(n,) numbers in the order of the cells, NaN where missing. Dates give seconds since 1970."""
+        return self.values if self.kind == "number" else np.append(self._level_keys, np.nan)[self.values]
+
+    @cached_property
+    def _level_keys(self) -> Floats:
+        if self.kind == "date":
+            return read_dates(self.levels)[0]
+        key = natural_key if len(self.levels) <= NATURAL_SORT_LIMIT else str.casefold
+        keys: list[Any] = [key(level) for level in self.levels]
+        return np.argsort(sorted(range(len(keys)), key=keys.__getitem__)).astype(float)
+
+    def take(self, rows: Rows) -> "Column":
+        """Those rows. The levels, and so the meaning of the codes, stay."""
+        return replace(self, values=self.values[rows], words=self.words and self.words.take(rows))
+
+    def recoded(self, new_codes: Ints | Sequence[int], levels: Sequence[str]) -> "Column":
+        """With level `i` turned into `levels[new_codes[i]]`, or into missing where that is -1."""
+        lookup = np.append(new_codes, -1).astype(np.int32)
+        return replace(self, values=lookup[self.values], levels=tuple(levels))
+
+    def as_text(self) -> "Column":
+        """A number column as coded text, with its words put back. Other columns are returned as they are."""
+        if self.kind != "number":
+            return self
+        present = ~self.absent
+        numbers, inverse = np.unique(self.values[present], return_inverse=True)
+        codes = np.full(len(present), -1, np.int32)
+        codes[present] = inverse
+        levels = [number_text(float(number)) for number in numbers]
+        if self.words:
+            codes = np.where(self.words.absent, codes, self.words.values + len(levels))
+            levels += self.words.levels
+        return Column(self.name, "text", codes, tuple(levels))
+
+
+def blank_column(name: str, kind: Kind, n_rows: int) -> Column:
+    return Column(name, kind, np.full(n_rows, np.nan) if kind == "number" else np.full(n_rows, -1, np.int32))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    path: Path
+    name: str
+    columns: tuple[Column, ...]
+    row_numbers: Ints
+    """(n,) the number that a spreadsheet shows for each row."""
+    notices: tuple[str, ...] = ()
+    reading: ReadOptions = GUESS_ALL
+    """The separator, decimal mark, encoding and header row that were used."""
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.row_numbers)
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column:
+        if name not in self.by_name:
+            raise InputError(
+                f"{self.name} has no column {quoted(name)}. Its columns are {excerpts(list(self.by_name), 20)}."
+            )
+        return self.by_name[name]
+
+    def take(self, rows: Rows, name: str | None = None) -> "Table":
+        """Those rows, with their row numbers. The notices stay with the whole file."""
+        columns = tuple(column.take(rows) for column in self.columns)
+        return Table(self.path, name or self.name, columns, self.row_numbers[rows], (), self.reading)
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    """The tables one under another, in the first one's columns, matched by name.
+
+    Rows are numbered as if each table had been pasted under the one before.
+    """
+    first = tables[0]
+    columns = tuple(
+        _stack([table.by_name.get(name) or blank_column(name, column.kind, table.n_rows) for table in tables])
+        for name, column in first.by_name.items()
+    )
+    added = sum(table.n_rows for table in tables[1:])
+    row_numbers = np.append(first.row_numbers, first.row_numbers.max(initial=1) + 1 + np.arange(added))
+    name = " + ".join(table.name for table in tables)
+    return replace(first, name=name, columns=columns, row_numbers=row_numbers)
+
+
+def _stack(parts: Sequence[Column]) -> Column:
+    first = parts[0]
+    if all(part.kind == "number" for part in parts):
+        words = None
+        if any(part.words for part in parts):
+            words = _stack(
+                [part.words or blank_column(part.name, "text", len(part.values)) for part in parts]
+            )
+        return replace(first, values=np.concatenate([part.values for part in parts]), words=words)
+    parts = [part.as_text() for part in parts]
+    codes: dict[str, int] = {}
+    values = [
+        part.recoded([codes.setdefault(level, len(codes)) for level in part.levels], ()).values
+        for part in parts
+    ]
+    return replace(parts[0], values=np.concatenate(values), levels=tuple(codes))

@@ -1,0 +1,38 @@
+"""Counts, names and lists as they read in a sentence."""
+
+from collections.abc import Sequence
+
+from ellipsa.algorithms.arrays import Ints
+
+LONGEST_EXCERPT = 40
+
+
+def count(n: int, noun: str, plural: str | None = None) -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def quoted(name: str) -> str:
+    return f"“{name}”"
+
+
+def listing(items: Sequence[str], at_most: int = 3) -> str:
+    """'a, b and c', or 'a, b, c and 4 more'."""
+    shown = [*items[:at_most], f"{len(items) - at_most:,} more"] if len(items) > at_most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def excerpt(text: str) -> str:
+    """A cell or a line in quotes, cut short if it is long."""
+    return quoted(text if len(text) <= LONGEST_EXCERPT else text[: LONGEST_EXCERPT - 1] + "…")
+
+
+def excerpts(texts: Sequence[str], at_most: int = 5) -> str:
+    return listing([*map(excerpt, texts[:at_most]), *texts[at_most:]], at_most)
+
+
+def row_list(numbers: Sequence[int] | Ints, at_most: int = 5) -> str:
+    """'row 4', or 'rows 4, 9, 11, 12, 20 and 3 more'."""
+    shown = [str(number) for number in numbers[:at_most]]
+    if len(numbers) > at_most:
+        shown.append(f"{len(numbers) - at_most:,} more")
+    return f"{'row' if len(numbers) == 1 else 'rows'} {listing(shown, at_most + 1)}"
