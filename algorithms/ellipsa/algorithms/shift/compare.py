@@ -1,0 +1,127 @@
+"""Test one batch against a prepared reference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..progress import Progress, part, silent
+from .columns import column_probes, rank_columns
+from .diagnosis import change_size, find_changes, responsible_columns
+from .ellipsoids import examine_ellipsoids
+from .model import NO_LABEL, Measures, accuracy_probes, class_probes, is_wrong, join, model_probes
+from .panel import Panel, duplicates_panel, run_panel
+from .permutation import SMALLEST_P_VALUE, combine
+from .probes import Probes
+from .reference import Reference, rows_to_test
+from .relations import relation_probes
+from .repeats import canonical, duplicates_within, find_repeats, row_keys
+from .result import ShiftResult
+
+FEWEST_BATCH_ROWS = 10
+_ENOUGH_REFERENCE_ROWS = 4_000
+# How the false alarms are shared out among the panels that apply.
+_WEIGHTS = {"pooled": 0.62, "model": 0.36, "duplicates": 0.02, "classes": 0.15, "accuracy": 0.15}
+
+
+@dataclass(frozen=True, eq=False)
+class _Pool:
+    """Reference rows and then batch rows, each side in random order."""
+
+    rows: Floats
+    y: Ints
+    n_reference: int
+    rng: np.random.Generator
+
+    def test(self, probes: Iterator[Probes], members: Ints, progress: Progress) -> Panel | None:
+        """Run probes that score the pooled rows `members`."""
+        n_reference = int(np.searchsorted(members, self.n_reference))
+        return run_panel(probes, n_reference, len(members) - n_reference, self.rng, progress)
+
+
+def compare_batch(
+    reference: Reference,
+    rows: Floats,
+    y: Ints | None = None,
+    alpha: float = 0.05,
+    progress: Progress = silent,
+) -> ShiftResult:
+    """Test (m, c) rows coded like the reference's. In `y`, -1 is no label and -2 a class that it lacks."""
+    rng = np.random.default_rng([reference.seed, 1])
+    y = np.full(len(rows), NO_LABEL) if y is None else y
+    tested = rows_to_test(*rows.shape, rng)
+    sample = canonical(rows[tested], reference.roundable)
+    measures = reference.model.measure(sample, part(progress, 0, 0.2))
+    panels, accuracies = _run_panels(reference, sample, y[tested], measures, rng, part(progress, 0.2, 0.6))
+    p_values = np.array([panel.p_value for panel in panels.values()])
+    p_value = max(combine(p_values, np.array([_WEIGHTS[name] for name in panels])), SMALLEST_P_VALUE)
+
+    readings = np.concatenate([panel.readings for panel in panels.values()])
+    shifted = p_value <= alpha
+    scores = _score_rows(reference, rows, tested, measures, part(progress, 0.6, 1))
+    return ShiftResult(
+        shifted,
+        p_value,
+        change_size(readings),
+        find_changes(readings) if shifted else (),
+        responsible_columns(readings) if shifted else [],
+        scores,
+        reference.row_scale.unusual(scores),
+        reference.row_scale.unusual_share * len(rows),
+        *accuracies,
+        partial(examine_ellipsoids, reference, measures.coordinates, measures.partition, tested),
+    )
+
+
+def _run_panels(
+    reference: Reference,
+    rows: Floats,
+    y: Ints,
+    measures: Measures,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[dict[str, Panel], tuple[float | None, float | None]]:
+    """The panels that apply, and the accuracy on the batch and on the held-out rows."""
+    n = min(len(reference.rows), max(_ENOUGH_REFERENCE_ROWS, len(rows)))
+    model, n_training = reference.model, reference.n_training
+    pool = _Pool(np.vstack([reference.rows[:n], rows]), np.concatenate([reference.y[:n], y]), n, rng)
+    repeats = find_repeats(pool.rows, np.concatenate([reference.keys[:n], row_keys(rows)]), n, rng)
+    kept = np.flatnonzero(repeats.kept)
+    ranked = rank_columns(pool.rows[kept], reference.categorical, repeats.counted[kept])
+    # A copy of a training row is no stranger to the model, whichever side it is on.
+    learnt = repeats.copy & np.isin(repeats.pattern, repeats.pattern[:n_training])
+    strangers = kept[(kept >= n_training) & ~learnt[kept]]
+    pooled = join([reference.held_out.take(np.arange(n - n_training)), measures]).take(strangers - n_training)
+
+    by_column = chain(column_probes(ranked), relation_probes(ranked, rng))
+    panels = {
+        "pooled": pool.test(by_column, kept, part(progress, 0, 0.6)),
+        "model": pool.test(model_probes(model, pooled, rng), strangers, part(progress, 0.6, 0.9)),
+        "duplicates": duplicates_panel(*duplicates_within(repeats.pattern, n), len(rows)),
+    }
+    labelled = kept[pool.y[kept] != NO_LABEL]
+    panels["classes"] = pool.test(class_probes(pool.y[labelled]), labelled, part(progress, 0.9, 0.95))
+    accuracies: tuple[float | None, float | None] = (None, None)
+    known = pool.y[strangers] != NO_LABEL
+    judged, posterior = strangers[known], pooled.posterior[:, known]
+    if len(model.classes) and len(judged) and judged[0] < n <= judged[-1]:
+        probes = accuracy_probes(model, posterior, pool.y[judged])
+        panels["accuracy"] = pool.test(probes, judged, part(progress, 0.95, 1))
+        right = ~is_wrong(model, posterior, pool.y[judged])
+        accuracies = float(right[judged >= n].mean()), float(right[judged < n].mean())
+    return {name: panel for name, panel in panels.items() if panel}, accuracies
+
+
+def _score_rows(
+    reference: Reference, rows: Floats, tested: Ints, measures: Measures, progress: Progress
+) -> Floats:
+    scores = np.full(len(rows), np.nan)
+    scores[tested] = reference.row_scale.scores(measures.oddness)
+    rest = np.flatnonzero(np.isnan(scores))
+    for chunk in reference.model.chunks(len(rest), progress):
+        oddness = reference.model.measure(canonical(rows[rest[chunk]], reference.roundable), silent).oddness
+        scores[rest[chunk]] = reference.row_scale.scores(oddness)
+    return scores

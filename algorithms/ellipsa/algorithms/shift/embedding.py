@@ -1,0 +1,83 @@
+"""Columns with blanks, categories and any scale, as coordinates that distances can be taken in.
+
+The test needs its own, fitted on chosen rows only: an encoding that had seen the held-out
+reference rows would make them look more ordinary than any real batch.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+
+_MOST_LEVELS = 12
+_MOST_COORDINATES = 400
+_LINEAR_RANGE = 4.0
+_LEVEL_HEIGHT = 1.5
+_WILD_SHARE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    numbers: Ints
+    """The number columns, which are the first coordinates."""
+    center: Floats
+    scale: Floats
+    level_columns: Ints
+    levels: Floats
+    """The category that each further coordinate stands for, NaN for a blank."""
+
+    @property
+    def sources(self) -> Ints:
+        """The column behind each coordinate, in runs."""
+        return np.concatenate([self.numbers, self.level_columns])
+
+    def transform(self, rows: Floats) -> Floats:
+        """(n, c) rows to (n, d). A blank number sits at the centre, and wild ones grow as their logarithm."""
+        z = np.nan_to_num((rows[:, self.numbers] - self.center) / self.scale, copy=False)
+        wild = np.abs(z) > _LINEAR_RANGE
+        z[wild] = np.sign(z[wild]) * (_LINEAR_RANGE + np.log1p(np.abs(z[wild]) - _LINEAR_RANGE))
+        cells = rows[:, self.level_columns]
+        at_level = (cells == self.levels) | (np.isnan(cells) & np.isnan(self.levels))
+        return np.hstack([z, _LEVEL_HEIGHT * at_level])
+
+
+def fit_embedding(rows: Floats, categorical: Bools) -> Embedding:
+    """Fit on (n, c) rows. A very wide table is represented by an evenly spaced choice of its columns."""
+    levels = {j: _frequent_levels(rows[:, j]) for j in np.flatnonzero(categorical)}
+    columns = np.flatnonzero(~np.isnan(rows).all(axis=0) | categorical)
+    width = sum(len(levels[j]) if j in levels else 1 for j in columns)
+    columns = columns[:: max(1, -(-width // _MOST_COORDINATES))]
+    numbers, categories = columns[~categorical[columns]], columns[categorical[columns]]
+    center, scale = _center_and_scale(rows[:, numbers])
+    return Embedding(
+        numbers,
+        center,
+        scale,
+        np.repeat(categories, [len(levels[j]) for j in categories]),
+        np.concatenate([np.empty(0), *(levels[j] for j in categories)]),
+    )
+
+
+def _frequent_levels(cells: Floats) -> Floats:
+    levels, counts = np.unique(cells, return_counts=True)
+    return levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
+
+
+def _center_and_scale(numbers: Floats) -> tuple[Floats, Floats]:
+    """Median and standard deviation without the wildest values, unless only they vary."""
+    ordered = np.sort(numbers.T, axis=1)
+    last = np.count_nonzero(~np.isnan(ordered), axis=1) - 1
+    places = np.rint(np.outer([_WILD_SHARE, 0.5, 1 - _WILD_SHARE], last)).astype(int)
+    low, center, high = ordered[np.arange(len(ordered)), places]
+    offsets = np.where(low < high, numbers.clip(low, high), numbers) - center
+    reach = np.nanmax(np.abs(offsets), axis=0)
+    varies = reach > 0
+    scale = reach * np.nanstd(offsets / np.where(varies, reach, 1), axis=0)
+    return center, np.where(varies, scale, np.where(center == 0, 1, np.abs(center)))
+
+
+def sum_by_source(scores: Floats, sources: Ints) -> tuple[Floats, Ints]:
+    """(d, n) scores of coordinates, added up for each column; and those columns."""
+    starts = np.flatnonzero(np.diff(sources, prepend=-1))
+    return (scores if len(starts) == len(sources) else np.add.reduceat(scores, starts)), sources[starts]

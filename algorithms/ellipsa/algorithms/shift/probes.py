@@ -1,0 +1,96 @@
+"""A probe gives every row a score, and asks whether the batch's mean score is the reference's.
+
+A probe's scores must not depend on which rows are the batch's. That alone makes the test exact.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+
+Kind = Literal["columns", "relations", "class mix", "unseen rows", "accuracy", "duplicates"]
+NO_COLUMN = -1
+_FEWEST_IN_TAIL = 3
+
+
+class Aspect(Enum):
+    """What a probe responds to. `weight` is its share of the test's attention, among its panel's aspects.
+
+    `sized` aspects change little when the values change little, so they can measure the size of a shift.
+    """
+
+    # name = label, kind, weight, one-sided, sized
+    MEAN = "mean", "columns", 8, False, True
+    RANK = "rank", "columns", 8, False, False
+    SPREAD = "spread", "columns", 6, False, True
+    RANK_SPREAD = "spread of ranks", "columns", 8, False, False
+    LOW_TAIL = "share below a value", "columns", 4, False, False
+    HIGH_TAIL = "share above a value", "columns", 4, False, False
+    VALUE = "share of one value", "columns", 5, False, False
+    CATEGORY = "share of one category", "columns", 14, False, True
+    BLANK = "share of blanks", "columns", 4, False, True
+    TIES = "how common the values are", "columns", 5, False, False
+    DIRECTION = "move along a main axis", "columns", 6, False, False
+    ALL_COLUMNS = "all columns at once", "columns", 6, False, False
+    CORRELATION = "correlation", "relations", 8, False, True
+    OFFSET = "level, given the other columns", "relations", 12, False, False
+    SCATTER = "scatter, given the other columns", "relations", 10, True, False
+    SLOPE = "dependence on the other columns", "relations", 8, False, False
+    STRETCH = "spread, given the other columns", "relations", 8, False, False
+    NOVELTY = "unusual rows", "unseen rows", 12, True, True
+    NOVELTY_TAIL = "most unusual rows", "unseen rows", 12, True, False
+    OCCUPANCY = "share of one partition", "columns", 3, False, False
+    LIKELY_CLASS = "predicted class", "class mix", 8, False, True
+    CLASS = "labelled class", "class mix", 1, False, True
+    ERROR = "wrong predictions", "accuracy", 1, True, True
+    LOSS = "doubt in the labelled class", "accuracy", 1, True, False
+    DUPLICATES = "rows repeated within the batch", "duplicates", 1, True, True
+
+    def __init__(self, label: str, kind: Kind, weight: int, one_sided: bool, sized: bool) -> None:
+        self.kind = kind
+        self.weight = weight
+        self.one_sided = one_sided
+        self.sized = sized
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """k probes of one aspect over n rows, the reference's first."""
+
+    aspect: Aspect
+    scores: Floats
+    """(k, n), of about unit size."""
+    columns: ArrayLike = NO_COLUMN
+    """The column behind each probe."""
+    details: ArrayLike = np.nan
+    """What else names each probe: a value, a threshold, a second column or a class."""
+
+
+def squash(scores: Floats, limit: float = 4.0) -> Floats:
+    """Leave small scores as they are and level large ones off at `limit`, so that no row decides alone."""
+    return scores / np.sqrt(1 + np.square(scores / limit))
+
+
+def standardised(scores: Floats) -> Floats:
+    """Each of (k, n) scores in units of its mean absolute deviation, squashed. Flat ones stay near 0."""
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    return squash(centred / (np.abs(centred).mean(axis=1, keepdims=True) + 1e-3))
+
+
+def novelty_probes(novelty: Floats, rng: np.random.Generator) -> list[Probes]:
+    """Probes for many slightly odd rows and for a few very odd ones, from (k, n) measures of oddness."""
+    n_rows = novelty.shape[1]
+    # Equal rows may differ in their last bits by side, so chance must break ties instead.
+    jittered = novelty + 1e-3 * rng.random(n_rows)
+    place = np.empty(novelty.shape, np.float32)
+    np.put_along_axis(place, np.argsort(-jittered, axis=1), np.arange(n_rows, dtype=np.float32), axis=1)
+    depths = _FEWEST_IN_TAIL * 2 ** np.arange(max(1, int(np.log2(n_rows / (2 * _FEWEST_IN_TAIL)))))
+    in_tail = (place[:, None] < depths[:, None]).reshape(-1, n_rows)
+    return [
+        Probes(Aspect.NOVELTY, -np.log((place + 1) / n_rows)),
+        Probes(Aspect.NOVELTY_TAIL, in_tail.astype(np.float32)),
+    ]

@@ -1,0 +1,72 @@
+"""Probes of how columns go together, fitted on reference and batch together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .columns import RankedColumns
+from .embedding import fit_embedding, sum_by_source
+from .probes import Aspect, Probes, novelty_probes, squash, standardised
+
+_MOST_PAIRS = 200
+_PAIRS_AT_ONCE = 20
+_MAIN_AXES = 4
+
+
+def relation_probes(ranked: RankedColumns, rng: np.random.Generator) -> Iterator[Probes]:
+    """Regress each column on the others twice: as it is, for exact formulas, and by rank, for skewed ones."""
+    embedding = fit_embedding(ranked.values.T, ranked.categorical)
+    linear = np.ascontiguousarray(embedding.transform(ranked.values.T).T, dtype=np.float32)
+    by_rank = linear.copy()
+    by_rank[: len(embedding.numbers)] = ranked.normal[embedding.numbers]
+    varies = (np.ptp(linear, axis=1) > 0) & (np.ptp(by_rank, axis=1) > 0)
+    sources = embedding.sources[varies]
+    if len(set(sources)) < 2:
+        return
+    linear, by_rank = _unit_variance(linear[varies]), _unit_variance(by_rank[varies])
+    correlation = _correlation(by_rank)
+    yield from _regression_probes(linear, _correlation(linear), sources, rng)
+    yield from _regression_probes(by_rank, correlation, sources, rng)
+    yield from _pair_probes(squash(by_rank), correlation, sources)
+    along_axes = standardised(np.linalg.eigh(correlation)[1][:, -_MAIN_AXES:].T.astype(np.float32) @ by_rank)
+    yield Probes(Aspect.DIRECTION, np.vstack([along_axes, np.abs(along_axes)]))
+
+
+def _unit_variance(z: Floats) -> Floats:
+    z = z - z.mean(axis=1, keepdims=True)
+    return z / z.std(axis=1, keepdims=True)
+
+
+def _correlation(z: Floats) -> Floats:
+    return (z @ z.T).astype(np.float64) / z.shape[1]
+
+
+def _regression_probes(
+    z: Floats, correlation: Floats, sources: Ints, rng: np.random.Generator
+) -> Iterator[Probes]:
+    n_coordinates, n_rows = z.shape
+    ridge = 1e-4 + (n_coordinates / n_rows) ** 2
+    precision = np.linalg.inv(correlation + ridge * np.eye(n_coordinates))
+    # A category's indicators are predicted together, or each would give the others away.
+    own = precision * (sources[:, None] == sources)
+    residual = np.linalg.solve(own, precision).astype(np.float32) @ z
+    offset = standardised(residual)
+    scatter, columns = sum_by_source(np.square(offset), sources)
+    slope, _ = sum_by_source(squash(offset * (z - residual)), sources)
+    yield Probes(Aspect.OFFSET, offset, sources)
+    yield Probes(Aspect.SCATTER, scatter, columns)
+    yield Probes(Aspect.SLOPE, slope, columns)
+    yield from novelty_probes(scatter.sum(axis=0, keepdims=True), rng)
+
+
+def _pair_probes(z: Floats, correlation: Floats, sources: Ints) -> Iterator[Probes]:
+    """Each row's influence on the strongest correlations, which a change of spread leaves alone."""
+    pairs = np.argwhere(sources[:, None] < sources)
+    pairs = pairs[np.argsort(-np.abs(correlation[tuple(pairs.T)]), kind="stable")[:_MOST_PAIRS]]
+    half_squares = np.square(z) / 2
+    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+        a, b = pairs[start : start + _PAIRS_AT_ONCE].T
+        strength = correlation[a, b, None].astype(np.float32)
+        influence = z[a] * z[b] - strength * (half_squares[a] + half_squares[b])
+        yield Probes(Aspect.CORRELATION, influence, sources[a], sources[b])

@@ -1,0 +1,112 @@
+"""Rows that occur more than once, which would otherwise pass for independent evidence."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import rel_entr
+
+from ..arrays import Bools, Floats, Ints
+
+_MOST_COPIES = 12
+_CHANCE_RECURRENCES = 0.5
+_COPYING_EVIDENCE = 9.0
+_MATERIAL_DUPLICATES = 0.15
+_DROPPED_BITS = np.uint64(29)  # from a float64's mantissa to a float32's
+_LARGEST_OFFSET = 1e3
+
+
+def roundable_columns(rows: Floats) -> Bools:
+    """The columns that vary enough, for their size, to lose nothing in single precision."""
+    low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
+    return (low == high) | (np.abs(low) / _LARGEST_OFFSET < high - low)
+
+
+def canonical(rows: Floats, roundable: Bools) -> Floats:
+    """(n, c) rows in which equal values have equal bits, even if one side went through single precision."""
+    rows = np.ascontiguousarray(rows, dtype=np.float64) + 0.0
+    half = np.uint64(1) << (_DROPPED_BITS - np.uint64(1))
+    rounded = ((rows.view(np.uint64) + half) >> _DROPPED_BITS << _DROPPED_BITS).view(np.float64)
+    return np.where(np.isfinite(rows), np.where(roundable, rounded, rows), np.nan)
+
+
+def row_keys(rows: Floats) -> Ints:
+    """A 64-bit hash of each canonical row."""
+    factors = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) * 2 + 1
+    bits = rows.view(np.uint64)
+    mixed = (bits ^ (bits >> np.uint64(32))) * factors
+    return (mixed ^ (mixed >> np.uint64(29))) @ factors
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Of n pooled rows, the reference's first."""
+
+    pattern: Ints
+    """The same number for equal rows."""
+    copy: Bools
+    """The row has equals, and is too particular to have them by chance."""
+    counted: Bools
+    """False for all but one of each set of copies."""
+    kept: Bools
+    """The rows to test: those counted, and both sides' copies if the batch was taken from the reference."""
+
+
+def find_repeats(rows: Floats, keys: Ints, n_reference: int, rng: np.random.Generator) -> Repeats:
+    """Let one row, chosen blind to its side, stand for each set of copies. That keeps the test exact."""
+    _, pattern, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    copy = (sizes[pattern] > 1) & (sizes[pattern] <= _MOST_COPIES)
+    if copy.any():
+        copy[copy] = _too_particular(rows, np.flatnonzero(copy), sizes[pattern[copy]])
+    order = rng.permutation(len(rows))
+    counted = ~copy | _first_in(order, pattern)
+    if not _copied_from_reference(pattern, n_reference):
+        return Repeats(pattern, copy, counted, counted)
+    in_batch = np.arange(len(rows)) >= n_reference
+    return Repeats(pattern, copy, counted, ~copy | _first_in(order, 2 * pattern + in_batch))
+
+
+def _first_in(order: Ints, groups: Ints) -> Bools:
+    first = np.zeros(len(groups), bool)
+    first[order[np.unique(groups[order], return_index=True)[1]]] = True
+    return first
+
+
+def _too_particular(rows: Floats, repeated: Ints, n_copies: Ints) -> Bools:
+    """Whether independent columns would seldom produce each of the `repeated` rows again."""
+    log_expected = np.full(len(repeated), np.log(len(rows)))
+    for column in rows.T:
+        values, counts = np.unique(column, return_counts=True)
+        elsewhere = counts[np.searchsorted(values, column[repeated])] - n_copies
+        log_expected += np.log((elsewhere + 0.25) / len(rows))
+    return log_expected < np.log(_CHANCE_RECURRENCES)
+
+
+def _copied_from_reference(pattern: Ints, n_reference: int) -> bool:
+    """Whether batch rows equal reference rows far more often than reference rows equal each other."""
+    in_reference = np.bincount(pattern[:n_reference], minlength=pattern.max() + 1)
+    usual = (np.count_nonzero(in_reference[pattern[:n_reference]] > 1) + 1) / (n_reference + 1)
+    matched = in_reference[pattern[n_reference:]] > 0
+    share = matched.mean()
+    surprise = len(matched) * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
+    return bool(share == 1 or (share > usual and surprise > _COPYING_EVIDENCE))
+
+
+def duplicates_within(pattern: Ints, n_reference: int) -> tuple[int, float]:
+    """How many batch rows repeat an earlier one that the reference lacks, and a bound on the chance of that.
+
+    A few duplicates are a blemish and not a shift, so they have a p-value of 1.
+    """
+    sizes = np.bincount(pattern)
+    in_batch = np.bincount(pattern[n_reference:], minlength=len(sizes))
+    n_batch = len(pattern) - n_reference
+    surplus = int((sizes - 1)[in_batch == sizes].sum())
+    if surplus < _MATERIAL_DUPLICATES * n_batch:
+        return surplus, 1.0
+    # Chernoff's bound holds, since sets of rows fall wholly in the batch with negative association.
+    sizes, n_sets = np.unique(sizes[sizes > 1], return_counts=True)
+    log_wholly = sizes * np.log(n_batch / len(pattern))
+    tilts = np.geomspace(0.01, 30, 80)
+    log_moments = (
+        np.logaddexp(np.log1p(-np.exp(log_wholly)), log_wholly + np.outer(tilts, sizes - 1)) @ n_sets
+    )
+    return surplus, float(np.exp(min(0, np.min(log_moments - tilts * surplus))))

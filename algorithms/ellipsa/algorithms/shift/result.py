@@ -1,0 +1,45 @@
+"""What a test of one batch finds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..arrays import Floats, Ints
+from .diagnosis import Change, size_word
+from .ellipsoids import EllipsoidEvidence
+from .probes import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class ShiftResult:
+    shifted: bool
+    p_value: float
+    """The chance of a difference this clear if batch and reference came from one source."""
+    size: float
+    """The largest change, in standard deviations, less what chance would give."""
+    changes: tuple[Change, ...]
+    """What differs, the clearest first. Empty unless shifted."""
+    columns: list[int]
+    """The responsible columns, the most responsible first. Empty unless shifted."""
+    row_scores: Floats = field(repr=False)
+    """(n,) from 0 to 1: the share of held-out reference rows that are more ordinary than each row."""
+    unusual: Ints = field(repr=False)
+    """The rows that score above about 98% of the held-out rows."""
+    expected_unusual: float
+    accuracy: float | None
+    """Of the detector's own classifier, if both sides have labels."""
+    reference_accuracy: float | None
+    _examine_ellipsoids: Callable[[], tuple[EllipsoidEvidence, ...]] = field(repr=False)
+
+    @property
+    def size_word(self) -> str:
+        return size_word(self.size) if self.shifted else "none"
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(dict.fromkeys(change.kind for change in self.changes))
+
+    @cached_property
+    def ellipsoids(self) -> tuple[EllipsoidEvidence, ...]:
+        """The paper's evidence for the ellipsoids that the batch strains most. Computed on first use."""
+        return self._examine_ellipsoids()
