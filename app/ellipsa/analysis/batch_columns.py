@@ -1,0 +1,182 @@
+"""How one column changed, as a clause that is checked against the cells before it is said."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ellipsa.algorithms.arrays import Bools, Floats
+from ellipsa.algorithms.shift.diagnosis import Change
+from ellipsa.algorithms.shift.probes import Aspect
+
+from .wording import number, percent, quoted
+
+_CLEAR_CORRELATION_CHANGE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnPair:
+    """One column's cells in the reference and in a batch: NaN for a blank, codes for categories."""
+
+    name: str
+    before: Floats
+    after: Floats
+    levels: tuple[str, ...] | None
+
+    @cached_property
+    def present(self) -> tuple[Floats, Floats]:
+        return self.before[~np.isnan(self.before)], self.after[~np.isnan(self.after)]
+
+    def measure(self, statistic: Callable[[Floats], float | np.floating]) -> tuple[float, float]:
+        """Of the cells that are not blank, before and after."""
+        before, after = (float(statistic(cells)) if len(cells) else np.nan for cells in self.present)
+        return before, after
+
+
+def column_clause(change: Change, columns: Sequence[ColumnPair]) -> str | None:
+    """The change in words, or None if the plain figures do not bear it out."""
+    assert change.column is not None
+    pair = columns[change.column]
+    if change.aspect is Aspect.CORRELATION:
+        return _correlation(pair, columns[int(change.detail)])
+    return _CLAUSES[change.aspect](pair, change)
+
+
+def from_to(before: float, after: float) -> str:
+    """'117 to 141', with as many digits as tell the two apart."""
+    digits = next((n for n in range(3, 12) if number(before, n) != number(after, n)), 3)
+    return f"{number(before, digits)} to {number(after, digits)}"
+
+
+def share_change(before: float, after: float) -> str:
+    """'30% of rows (reference 4%)'."""
+    now, then = percent(after), percent(before)
+    if now == then:
+        now, then = f"{number(100 * after)}%", f"{number(100 * before)}%"
+    return f"{now} of rows (reference {then})"
+
+
+def _bears_out(before: float, after: float, change: Change) -> bool:
+    return bool((after - before) * change.effect > 0)
+
+
+def _level(pair: ColumnPair, change: Change) -> str | None:
+    medians, means = pair.measure(np.median), pair.measure(np.mean)
+    word = "higher" if change.effect > 0 else "lower"
+    for name, figures in (("median", medians), ("mean", means)):
+        if _bears_out(*figures, change):
+            return f"{pair.name} is {word} ({name} {from_to(*figures)})"
+    return None
+
+
+def _spread(pair: ColumnPair, change: Change) -> str | None:
+    lows, highs = (pair.measure(lambda cells, q=q: np.quantile(cells, q)) for q in (0.1, 0.9))  # type: ignore[misc]
+    word = "more" if change.effect > 0 else "less"
+    if _bears_out(highs[0] - lows[0], highs[1] - lows[1], change):
+        return f"{pair.name} varies {word} (middle 80% {from_to(lows[1], highs[1])}, reference {from_to(lows[0], highs[0])})"
+    deviations = pair.measure(np.std)
+    if _bears_out(*deviations, change):
+        return f"{pair.name} varies {word} (standard deviation {from_to(*deviations)})"
+    return None
+
+
+def _share(pair: ColumnPair, change: Change, state: str, holds: Callable[[Floats], Bools]) -> str | None:
+    shares = float(holds(pair.before).mean()), float(holds(pair.after).mean())
+    return f"{pair.name} is {state} in {share_change(*shares)}" if _bears_out(*shares, change) else None
+
+
+def _nearest_cell(pair: ColumnPair, value: float) -> float:
+    """The test rounds values to single precision; the sentence quotes them as the file has them."""
+    cells = np.concatenate(pair.present)
+    return float(cells[np.argmin(np.abs(cells - value))])
+
+
+def _tail(pair: ColumnPair, change: Change) -> str | None:
+    exact = _nearest_cell(pair, change.detail)
+    side, beyond = ("below", np.less) if change.aspect is Aspect.LOW_TAIL else ("above", np.greater)
+    for digits in range(3, 16):
+        limit = float(f"{exact:.{digits}g}")
+        if np.mean(beyond(pair.after, limit) != beyond(pair.after, exact)) < 0.01:
+            break
+    return _share(pair, change, f"{side} {number(limit, digits)}", lambda cells: beyond(cells, limit))
+
+
+def _value(pair: ColumnPair, change: Change) -> str | None:
+    value = _nearest_cell(pair, change.detail)
+    text = quoted(pair.levels[int(value)]) if pair.levels is not None else number(value, 7)
+    return _share(pair, change, text, lambda cells: cells == value)
+
+
+def _blank(pair: ColumnPair, change: Change) -> str | None:
+    return _share(pair, change, "blank", np.isnan)
+
+
+def _ties(pair: ColumnPair, change: Change) -> str | None:
+    before, after = pair.present
+    n = min(len(before), len(after))
+    if not n:
+        return None
+    rng = np.random.default_rng(0)
+    distinct = [len(np.unique(rng.permutation(cells)[:n])) for cells in (before, after)]
+    if distinct[1] < 0.7 * distinct[0]:
+        return f"{pair.name} takes fewer distinct values ({distinct[1]:,} in {n:,} rows, reference {distinct[0]:,})"
+    counts = np.unique(before, return_counts=True)[1]
+    usual, unseen = np.count_nonzero(counts == 1) / len(pair.before), np.isin(after, before, invert=True)
+    if change.effect < 0 and unseen.sum() / len(pair.after) > usual:
+        return (
+            f"{pair.name} has values that the reference lacks in {percent(unseen.sum() / len(pair.after))} "
+            f"of rows, where {percent(usual)} would be usual"
+        )
+    return None
+
+
+def _offset(pair: ColumnPair, change: Change) -> str | None:
+    if pair.levels is not None:
+        return _fit(pair, change)
+    return f"{pair.name} is {'higher' if change.effect > 0 else 'lower'} than the other columns suggest"
+
+
+def _fit(pair: ColumnPair, change: Change) -> str:
+    if change.aspect is Aspect.SCATTER:
+        return f"{pair.name} follows the other columns less closely"
+    return f"{pair.name} relates differently to the other columns"
+
+
+def _rank_correlation(a: Floats, b: Floats) -> float:
+    both = ~np.isnan(a) & ~np.isnan(b)
+    ranks = []
+    for cells in (a[both], b[both]):
+        _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
+        if len(counts) < 2:
+            return np.nan
+        ranks.append((np.cumsum(counts) - counts / 2)[which])
+    return float(np.corrcoef(*ranks)[0, 1])
+
+
+def _correlation(a: ColumnPair, b: ColumnPair) -> str | None:
+    if any(pair.levels is not None for pair in (a, b)):
+        return f"{a.name} and {b.name} go together differently"
+    before, after = _rank_correlation(a.before, b.before), _rank_correlation(a.after, b.after)
+    if not abs(after - before) >= _CLEAR_CORRELATION_CHANGE:
+        return None
+    figures = " to ".join(f"{round(value, 2) + 0.0:.2f}" for value in (before, after))
+    return f"{a.name} relates differently to {b.name} (rank correlation {figures})"
+
+
+_CLAUSES: dict[Aspect, Callable[[ColumnPair, Change], str | None]] = {
+    Aspect.MEAN: _level,
+    Aspect.RANK: _level,
+    Aspect.SPREAD: _spread,
+    Aspect.RANK_SPREAD: _spread,
+    Aspect.LOW_TAIL: _tail,
+    Aspect.HIGH_TAIL: _tail,
+    Aspect.VALUE: _value,
+    Aspect.CATEGORY: _value,
+    Aspect.BLANK: _blank,
+    Aspect.TIES: _ties,
+    Aspect.OFFSET: _offset,
+    Aspect.SCATTER: _fit,
+    Aspect.SLOPE: _fit,
+    Aspect.STRETCH: _fit,
+}

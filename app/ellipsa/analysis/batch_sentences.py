@@ -1,0 +1,151 @@
+"""A batch's result in sentences: one that sums it up, and the evidence behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ellipsa.algorithms.arrays import Ints
+from ellipsa.algorithms.shift.diagnosis import Change
+from ellipsa.algorithms.shift.ellipsoids import EllipsoidEvidence
+from ellipsa.algorithms.shift.model import NEW_CLASS, NO_LABEL
+from ellipsa.algorithms.shift.probes import Aspect
+from ellipsa.algorithms.shift.result import ShiftResult
+
+from .batch_columns import ColumnPair, column_clause, share_change
+from .wording import count, listing, number, p_value, percent, quoted
+
+_COLUMNS_IN_SUMMARY = 2
+_COLUMNS_IN_EVIDENCE = 5
+# A change shows in many probes at once. The plainer account wins unless another is far clearer.
+_PLAINNESS = {
+    **dict.fromkeys([Aspect.MEAN, Aspect.RANK], 3.0),
+    **dict.fromkeys([Aspect.SPREAD, Aspect.RANK_SPREAD], 2.0),
+    **dict.fromkeys([Aspect.BLANK, Aspect.CATEGORY, Aspect.VALUE], 2.0),
+    **dict.fromkeys([Aspect.LOW_TAIL, Aspect.HIGH_TAIL], 1.0),
+    Aspect.CORRELATION: 0.2,
+    Aspect.TIES: 0.03,
+}
+_LEAST_PLAIN = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """A test's result, with the names and cells that turn it into words."""
+
+    result: ShiftResult
+    columns: Sequence[ColumnPair]
+    classes: Sequence[str]
+    y_before: Ints
+    y_after: Ints | None
+
+    def summary(self, lost: Sequence[str]) -> str:
+        """One sentence on a shifted batch. The columns `lost` are spoken of elsewhere."""
+        changed = [j for j in self.result.columns if self.columns[j].name not in lost]
+        by_column = self._column_clauses(changed, _COLUMNS_IN_SUMMARY)
+        if by_column and len(changed) > len(by_column):
+            more = len(changed) - len(by_column)
+            by_column.append(f"{count(more, 'more column')} changed")
+        clauses = [
+            self._duplicates_clause(),
+            self._accuracy_clause() if "accuracy" in self.result.kinds else None,
+            self._class_clause() if "class mix" in self.result.kinds else None,
+            *by_column,
+            self._unusual_clause() if self._many_unusual else None,
+        ]
+        return "; ".join(filter(None, clauses)) or "the rows differ from the reference a little in many ways"
+
+    def evidence(self) -> tuple[str, ...]:
+        clauses = [
+            *self._column_clauses(self.result.columns, _COLUMNS_IN_EVIDENCE),
+            self._duplicates_clause(),
+            self._unusual_clause(),
+            self._class_clause(),
+            self._accuracy_clause(),
+        ]
+        sentences = [f"{clause}." for clause in clauses if clause]
+        return (*sentences, *map(self._ellipsoid_sentences, self.result.ellipsoids))
+
+    def _column_clauses(self, columns: Sequence[int], at_most: int) -> list[str]:
+        clauses: list[str] = []
+        for column in columns[: 2 * at_most]:
+            changes = sorted(self._changes_of(column), key=_appeal, reverse=True)
+            clause = next(filter(None, (column_clause(change, self.columns) for change in changes)), None)
+            if clause:
+                clauses.append(clause)
+        return clauses[:at_most]
+
+    def _changes_of(self, column: int) -> list[Change]:
+        as_partner = [
+            replace(change, column=column, detail=change.column or 0)
+            for change in self.result.changes
+            if change.aspect is Aspect.CORRELATION and change.detail == column
+        ]
+        return [change for change in self.result.changes if change.column == column] + as_partner
+
+    def _first(self, aspect: Aspect) -> Change | None:
+        return next((change for change in self.result.changes if change.aspect is aspect), None)
+
+    @property
+    def _many_unusual(self) -> bool:
+        expected = self.result.expected_unusual
+        return len(self.result.unusual) > 1.5 * expected + 2 * expected**0.5
+
+    def _unusual_clause(self) -> str:
+        n, usual = len(self.result.unusual), round(self.result.expected_unusual)
+        rows = f"{count(n, 'row')} {'is' if n == 1 else 'are'}" if n else "no row is"
+        return f"{rows} unlike the reference rows, where {f'{usual:,}' if usual else 'none'} would be usual"
+
+    def _duplicates_clause(self) -> str | None:
+        change = self._first(Aspect.DUPLICATES)
+        return change and f"{int(change.detail):,} rows are copies of other rows of the batch"
+
+    def _accuracy_clause(self) -> str | None:
+        now, then = self.result.accuracy, self.result.reference_accuracy
+        if now is None or then is None:
+            return None
+        if "accuracy" in self.result.kinds:
+            return f"accuracy fell from {percent(then)} to {percent(now)}"
+        return f"accuracy is {percent(now)} (reference {percent(then)})"
+
+    def _class_clause(self) -> str | None:
+        if self.y_after is None or np.all(self.y_after == NO_LABEL) or len(self.classes) < 2:
+            change = self._first(Aspect.LIKELY_CLASS)
+            word = "more" if change and change.effect > 0 else "fewer"
+            return change and f"{word} rows look like class {quoted(self.classes[int(change.detail)])}"
+        before, after = (
+            np.bincount(y[y != NO_LABEL] - NEW_CLASS, minlength=len(self.classes) - NEW_CLASS)
+            / np.sum(y != NO_LABEL)
+            for y in (self.y_before, self.y_after)
+        )
+        change = self._first(Aspect.CLASS)
+        place = int(change.detail) - NEW_CLASS if change else int(np.argmax(after - before))
+        name = f"class {quoted(self.classes[place + NEW_CLASS])}" if place else "a new class"
+        return f"{name} makes up {share_change(before[place], after[place])}"
+
+    def _ellipsoid_sentences(self, found: EllipsoidEvidence) -> str:
+        owner = "" if found.label is None else f" {quoted(self.classes[found.label])}"
+        grown, usual = found.expansion, found.usual_expansion
+        return (
+            f"The ellipsoid round {len(found.members):,}{owner} rows gets {count(len(found.batch_rows), 'batch row')}. "
+            f"The largest KS distance along its axes is {found.ks:.2f}, where up to {found.usual_ks:.2f} is usual "
+            f"({p_value(found.ks_p_value)}). To take in {count(found.n_added, 'row')}, its centre moves "
+            f"{number(grown.center_move, 2)} standard deviations (usual: {number(usual.center_move, 2)}) and its "
+            f"eigenvalues are multiplied by {number(grown.smallest_ratio, 2)} to {number(grown.largest_ratio, 2)} "
+            f"(usual: {number(usual.smallest_ratio, 2)} to {number(usual.largest_ratio, 2)})."
+        )
+
+
+def _appeal(change: Change) -> float:
+    if change.aspect is Aspect.VALUE and change.effect < 0:  # a value that vanished is rarely the story
+        return change.support * _LEAST_PLAIN
+    return max(change.support, 0.1) * _PLAINNESS.get(change.aspect, _LEAST_PLAIN)
+
+
+def lost_clauses(missing: Sequence[str], emptied: Sequence[str]) -> list[str]:
+    clauses = []
+    if missing:
+        clauses.append(f"{listing(missing)} {'is' if len(missing) == 1 else 'are'} missing from the batch")
+    if emptied:
+        clauses.append(f"{listing(emptied)} {'has' if len(emptied) == 1 else 'have'} no values")
+    return clauses

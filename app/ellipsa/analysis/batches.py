@@ -1,0 +1,125 @@
+"""From a batch to its verdict, size, sentence and evidence."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ellipsa.algorithms.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.progress import Progress, part, silent
+from ellipsa.algorithms.shift.compare import FEWEST_BATCH_ROWS, compare_batch
+from ellipsa.algorithms.shift.diagnosis import LARGE
+from ellipsa.algorithms.shift.reference import FEWEST_REFERENCE_ROWS, Reference, fit_reference
+from ellipsa.algorithms.shift.result import ShiftResult
+from ellipsa.data.batch import Batch
+from ellipsa.data.dataset import Dataset
+from ellipsa.data.table import Column
+
+from .batch_columns import ColumnPair
+from .batch_finding import BatchFinding, Shift, adjust, unreadable
+from .batch_sentences import Account, lost_clauses
+from .comparison import ColumnComparison, compare_column
+from .settings import Settings
+from .wording import count
+
+__all__ = ["BatchFinding", "Monitor", "adjust", "fit_monitor", "unreadable"]
+
+_COLUMNS_COMPARED = 3
+_MOST_REFERENCE_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Monitor:
+    dataset: Dataset
+    alpha: float
+    watched: tuple[Column, ...]
+    sampled: Ints
+    """The table rows that `reference` was given."""
+    reference: Reference | None
+    """None if the table has too few rows."""
+
+    def check(self, batch: Batch, progress: Progress = silent) -> BatchFinding:
+        """The batch's finding as if it were the only one. Any thread may call."""
+        if self.reference is None or batch.table.n_rows < FEWEST_BATCH_ROWS:
+            finding = self._untested(batch)
+        else:
+            finding = self._tested(batch, self.reference, progress)
+        lost = (*batch.missing_columns, *batch.emptied_columns)
+        if not lost:
+            return finding
+        summary = "; ".join(lost_clauses(batch.missing_columns, batch.emptied_columns))
+        # Every row is odd without the column, so the rest of the test's account would mislead.
+        shift = Shift(summary, ("columns",), lost, certain=True)
+        return replace(finding, verdict="shifted", shift=shift, size=max(finding.size, LARGE))
+
+    def _untested(self, batch: Batch) -> BatchFinding:
+        side, n_rows, fewest = "batch", batch.table.n_rows, FEWEST_BATCH_ROWS
+        if self.reference is None:
+            side, n_rows, fewest = "reference", self.dataset.table.n_rows, FEWEST_REFERENCE_ROWS
+        remark = f"too few rows to tell: the {side} has {count(n_rows, 'row')}, and the test needs {fewest}"
+        scores = np.full(batch.table.n_rows, np.nan)
+        return BatchFinding(
+            batch.name, batch, "too few rows", remark, notices=batch.notices, row_scores=scores
+        )
+
+    def _tested(self, batch: Batch, reference: Reference, progress: Progress) -> BatchFinding:
+        pairs = [_pair(column, batch.table.column(column.name)) for column in self.watched]
+        rows = np.column_stack([pair.after for pair in pairs])
+        y = batch.y if self.dataset.label else None
+        result = compare_batch(reference, rows, y, self.alpha, part(progress, 0, 0.9))
+        account = Account(result, pairs, self.dataset.classes, self.dataset.y, y)
+        names = tuple(self.watched[j].name for j in result.columns)
+        shift = Shift(account.summary(()), result.kinds, names, expanded=self._expanded(result))
+        progress(0.95)
+        return BatchFinding(
+            batch.name,
+            batch,
+            "shifted" if result.shifted else "no shift found",
+            "it differs from the reference, but no more than one of so many batches may by chance"
+            if result.shifted
+            else "it differs from the reference no more than chance explains",
+            shift if result.shifted else None,
+            result.p_value,
+            result.p_value,
+            result.size,
+            batch.notices,
+            result.row_scores,
+            result.unusual,
+            result.expected_unusual,
+            result.accuracy,
+            result.reference_accuracy,
+            tuple(self._compare(batch, j) for j in result.columns[:_COLUMNS_COMPARED]),
+            account.evidence(),
+        )
+
+    def _expanded(self, result: ShiftResult) -> tuple[tuple[int, Ints, Ints], ...]:
+        grown = [found for found in result.ellipsoids if found.expanded]
+        return tuple((found.label or 0, self.sampled[found.members], found.batch_rows) for found in grown)
+
+    def _compare(self, batch: Batch, place: int) -> ColumnComparison:
+        column = self.watched[place]
+        return compare_column({"batch": (batch.table.column(column.name), None), "reference": (column, None)})
+
+
+def fit_monitor(dataset: Dataset, settings: Settings, progress: Progress = silent) -> Monitor:
+    watched = dataset.features
+    sampled = sample_rows(dataset.table.n_rows, _MOST_REFERENCE_ROWS, settings.seed)
+    reference = None
+    if len(sampled) >= FEWEST_REFERENCE_ROWS:
+        rows = np.column_stack([_cells(column.take(sampled)) for column in watched])
+        categorical = np.array([column.kind != "number" for column in watched])
+        y = dataset.y[sampled] if dataset.label else None
+        reference = fit_reference(rows, y, categorical, settings.seed, progress)
+    return Monitor(dataset, settings.alpha, watched, sampled, reference)
+
+
+def _cells(column: Column) -> Floats:
+    return column.values if column.kind == "number" else np.where(column.absent, np.nan, column.values)
+
+
+def _pair(before: Column, after: Column) -> ColumnPair:
+    """Both sides in the reference's codes, with further codes for the batch's new categories."""
+    if before.kind == "number":
+        return ColumnPair(before.name, before.values, after.values, None)
+    codes = {level: code for code, level in enumerate(before.levels)}
+    recoded = after.recoded([codes.setdefault(level, len(codes)) for level in after.levels], ())
+    return ColumnPair(before.name, _cells(before), _cells(recoded), tuple(codes))
