@@ -39,9 +39,9 @@ class Account:
     y_before: Ints
     y_after: Ints | None
 
-    def summary(self, lost: Sequence[str]) -> str:
-        """One sentence on a shifted batch. The columns `lost` are spoken of elsewhere."""
-        changed = [j for j in self.result.columns if self.columns[j].name not in lost]
+    def summary(self) -> str:
+        """One sentence on a shifted batch."""
+        changed = self.result.columns
         by_column = self._column_clauses(changed, _COLUMNS_IN_SUMMARY)
         if by_column and len(changed) > len(by_column):
             more = len(changed) - len(by_column)

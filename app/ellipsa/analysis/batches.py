@@ -11,6 +11,7 @@ from ellipsa.algorithms.shift.diagnosis import LARGE
 from ellipsa.algorithms.shift.reference import FEWEST_REFERENCE_ROWS, Reference, fit_reference
 from ellipsa.algorithms.shift.result import ShiftResult
 from ellipsa.data.batch import Batch
+from ellipsa.data.conversion import as_categories
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
 
@@ -62,13 +63,14 @@ class Monitor:
         )
 
     def _tested(self, batch: Batch, reference: Reference, progress: Progress) -> BatchFinding:
-        pairs = [_pair(column, batch.table.column(column.name)) for column in self.watched]
+        columns = [(column, _counterpart(column, batch)) for column in self.watched]
+        pairs = [_pair(before, after) for before, after in columns]
         rows = np.column_stack([pair.after for pair in pairs])
         y = batch.y if self.dataset.label else None
         result = compare_batch(reference, rows, y, self.alpha, part(progress, 0, 0.9))
         account = Account(result, pairs, self.dataset.classes, self.dataset.y, y)
         names = tuple(self.watched[j].name for j in result.columns)
-        shift = Shift(account.summary(()), result.kinds, names, expanded=self._expanded(result))
+        shift = Shift(account.summary(), result.kinds, names, expanded=self._expanded(result))
         progress(0.95)
         return BatchFinding(
             batch.name,
@@ -87,7 +89,7 @@ class Monitor:
             result.expected_unusual,
             result.accuracy,
             result.reference_accuracy,
-            tuple(self._compare(batch, j) for j in result.columns[:_COLUMNS_COMPARED]),
+            tuple(_compare(*columns[j]) for j in result.ranking[:_COLUMNS_COMPARED]),
             account.evidence(),
         )
 
@@ -95,13 +97,9 @@ class Monitor:
         grown = [found for found in result.ellipsoids if found.expanded]
         return tuple((found.label or 0, self.sampled[found.members], found.batch_rows) for found in grown)
 
-    def _compare(self, batch: Batch, place: int) -> ColumnComparison:
-        column = self.watched[place]
-        return compare_column({"batch": (batch.table.column(column.name), None), "reference": (column, None)})
-
 
 def fit_monitor(dataset: Dataset, settings: Settings, progress: Progress = silent) -> Monitor:
-    watched = dataset.features
+    watched = (*dataset.features, *_constants(dataset))
     sampled = sample_rows(dataset.table.n_rows, _MOST_REFERENCE_ROWS, settings.seed)
     reference = None
     if len(sampled) >= FEWEST_REFERENCE_ROWS:
@@ -112,14 +110,33 @@ def fit_monitor(dataset: Dataset, settings: Settings, progress: Progress = silen
     return Monitor(dataset, settings.alpha, watched, sampled, reference)
 
 
+def _constants(dataset: Dataset) -> list[Column]:
+    """Columns that are ignored only for having one value. A batch in which they vary has shifted."""
+    ignored = [
+        name
+        for name, role in dataset.roles.items()
+        if role == "ignored" and name not in dataset.options.roles
+    ]
+    return [as_categories(column) for column in map(dataset.table.column, ignored) if column.is_constant]
+
+
 def _cells(column: Column) -> Floats:
     return column.values if column.kind == "number" else np.where(column.absent, np.nan, column.values)
 
 
+def _counterpart(column: Column, batch: Batch) -> Column:
+    """The batch's column, in the same codes. A constant that the batch leaves out counts as unchanged."""
+    if column.name not in batch.table.by_name:
+        return column.take(np.random.default_rng(0).integers(len(column.values), size=batch.table.n_rows))
+    found = batch.table.column(column.name)
+    return as_categories(found, column.levels) if column.is_constant and column.kind != "number" else found
+
+
 def _pair(before: Column, after: Column) -> ColumnPair:
-    """Both sides in the reference's codes, with further codes for the batch's new categories."""
-    if before.kind == "number":
-        return ColumnPair(before.name, before.values, after.values, None)
-    codes = {level: code for code, level in enumerate(before.levels)}
-    recoded = after.recoded([codes.setdefault(level, len(codes)) for level in after.levels], ())
-    return ColumnPair(before.name, _cells(before), _cells(recoded), tuple(codes))
+    return ColumnPair(
+        before.name, _cells(before), _cells(after), None if after.kind == "number" else after.levels
+    )
+
+
+def _compare(before: Column, after: Column) -> ColumnComparison:
+    return compare_column({"batch": (after, None), "reference": (before, None)})

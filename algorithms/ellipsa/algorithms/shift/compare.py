@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..progress import Progress, part, silent
 from .columns import column_probes, rank_columns
-from .diagnosis import change_size, find_changes, responsible_columns
+from .diagnosis import change_size, find_changes, rank_by_blame
 from .ellipsoids import examine_ellipsoids
 from .model import NO_LABEL, Measures, accuracy_probes, class_probes, is_wrong, join, model_probes
 from .panel import Panel, duplicates_panel, run_panel
@@ -60,6 +60,7 @@ def compare_batch(
     p_value = max(combine(p_values, np.array([_WEIGHTS[name] for name in panels])), SMALLEST_P_VALUE)
 
     readings = np.concatenate([panel.readings for panel in panels.values()])
+    ranking, n_responsible = rank_by_blame(readings, rows.shape[1])
     shifted = p_value <= alpha
     scores = _score_rows(reference, rows, tested, measures, part(progress, 0.6, 1))
     return ShiftResult(
@@ -67,7 +68,8 @@ def compare_batch(
         p_value,
         change_size(readings),
         find_changes(readings) if shifted else (),
-        responsible_columns(readings) if shifted else [],
+        ranking[:n_responsible] if shifted else [],
+        ranking,
         scores,
         reference.row_scale.unusual(scores),
         reference.row_scale.unusual_share * len(rows),

@@ -62,10 +62,11 @@ def find_changes(readings: np.ndarray) -> tuple[Change, ...]:
     return tuple(changes.values())
 
 
-def responsible_columns(readings: np.ndarray) -> list[int]:
-    blame = _blame(readings)
-    order = np.argsort(-blame, kind="stable")
-    return order[blame[order] >= _SHARE_OF_LEADER * blame.max(initial=0)].tolist()
+def rank_by_blame(readings: np.ndarray, n_columns: int) -> tuple[list[int], int]:
+    """All columns, the most responsible first, and how many of them are responsible at all."""
+    blame = _blame(readings, n_columns)
+    responsible = (blame > 0) & (blame >= _SHARE_OF_LEADER * blame.max())
+    return np.argsort(-blame, kind="stable").tolist(), int(np.count_nonzero(responsible))
 
 
 def _largest_by_column(columns: Ints, support: Floats, n_columns: int) -> Floats:
@@ -74,10 +75,9 @@ def _largest_by_column(columns: Ints, support: Floats, n_columns: int) -> Floats
     return largest
 
 
-def _blame(readings: np.ndarray) -> Floats:
+def _blame(readings: np.ndarray, n_columns: int) -> Floats:
     support = _support(readings)
     columns = readings["column"]
-    n_columns = columns.max() + 1
     own = np.array([aspect.kind == "columns" for aspect in ASPECTS])[readings["aspect"]] & (columns >= 0)
     given = _of(readings, Aspect.OFFSET, Aspect.SCATTER, Aspect.SLOPE, Aspect.STRETCH)
     return sum(w * _largest_by_column(columns[f], support[f], n_columns) for w, f in [(2, own), (1, given)])

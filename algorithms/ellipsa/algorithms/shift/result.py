@@ -21,6 +21,8 @@ class ShiftResult:
     """What differs, the clearest first. Empty unless shifted."""
     columns: list[int]
     """The responsible columns, the most responsible first. Empty unless shifted."""
+    ranking: list[int] = field(repr=False)
+    """All columns in the same order, shifted or not."""
     row_scores: Floats = field(repr=False)
     """(n,) from 0 to 1: the share of held-out reference rows that are more ordinary than each row."""
     unusual: Ints = field(repr=False)
