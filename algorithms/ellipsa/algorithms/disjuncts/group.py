@@ -1,0 +1,52 @@
+"""What passes between the screens, the tests and the search."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+Kind = Literal["embedded", "isolated"]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """Points of one class that may be part of a group."""
+
+    members: Ints
+    columns: tuple[int, ...] = ()
+    """The columns in which they are close. Empty means all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """A tested group."""
+
+    kind: Kind
+    members: Ints
+    columns: tuple[int, ...]
+    evidence: float
+    """Minus the logarithm of the p-value, which allows for the search."""
+
+
+def gain(chance: Floats, share: float | Floats) -> Floats:
+    """The log likelihood ratio of a row of the group's class, if `share` of the rows there were given it.
+
+    A row of any other class scores log(1 - share), whatever its chance was.
+    """
+    return np.log1p(share * (1 - chance) / chance)
+
+
+def distinct(candidates: list[Candidate], at_most: int) -> list[Candidate]:
+    """The first candidates that do not mostly repeat an earlier one."""
+    kept: list[Candidate] = []
+    seen: set[int] = set()
+    for candidate in candidates:
+        members = set(candidate.members.tolist())
+        if 2 * len(members & seen) <= len(members):
+            kept.append(candidate)
+            seen |= members
+            if len(kept) == at_most:
+                break
+    return kept

@@ -1,0 +1,166 @@
+"""The screen for groups that are compact in only one, two or three columns.
+
+For each pair of columns the rows are cut into overlapping strips along the first, and each strip is walked
+along the second for its most surprising run of one class. The best boxes then try every third column.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..kernels import kernel
+from ..progress import Progress, silent
+from .group import Candidate, distinct, gain
+from .points import MAX_SIZE, MIN_SIZE, Points
+
+_LEVELS = 2**16
+# Strip width, in sides of a square that holds ten rows, and the share of a run's rows taken to be the group's.
+# Wide, thin runs are the shadows of groups that are compact in three columns.
+_STRIPS = ((0.5, 0.6), (1.5, 0.35), (4.0, 0.12))
+_BOXES_EACH = 120
+_BOX_SHARE = 0.7
+_MAX_BOX_ROWS = 2000
+_MAX_CELLS = 40_000_000
+_ALWAYS_COLUMNS = 24
+
+
+@dataclass(frozen=True)
+class _Box:
+    label: int
+    across: int
+    low: int
+    high: int
+    """The strip holds ranks from `low` up to `high` of column `across`."""
+    along: int
+    first: int
+    last: int
+    """The run goes from rank `first` to rank `last` of column `along`."""
+
+
+def searched_columns(points: Points) -> Ints:
+    """The columns whose pairs are scanned: all, or in a wide table those with the finest values."""
+    at_most = max(_ALWAYS_COLUMNS, int(np.sqrt(_MAX_CELLS / len(points.y))))
+    return np.sort(np.argsort(points.steps, kind="stable")[:at_most])
+
+
+def subspace_candidates(
+    points: Points, own_chance: Floats, at_most: int, progress: Progress = silent
+) -> list[Candidate]:
+    """Sets of points whose labels are surprising within a box of up to three columns, best first."""
+    columns = searched_columns(points)
+    ranks = np.column_stack([_ranks(points.X[:, column]) for column in columns])
+    orders = [np.argsort(column, kind="stable").astype(np.int32) for column in ranks.T]
+    sorted_ranks = [ranks[order, column] for column, order in enumerate(orders)]
+    gains = gain(own_chance, _BOX_SHARE)
+    scored = []
+    for box in _boxes(points, own_chance, ranks, orders, progress):
+        start = np.searchsorted(sorted_ranks[box.across], np.uint16(box.low))
+        end = np.searchsorted(sorted_ranks[box.across], np.uint16(box.high), side="right")
+        strip = orders[box.across][start:end]
+        along = ranks[strip, box.along]
+        inside = strip[(box.first <= along) & (along <= box.last)]
+        if MIN_SIZE <= len(inside) <= _MAX_BOX_ROWS:
+            weights = np.where(points.y[inside] == box.label, gains[inside], np.log1p(-_BOX_SHARE))
+            score, run, column = _best_run(ranks[inside], weights, {box.across, box.along})
+            members = inside[run]
+            members = members[(points.y[members] == box.label) & (own_chance[members] < 0.5)]
+            if MIN_SIZE - 1 <= len(members) <= 2 * MAX_SIZE:
+                used = sorted({int(columns[c]) for c in (box.across, box.along, column)})
+                scored.append((score - np.log(len(columns)) * len(used), Candidate(members, tuple(used))))
+        progress(1.0)
+    scored.sort(key=lambda pair: -pair[0])
+    return distinct([candidate for _, candidate in scored], at_most)
+
+
+def _ranks(values: Floats) -> Ints:
+    """Mid-ranks on a scale of `_LEVELS`, equal for equal values, without sorting."""
+    tamed = np.arcsinh(values)
+    bins = ((tamed - tamed.min()) * ((_LEVELS - 1) / max(np.ptp(tamed), 1e-30))).astype(np.uint16)
+    counts = np.bincount(bins)
+    return ((np.cumsum(counts) - counts / 2) * ((_LEVELS - 1) / len(values))).astype(np.uint16)[bins]
+
+
+def _boxes(
+    points: Points, own_chance: Floats, ranks: Ints, orders: list[Ints], progress: Progress
+) -> list[_Box]:
+    """The best runs of each strip width."""
+    n, d = ranks.shape
+    halves = [max(2, round(2 * n / (width * np.sqrt(10 * n)))) for width, _ in _STRIPS]
+    runs = [np.zeros((d, d, count + 1, 4), dtype=np.float32) for count in halves]
+    for along, order in enumerate(orders):
+        walk, y, chances = ranks.take(order, axis=0), points.y[order], own_chance[order]
+        for (_, share), count, best in zip(_STRIPS, halves, runs, strict=True):
+            gains = np.where(chances < 0.5, gain(chances, share), np.float32(0))
+            counts = np.zeros((d, count + 2, len(points.class_sizes) + 1), dtype=np.int32)
+            state = np.zeros((d, count + 1, len(points.class_sizes), 3), dtype=np.float32)
+            _walk_strips(walk, along, y, gains, -np.log1p(-share), counts, state, best[along])
+            progress(along / d)
+
+    boxes = []
+    for count, best in zip(halves, runs, strict=True):
+        for flat in np.argsort(-best[..., 0], axis=None, kind="stable")[:_BOXES_EACH]:
+            along, across, strip = (int(i) for i in np.unravel_index(flat, best.shape[:3]))
+            _, label, first, last = (int(value) for value in best[along, across, strip])
+            low, high = (-(-half * _LEVELS // count) for half in (max(strip - 1, 0), min(strip + 1, count)))
+            boxes.append(_Box(label, across, low, high - 1, along, first, last))
+    return boxes
+
+
+@kernel
+def _walk_strips(
+    ranks: Ints, along: int, y: Ints, gains: Floats, cost: float, counts: Ints, state: Floats, best: Floats
+) -> None:
+    """Kadane's best-run algorithm in every strip of every column and for every class, in one pass.
+
+    The rows come in the order of column `along`. Strip s joins half-strips s and s + 1, whose rows so far
+    are in `counts`, by class and in all. `state` holds each open run's score, its first rank, and the
+    strip's count of other classes at its last row. `best` receives score, class, first and last rank.
+    """
+    n_halves, total = counts.shape[1] - 2, counts.shape[2] - 1
+    for row in range(len(y)):
+        label = np.uint64(y[row])
+        for column in range(ranks.shape[1]):
+            half = np.uint64((ranks[row, column] * n_halves >> 16) + 1)
+            counts[column, half, label] += 1
+            counts[column, half, total] += 1
+        if gains[row] == 0:
+            continue
+        for column in range(ranks.shape[1]):
+            lower = ranks[row, column] * n_halves >> 16
+            for strip in range(lower, lower + 2):
+                others = counts[column, strip, total] + counts[column, strip + 1, total]
+                others -= counts[column, strip, label] + counts[column, strip + 1, label]
+                score = state[column, strip, label, 0] - cost * (others - state[column, strip, label, 2])
+                if score <= 0:
+                    score = 0.0
+                    state[column, strip, label, 1] = ranks[row, along]
+                score += gains[row]
+                state[column, strip, label, 0] = score
+                state[column, strip, label, 2] = others
+                if score > best[column, strip, 0]:
+                    best[column, strip, 0] = score
+                    best[column, strip, 1] = label
+                    best[column, strip, 2] = state[column, strip, label, 1]
+                    best[column, strip, 3] = ranks[row, along]
+
+
+def _best_run(ranks: Ints, weights: Floats, free: set[int]) -> tuple[float, Ints, int]:
+    """The heaviest run of rows along any column of `ranks` (m, d): its weight, its rows and the column.
+
+    A column outside `free` adds to the search, and must win by what that costs.
+    """
+    m, d = ranks.shape
+    orders = np.argsort(ranks.T, axis=1, kind="stable")
+    ordered = np.take_along_axis(ranks.T, orders, axis=1)
+    totals = np.zeros((d, m + 1))
+    np.cumsum(weights[orders], axis=1, out=totals[:, 1:])
+    between = np.ones((d, m + 1), dtype=bool)  # a run cannot start or end among equal values
+    between[:, 1:-1] = ordered[:, 1:] > ordered[:, :-1]
+    starts = np.where(between, totals, np.inf)
+    runs = np.where(between, totals, -np.inf) - np.minimum.accumulate(starts, axis=1)
+    costs = np.full(d, np.log(d))
+    costs[list(free)] = 0
+    column = int(np.argmax(runs.max(axis=1) - costs))
+    end = int(runs[column].argmax())
+    return float(runs[column, end]), orders[column, starts[column, : end + 1].argmin() : end], column
