@@ -1,61 +1,121 @@
-"""The density that a partition gives: one Student-t component for each partition."""
+"""The density that a partition gives: one Student-t component for each of its parts."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, logsumexp
+from numpy.typing import NDArray
+from scipy.special import softmax
 
 from ..arrays import Floats, Ints
+from .components import Frame, Moments, Shapes, fit_frame, log_student, log_sums
 from .partitioning import Partitioning
+
+_CHUNK_CELLS = 131_072
+_FEWEST_CHUNK_ROWS = 32
+
+
+class Smoothing(NamedTuple):
+    strength: float
+    """How many rows' worth of its class's mean and covariance a partition borrows."""
+    roundness: float = 0.15
+    """How far, from 0 to 1, each covariance moves towards one common ball."""
+    freedom: float = 10.0
+    """The degrees of freedom: the fewer, the heavier the tails."""
 
 
 @dataclass(frozen=True, eq=False)
 class PartitionDensity:
-    labels: Ints
-    means: Floats
-    whiteners: Floats
-    log_scales: Floats
-    freedom: float
+    """A mixture over rows X (n, d). Component i belongs to partition i."""
 
-    def log_components(self, X: Floats) -> Floats:
-        squared = np.stack(
-            [np.square((X - m) @ w).sum(axis=1) for m, w in zip(self.means, self.whiteners)], 1
-        )
-        return self.log_scales - (self.freedom + X.shape[1]) / 2 * np.log1p(squared / self.freedom)
+    frame: Frame
+    shapes: Shapes
+    """Their axes are scaled to unit variance."""
+    freedom: float
+    log_weights: Floats
+    """(p,) each component's share of its class, over its volume."""
+    labels: Ints
+    """(p,)"""
+    membership: Floats
+    """(k, p) 1 where a component is of a class."""
+    log_priors: Floats
+    """(k,)"""
 
     def log_joint(self, X: Floats) -> Floats:
-        parts = self.log_components(X)
-        return np.stack(
-            [logsumexp(parts[:, self.labels == c], axis=1) for c in range(self.labels.max() + 1)], 1
-        )
+        """(n, k) log p(row, class)."""
+        return self._map(lambda rows: self._log_joint(rows).T, X)
 
     def log_density(self, X: Floats) -> Floats:
-        return logsumexp(self.log_components(X), axis=1)
+        """(n,) log p(row)."""
+        return self._map(lambda rows: np.logaddexp.reduce(self._log_joint(rows)), X)
 
     def component(self, X: Floats) -> Ints:
-        return self.log_components(X).argmax(axis=1)
+        """(n,) the partition most likely to have given each row."""
+        return self._map(lambda rows: self._log_parts(self.squared_distances(rows)).argmax(axis=0), X)
 
     def gradient(self, X: Floats) -> Floats:
-        parts = self.log_components(X)
-        shares = np.exp(parts - logsumexp(parts, axis=1, keepdims=True))
-        total = np.zeros(X.shape)
-        for share, mean, whitener in zip(shares.T, self.means, self.whiteners):
-            z = (X - mean) @ whitener
-            pull = share * (self.freedom + X.shape[1]) / (self.freedom + np.square(z).sum(axis=1))
-            total -= pull[:, None] * z @ whitener.T
-        return total
+        """(n, d) of `log_density`."""
+        return self._map(self._gradient, X)
+
+    def squared_distances(self, X: Floats) -> Floats:
+        """(p, n) Mahalanobis distances from the components, squared."""
+        Z = self.frame.place(X)
+        return np.hstack([_squared(self.shapes.offsets(Z[chunk])) for chunk in chunks(len(Z), self.shapes)])
+
+    def log_components(self, squared: Floats) -> Floats:
+        """(p, n) log p(row, partition | class), from `squared_distances`."""
+        return self.log_weights[:, None] + log_student(squared, self.freedom, self.shapes.means.shape[1])
+
+    def _log_parts(self, squared: Floats) -> Floats:
+        return self.log_components(squared) + self.log_priors[self.labels, None]
+
+    def _log_joint(self, X: Floats) -> Floats:
+        likelihoods = log_sums(self.log_components(self.squared_distances(X)), self.membership)
+        return likelihoods + self.log_priors[:, None]
+
+    def _gradient(self, X: Floats) -> Floats:
+        offsets = self.shapes.offsets(self.frame.place(X))
+        squared = _squared(offsets)
+        pull = softmax(self._log_parts(squared), axis=0) * (self.freedom + offsets.shape[2])
+        offsets *= (-pull / (self.freedom + squared))[:, :, None]
+        return self.frame.pull_back((offsets @ self.shapes.axes.mT).sum(axis=0))
+
+    def _map(self, function: Callable[[Floats], NDArray[Any]], X: Floats) -> NDArray[Any]:
+        return np.concatenate([function(X[chunk]) for chunk in chunks(len(X), self.shapes)])
 
 
-def fit_density(X: Floats, y: Ints, partitioning: Partitioning) -> PartitionDensity:
-    d, freedom = X.shape[1], 8.0
-    groups = [X[p.rows] for p in partitioning.partitions]
-    means = np.array([g.mean(axis=0) for g in groups])
-    scatters = np.array([(g - m).T @ (g - m) for g, m in zip(groups, means)])
-    sizes = np.array([len(g) for g in groups])
-    pooled = scatters.sum(axis=0) / len(X)
-    target = 0.7 * pooled + (0.3 * np.trace(pooled) / d + 1e-6) * np.eye(d)
-    factors = np.linalg.cholesky((scatters + 4 * d * target) / (sizes + 4 * d)[:, None, None])
-    constant = gammaln((freedom + d) / 2) - gammaln(freedom / 2) - d / 2 * np.log(freedom * np.pi)
-    log_scales = np.log(sizes / len(X)) - np.log(np.diagonal(factors, 0, 1, 2)).sum(axis=1) + constant
-    labels = np.array([p.label for p in partitioning.partitions])
-    return PartitionDensity(labels, means, np.linalg.inv(factors).transpose(0, 2, 1), log_scales, freedom)
+def fit_density(
+    X: Floats, y: Ints, partitioning: Partitioning, smoothing: Smoothing | None = None
+) -> PartitionDensity:
+    """The density of the rows X (n, d) of classes y (n,) that were partitioned.
+
+    The default smoothing suits most tables. `fit_model` chooses the one that classifies best.
+    """
+    frame = fit_frame(X)
+    moments = Moments(X, partitioning, frame, int(y.max()) + 1)
+    return density_from(moments, frame, smoothing or Smoothing(strength=2.0 * X.shape[1]))
+
+
+def density_from(moments: Moments, frame: Frame, smoothing: Smoothing) -> PartitionDensity:
+    means, variances, axes = moments.shapes(smoothing.strength)
+    variances = moments.rounded(variances, smoothing.roundness)
+    return PartitionDensity(
+        frame=frame,
+        shapes=Shapes(means, np.ones_like(variances), axes / np.sqrt(variances)[:, None]),
+        freedom=smoothing.freedom,
+        log_weights=moments.log_shares - np.log(variances).sum(axis=1) / 2 - np.log(frame.units).sum(),
+        labels=moments.labels,
+        membership=moments.membership,
+        log_priors=moments.log_priors,
+    )
+
+
+def chunks(n_rows: int, shapes: Shapes) -> Iterator[slice]:
+    """Runs of rows whose offsets from all components fit the processor's cache. At least one."""
+    step = max(_CHUNK_CELLS // shapes.means.size, _FEWEST_CHUNK_ROWS)
+    return (slice(start, start + step) for start in range(0, max(n_rows, 1), step))
+
+
+def _squared(offsets: Floats) -> Floats:
+    return np.einsum("pnr,pnr->pn", offsets, offsets)

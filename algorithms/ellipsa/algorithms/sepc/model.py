@@ -1,31 +1,52 @@
-"""Predictions from a partition and its density."""
+"""SEP-C's predictions: the ellipsoids decide, and the density where they do not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
-from ..progress import Progress, silent
-from .density import PartitionDensity, fit_density
+from ..progress import Progress, part, silent
+from .components import Moments, fit_frame
+from .density import PartitionDensity, density_from, fit_density
+from .evidence import Weighing, gather_evidence
 from .partitioning import Partitioning
+from .trust import Calibration, calibrate
+from .tuning import choose_smoothing, choose_weighing, held_out_evidence, make_folds
+
+_CHUNK_CELLS = 3_000_000  # rows x partitions x columns between two reports of progress
+_CHUNK_ROWS = (64, 4096)
+_LEAD = 1e-3  # in log odds, of a class that the ellipsoids chose against the density
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """One entry for each of n rows."""
+
     label: Ints
     proba: Floats
+    """(n, k), largest at `label`."""
     trust: Floats
+    """The chance that `label` is right."""
     inside: Ints
+    """How many ellipsoids hold the row."""
     contested: Bools
+    """Whether they are of several classes."""
     partition: Ints
+    """The deciding partition, or the nearest by the density. It is always of class `label`."""
 
     def reason(self, row: int, class_names: Sequence[str]) -> str:
-        name = f"partition {self.partition[row] + 1} (“{class_names[self.label[row]]}”)"
+        """Why that row got its class, in one sentence. Partitions are numbered from 1."""
+        name, number, count = class_names[self.label[row]], self.partition[row] + 1, self.inside[row]
+        if count == 0:
+            return f"Outside all ellipsoids, and nearest to partition {number} (“{name}”)."
+        if count == 1:
+            return f"Inside the ellipsoid of partition {number} (“{name}”)."
         if self.contested[row]:
-            return f"Inside ellipsoids of several classes; most like {name}."
-        return f"Inside {name}." if self.inside[row] else f"Outside all ellipsoids; nearest to {name}."
+            return f"Inside {count} ellipsoids of different classes, and most like partition {number} (“{name}”)."
+        return f"Inside {count} ellipsoids, all “{name}”, and most like partition {number}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +54,52 @@ class SEPModel:
     partitioning: Partitioning
     density: PartitionDensity
     held_out_accuracy: float
+    """On the rows that tuned the density, so a little hopeful on small tables."""
+    weighing: Weighing = field(default_factory=Weighing)
+    calibration: Calibration = field(default_factory=Calibration)
 
     def predict(self, X: Floats, progress: Progress = silent) -> Predictions:
-        holds = np.stack([p.ellipsoid.contains(X) for p in self.partitioning.partitions], 1)
-        labels = self.density.labels
-        claims = np.stack([holds[:, labels == c].any(axis=1) for c in range(labels.max() + 1)], 1)
-        sole = claims.sum(axis=1) == 1
-        proba = softmax(np.where(sole[:, None] & ~claims, -np.inf, self.density.log_joint(X)), axis=1)
-        label = proba.argmax(axis=1)
-        parts = np.where(labels == label[:, None], self.density.log_components(X) + 1e9 * holds, -np.inf)
-        return Predictions(
-            label, proba, proba.max(axis=1), holds.sum(axis=1), claims.sum(axis=1) > 1, parts.argmax(axis=1)
+        """For finite rows X (n, d)."""
+        step = int(np.clip(_CHUNK_CELLS // self.density.shapes.means.size, *_CHUNK_ROWS))
+        fields = [np.empty((len(X), *field.shape[1:]), field.dtype) for field in self._predict(X[:0])]
+        for start in range(0, len(X), step):
+            progress(start / len(X))
+            for whole, chunk in zip(fields, self._predict(X[start : start + step]), strict=True):
+                whole[start : start + step] = chunk
+        return Predictions(*fields)
+
+    def _predict(self, X: Floats) -> tuple[NDArray[np.generic], ...]:
+        evidence = gather_evidence(X, self.partitioning, self.density)
+        label, rows = self.weighing.decide(evidence), np.arange(len(X))
+        scores = self.weighing.scores(evidence)
+        own = scores[label, rows]
+        scores[label, rows] = -np.inf
+        scores[label, rows] = np.maximum(own, scores.max(axis=0) + _LEAD)
+        return (
+            label,
+            softmax(scores, axis=0).T,
+            self.calibration.trust(evidence, self.weighing, label),
+            evidence.inside,
+            evidence.claims.sum(axis=0) > 1,
+            evidence.partitions[label, rows],
         )
 
 
 def fit_model(
     X: Floats, y: Ints, partitioning: Partitioning, seed: int = 0, progress: Progress = silent
 ) -> SEPModel:
-    return SEPModel(partitioning, fit_density(X, y, partitioning), float("nan"))
+    """Tune the density of partitioned rows X (n, d) of classes y (n,), and calibrate the trust."""
+    if y.min() == y.max():
+        return SEPModel(partitioning, fit_density(X, y, partitioning), held_out_accuracy=1.0)
+    frame = fit_frame(X)
+    folds = make_folds(X, y, partitioning, frame, seed, part(progress, 0, 0.6))
+    smoothing = choose_smoothing(folds, frame, part(progress, 0.6, 0.9))
+    evidence, truth = held_out_evidence(folds, frame, smoothing)
+    weighing = choose_weighing(evidence, truth, part(progress, 0.9, 1))
+    return SEPModel(
+        partitioning,
+        density_from(Moments(X, partitioning, frame, int(y.max()) + 1), frame, smoothing),
+        held_out_accuracy=float(np.mean(weighing.decide(evidence) == truth)),
+        weighing=weighing,
+        calibration=calibrate(evidence, weighing, truth),
+    )

@@ -1,24 +1,33 @@
-"""Sequential ellipsoidal partitioning."""
+"""Sequential ellipsoidal partitioning: every row in an ellipsoid of its own class, with few foreign rows."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 
 from ..arrays import Floats, Ints
 from ..geometry.ellipsoid import Ellipsoid
-from ..geometry.enclosing import enclose
 from ..progress import Progress, part, silent
-from .cuts import K, cut
+from .covering import Covering, Patch
+from .impurities import auto_impurities as auto_impurities
+from .impurities import class_overlap
 from .points import Points, distinct_points
 from .solvers import Solvers, solvers_named
+
+_POINTS_WORTH_THREADS = 20_000
+_SORTING_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    label: int
+    """Rows of one class, and the smallest ellipsoid round them."""
+
+    label: Any
+    """The class: its id, or the user's own label in `SEPClassifier.partitions_`."""
     rows: Ints
     foreign_rows: Ints
+    """Rows of other classes inside the ellipsoid, except those that coincide with a member."""
     ellipsoid: Ellipsoid
 
     @property
@@ -29,13 +38,11 @@ class Partition:
 @dataclass(frozen=True, eq=False)
 class Partitioning:
     partitions: tuple[Partition, ...]
+    """Largest first."""
     max_impurities: int
     assignment: Ints
-    solver: str
-
-
-def auto_impurities(n_rows: int) -> int:
-    return max(2, round(n_rows * 0.02))
+    """(n,) the partition of each row."""
+    solver: str = "fast"
 
 
 def partition_rows(
@@ -46,84 +53,47 @@ def partition_rows(
     progress: Progress = silent,
     n_jobs: int = 1,
 ) -> Partitioning:
-    X, y = np.asarray(X, dtype=float), np.asarray(y)
-    if max_impurities is None:
-        max_impurities = auto_impurities(len(X))
-    points = distinct_points(X, y, part(progress, 0, 0.05))
+    """Partition finite rows X (n, d) of classes y (n,), numbered from 0, each class against the rest.
+
+    No ellipsoid holds more than `max_impurities` foreign rows. None chooses that number from the
+    table's size and overlap. The result does not depend on `n_jobs`.
+    """
     solvers = solvers_named(solver)
-    found = []
-    for label in np.unique(y):
-        found += _Cover(points, int(label), max_impurities, solvers, progress).run()
-    found.sort(key=lambda f: -points.counts[f[1]].sum())
-    of_point = np.empty(len(points.X), dtype=np.intp)
-    for number, f in enumerate(found):
-        of_point[f[1]] = number
-    assignment = of_point[points.of_row]
-    order = np.argsort(points.of_row, kind="stable")
-    ends = np.cumsum(points.counts)
-
-    def rows(chosen: Ints) -> Ints:
-        counts = points.counts[chosen]
-        return np.sort(order[np.repeat(ends[chosen] - np.cumsum(counts), counts) + np.arange(counts.sum())])
-
-    partitions = tuple(Partition(label, rows(m), rows(f), e) for label, m, f, e in found)
-    return Partitioning(partitions, max_impurities, assignment, solver)
+    X, y = np.ascontiguousarray(X, dtype=float), np.asarray(y)
+    if max_impurities is None:
+        max_impurities = auto_impurities(len(X), X.shape[1], class_overlap(X, y))
+    elif max_impurities < 0:
+        raise ValueError(f"max_impurities must be 0 or more, got {max_impurities}.")
+    points = distinct_points(X, y, part(progress, 0, _SORTING_SHARE))
+    partitions = _cover_classes(points, max_impurities, solvers, part(progress, _SORTING_SHARE, 1), n_jobs)
+    partitions.sort(key=lambda partition: -len(partition.rows))
+    assignment = np.empty(len(X), dtype=np.intp)
+    for number, partition in enumerate(partitions):
+        assignment[partition.rows] = number
+    progress(1.0)
+    return Partitioning(tuple(partitions), int(max_impurities), assignment, solver)
 
 
-class _Cover:
-    def __init__(self, points: Points, label: int, allowed: int, solvers: Solvers, progress: Progress):
-        self.points, self.label, self.allowed, self.solvers = points, label, allowed, solvers
-        self.progress = progress
-        self.foreign = points.y != label
-        self.waiting = ~self.foreign
-        self.stride = max(allowed // 64, 1)
-        self.marks = np.zeros(len(points.X), dtype=bool)
+def _cover_classes(
+    points: Points, allowed: int, solvers: Solvers, progress: Progress, n_jobs: int
+) -> list[Partition]:
+    sizes = np.bincount(points.y)
+    covered = [0] * len(sizes)
 
-    def run(self):
-        stack = [np.flatnonzero(self.waiting)]
-        found, size = [], 1
-        while stack:
-            group = np.empty(0, dtype=np.intp)
-            while stack:
-                top = stack[-1] = stack[-1][self.waiting[stack[-1]]]
-                if len(group) and len(group) + len(top) > K["pool"] * size:
-                    break
-                group = np.concatenate([group, stack.pop()])
-            if len(group):
-                group.sort()
-                found.append(self.peel(group, stack))
-                size = len(found[-1][1])
-        return found
+    def cover(label: int) -> list[Partition]:
+        def report(count: int) -> None:
+            covered[label] = count
+            # The bulk goes quickly, and the last rows take the most ellipsoids.
+            progress((sum(covered) / len(points.y)) ** 2)
 
-    def intruders(self, inside, members):
-        found = inside[self.foreign[inside]]
-        places = self.points.places
-        self.marks[places[members]] = True
-        found = found[~self.marks[places[found]]]
-        self.marks[places[members]] = False
-        return found
+        return [
+            _in_rows(patch, points) for patch in Covering(points, label, allowed, solvers, report).patches()
+        ]
 
-    def peel(self, members, stack):
-        points = self.points
-        while True:
-            self.progress(0.5)
-            K["steps"] = K.get("steps", 0) + 1
-            rows = points.X.take(members, axis=0)
-            ellipsoid = enclose(rows, K["tol"], self.solvers.volume)
-            for stride in {self.stride: 0, 1: 0}:
-                inside = points.inside(ellipsoid, stride)
-                intruders = self.intruders(inside, members)
-                count = stride * points.counts[intruders].sum()
-                if count > self.allowed:
-                    break
-            else:
-                members = inside[self.waiting[inside]]
-                self.waiting[members] = False
-                return self.label, members, self.intruders(inside, members), ellipsoid
-            if len(members) == 1:
-                ellipsoid = ellipsoid.scaled(1e-12)
-                self.waiting[members] = False
-                return self.label, members, intruders[:0], ellipsoid
-            keep = cut(rows, points.X[intruders], ellipsoid, self.allowed / count, self.solvers)
-            stack.append(members[~keep])
-            members = members[keep]
+    threads = Parallel(n_jobs=n_jobs if len(points.y) >= _POINTS_WORTH_THREADS else 1, require="sharedmem")
+    by_class = threads(delayed(cover)(label) for label in np.flatnonzero(sizes).tolist())
+    return [partition for partitions in by_class for partition in partitions]
+
+
+def _in_rows(patch: Patch, points: Points) -> Partition:
+    return Partition(patch.label, points.rows(patch.members), points.rows(patch.intruders), patch.ellipsoid)

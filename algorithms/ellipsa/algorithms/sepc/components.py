@@ -1,0 +1,127 @@
+"""The mean and shape that each partition lends to the density, steadied by those of its class."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from ..arrays import Floats, Ints, sample_rows
+from .cuts import thinned
+from .partitioning import Partitioning
+from .scales import column_units
+
+_MOST_COLUMNS = 128  # wider rows are modelled along this many principal axes
+_AXES_SAMPLE = 1000
+_MOMENT_ROWS = 20_000
+_MEAN_PULL = 0.5  # the most that a mean moves towards its class's, as a share of the way
+_SMALLEST_VARIANCE = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The centred and comparably scaled coordinates in which the density lives."""
+
+    origin: Floats
+    units: Floats
+    axes: Floats | None
+
+    def place(self, X: Floats) -> Floats:
+        scaled = (X - self.origin) / self.units
+        return scaled if self.axes is None else scaled @ self.axes
+
+    def pull_back(self, gradients: Floats) -> Floats:
+        """Gradients in this frame, as gradients with respect to the original columns."""
+        return (gradients if self.axes is None else gradients @ self.axes.T) / self.units
+
+
+def fit_frame(X: Floats) -> Frame:
+    sample = X[sample_rows(len(X), _AXES_SAMPLE)]
+    origin, units = sample.mean(axis=0), column_units(X)
+    if X.shape[1] <= _MOST_COLUMNS:
+        return Frame(origin, units, None)
+    axes = np.linalg.svd((sample - origin) / units, full_matrices=False)[2]
+    return Frame(origin, units, axes[:_MOST_COLUMNS].T.copy())
+
+
+class Shapes(NamedTuple):
+    """For p partitions in r coordinates."""
+
+    means: Floats
+    """(p, r)"""
+    variances: Floats
+    """(p, r) along the axes."""
+    axes: Floats
+    """(p, r, r) in columns."""
+
+    def offsets(self, Z: Floats) -> Floats:
+        """(p, n, r) rows Z (n, r) from each mean, along its axes."""
+        offsets = Z @ self.axes
+        offsets -= self.means[:, None] @ self.axes
+        return offsets
+
+
+class Moments:
+    """The sizes, means and scatter matrices of the partitions and of the classes."""
+
+    def __init__(self, X: Floats, partitioning: Partitioning, frame: Frame, n_classes: int) -> None:
+        partitions = partitioning.partitions
+        self.labels: Ints = np.array([partition.label for partition in partitions])
+        self.sizes = np.array([len(partition.rows) for partition in partitions])
+        means, scatters = [], []
+        for partition in partitions:
+            rows = frame.place(X[thinned(partition.rows, _MOMENT_ROWS)])
+            means.append(rows.mean(axis=0))
+            rows -= means[-1]
+            scatters.append(rows.T @ rows * (len(partition.rows) / len(rows)))
+        self._means, self._scatters = np.array(means), np.array(scatters)
+
+        self.membership = (np.arange(n_classes)[:, None] == self.labels).astype(float)
+        self.class_sizes = self.membership @ self.sizes
+        class_means = (self.membership * self.sizes) @ self._means / np.maximum(self.class_sizes, 1)[:, None]
+        self._to_class = class_means[self.labels] - self._means
+        between = self.sizes[:, None, None] * self._to_class[:, :, None] * self._to_class[:, None, :]
+        self._class_scatters = np.tensordot(self.membership, self._scatters + between, 1)
+        self._pooled = self._class_scatters.sum(axis=0) / self.sizes.sum()
+
+    def shapes(self, strength: float) -> Shapes:
+        """Each partition borrows `strength` rows from its class, and each class as many from all classes."""
+        of_class = (self._class_scatters + strength * self._pooled) / (self.class_sizes + strength)[
+            :, None, None
+        ]
+        borrowed = strength / (self.sizes + strength)
+        covariances = (self._scatters / strength + of_class[self.labels]) * borrowed[:, None, None]
+        # A mean moves one standard deviation at most, so that a far group keeps its place.
+        squared_way = np.square(self._to_class).sum(axis=1) + _SMALLEST_VARIANCE
+        spread = np.sqrt(np.abs(((self._to_class @ self._pooled) * self._to_class).sum(axis=1)))
+        pull = np.minimum(_MEAN_PULL * borrowed, spread / squared_way)
+        variances, axes = np.linalg.eigh(covariances)
+        return Shapes(self._means + pull[:, None] * self._to_class, np.maximum(variances, 0), axes)
+
+    def rounded(self, variances: Floats, roundness: float | Floats) -> Floats:
+        """Variances moved by the share `roundness` towards those of one ball for all partitions."""
+        return (1 - roundness) * variances + roundness * self._pooled.diagonal().mean() + _SMALLEST_VARIANCE
+
+    @property
+    def log_shares(self) -> Floats:
+        """(p,) of each partition within its class."""
+        return np.log(self.sizes / self.class_sizes[self.labels])
+
+    @property
+    def log_priors(self) -> Floats:
+        """(k,) minus infinity for a class without rows."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.class_sizes / self.sizes.sum())
+
+
+def log_student(squared: Floats, freedom: float, dimension: int) -> Floats:
+    """The log density of a standard Student-t distribution at these squared distances."""
+    power = (freedom + dimension) / 2
+    constant = gammaln(power) - gammaln(freedom / 2) - dimension / 2 * np.log(freedom * np.pi)
+    return float(constant + power * np.log(freedom)) - power * np.log(squared + freedom)
+
+
+def log_sums(log_components: Floats, membership: Floats) -> Floats:
+    """Add up components (..., p, n) by class (k, p). A class that underflows stays finite, far behind."""
+    top = log_components.max(axis=-2, keepdims=True)
+    return top + np.log(membership @ np.exp(log_components - top) + np.finfo(float).tiny)

@@ -1,0 +1,154 @@
+"""Cover one class with ellipsoids, one after another, each within the allowance of foreign rows."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..geometry.ellipsoid import Ellipsoid
+from ..geometry.enclosing import enclose
+from .cuts import cut, far_group, radius, thinned
+from .points import Points
+from .solvers import Solvers
+
+_TOL = 0.005
+_DRAFT_ROWS = 1500  # a larger group is first judged by the ellipsoid of this many of its members
+_SAMPLED_ALLOWANCE = 100  # intruders are first counted in a sample that may hold about this many
+_POOL = 4  # leftovers are tried together, up to this many times the size of the last patch
+_MOST_COLUMNS_TO_GROW = 5  # with more, growing doubles the time and saves hardly an ellipsoid
+_FEWEST_TO_GROW = 4
+_GROWTH = 0.3
+_GROWTH_REACH = 1.5
+_GROWTH_ROUNDS = 8
+
+
+class Patch(NamedTuple):
+    """A partition in terms of `Points`."""
+
+    label: int
+    members: Ints
+    intruders: Ints
+    ellipsoid: Ellipsoid
+
+
+class Covering:
+    """The state of one class's covering. `report` gets the number of points covered so far."""
+
+    def __init__(
+        self, points: Points, label: int, allowed: int, solvers: Solvers, report: Callable[[int], None]
+    ) -> None:
+        self._points, self._label, self._allowed, self._solvers = points, label, allowed, solvers
+        self._report = report
+        self._foreign = points.y != label
+        self._waiting = ~self._foreign
+        self._covered = 0
+        self._leftovers = [np.flatnonzero(self._waiting)]
+        # With one class there is nothing to partition, however far apart its rows lie.
+        sample = points.X[thinned(self._leftovers[0], _DRAFT_ROWS)]
+        self._radius = radius(sample, points.units) if self._foreign.any() else np.inf
+        self._stride = max(allowed // _SAMPLED_ALLOWANCE, 1)
+
+    def patches(self) -> Iterator[Patch]:
+        size = 0
+        while len(group := self._next_group(_POOL * size)):
+            patch = self._shrink(group, self._leftovers)
+            if self._points.X.shape[1] <= _MOST_COLUMNS_TO_GROW:
+                patch = self._grow(patch)
+            self._waiting[patch.members] = False
+            size = len(patch.members)
+            self._covered += size
+            yield patch
+
+    def _next_group(self, size: int) -> Ints:
+        """The latest leftovers, which lie close together, pooled up to `size` points."""
+        group: Ints = np.empty(0, dtype=np.intp)
+        while self._leftovers:
+            latest = self._leftovers.pop()
+            latest = latest[self._waiting[latest]]
+            if len(group) and len(group) + len(latest) > size:
+                self._leftovers.append(latest)
+                break
+            group = np.concatenate([group, latest])
+        return np.sort(group)
+
+    def _shrink(self, members: Ints, leftovers: list[Ints]) -> Patch:
+        """Cut until the ellipsoid is pure enough, then let it take in all waiting points that it holds."""
+        points = self._points
+        rows = points.X.take(members, axis=0)
+        while True:
+            ellipsoid, inside, intruders, count = self._examine(members, rows)
+            if count <= self._allowed:
+                keep = far_group(rows, points.units, self._radius)
+                if keep is None:
+                    leftovers.append(members)  # those that growing gives up must not be lost
+                    return self._patch(inside, ellipsoid)
+            elif len(members) == 1:
+                # A foreign point is a hair away, and has to be told from a coinciding one.
+                ellipsoid = ellipsoid.scaled(ellipsoid.distance(points.X[intruders]).min() / 2)
+                return Patch(self._label, members, intruders[:0], ellipsoid)
+            else:
+                room = self._allowed / count
+                foreign = points.X[thinned(intruders, _DRAFT_ROWS)]
+                keep = cut(rows, foreign, ellipsoid, room, points.units, self._solvers)
+            leftovers.append(members[~keep])
+            members, rows = members[keep], rows.compress(keep, axis=0)
+
+    def _examine(self, members: Ints, rows: Floats) -> tuple[Ellipsoid, Ints, Ints, int]:
+        """The ellipsoid, the points in it, the intruders among them, and the rows that those stand for.
+
+        Samples are enough to reject a group. Only a count over all points can accept it.
+        """
+        drafts = [thinned(rows, _DRAFT_ROWS)] if len(rows) > 2 * _DRAFT_ROWS else []
+        for enclosed in [*drafts, rows]:
+            self._tick()
+            ellipsoid = enclose(enclosed, _TOL, self._solvers.volume, self._tick)
+            strides = [self._stride] if len(rows) > 1 and self._stride > 1 else []
+            for stride in [*strides, 1] if enclosed is rows else [self._stride]:
+                inside = self._points.inside(ellipsoid, stride)
+                intruders = self._intruders(inside, members)
+                count = stride * int(self._points.counts[intruders].sum())
+                if count > self._allowed:
+                    return ellipsoid, inside, intruders, count
+        return ellipsoid, inside, intruders, count
+
+    def _grow(self, patch: Patch) -> Patch:
+        """Add the nearest waiting points and cut again, for as long as the patch gains by it.
+
+        A straight cut gives up more than it must. This wins that back, and moves the ellipsoid
+        towards the middle of its class.
+        """
+        growth, failed_before = _GROWTH, False
+        for _ in range(_GROWTH_ROUNDS):
+            size = len(patch.members)
+            if size < _FEWEST_TO_GROW:
+                break
+            near = self._nearest_waiting(patch.ellipsoid, size + 1 + int(growth * size))
+            if len(near) <= size:
+                break
+            grown = self._shrink(near, [])
+            if len(grown.members) > size:
+                patch = grown
+            elif failed_before:
+                break
+            else:
+                growth, failed_before = (len(near) / size - 1) / 3, True
+        return patch
+
+    def _nearest_waiting(self, ellipsoid: Ellipsoid, at_most: int) -> Ints:
+        near = self._points.inside(ellipsoid.scaled(_GROWTH_REACH))
+        near = near[self._waiting[near]]
+        if len(near) <= at_most:
+            return near
+        squared = ellipsoid.squared_distance(self._points.X.take(near, axis=0))
+        return np.sort(near[np.argpartition(squared, at_most)[:at_most]])
+
+    def _patch(self, inside: Ints, ellipsoid: Ellipsoid) -> Patch:
+        members = inside[self._waiting[inside]]
+        return Patch(self._label, members, self._intruders(inside, members), ellipsoid)
+
+    def _intruders(self, inside: Ints, members: Ints) -> Ints:
+        return self._points.apart_from(inside[self._foreign[inside]], members)
+
+    def _tick(self, share: float = 0.0) -> None:
+        self._report(self._covered)

@@ -1,0 +1,73 @@
+"""What the ellipsoids and the density say about rows, and the class that follows from it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .components import log_sums
+from .density import PartitionDensity
+from .partitioning import Partitioning
+
+_INSIDE_FIRST = 1e12  # outweighs any log density
+
+
+class Evidence(NamedTuple):
+    """For k classes and n rows. Rows are in the last axis."""
+
+    likelihoods: Floats
+    """(k, n) log p(row | class)."""
+    log_priors: Floats
+    """(k, n)"""
+    claims: Bools
+    """(k, n) whether an ellipsoid of the class holds the row."""
+    partitions: Ints
+    """(k, n) the class's likeliest partition: among those that hold the row, if any does."""
+    purity: Floats
+    """(k, n) that partition's log odds of members to impurities, or 0 if the row is outside it."""
+    inside: Ints
+    """(n,) how many ellipsoids hold the row."""
+    remoteness: Floats
+    """(n,) squared Mahalanobis distance to the nearest component."""
+
+
+class Weighing(NamedTuple):
+    """How much the two kinds of evidence count."""
+
+    sharpness: float = 1.0
+    """The power of the likelihoods. Below 1 it tempers a density that is too sure of itself."""
+    claim: float = 0.0
+    """The log odds that a class gains by holding the row in an ellipsoid."""
+
+    def scores(self, evidence: Evidence) -> Floats:
+        """(k, n) log posteriors, up to a constant for each row."""
+        return self.sharpness * evidence.likelihoods + evidence.log_priors + self.claim * evidence.claims
+
+    def decide(self, evidence: Evidence) -> Ints:
+        """(n,) the best of the classes whose ellipsoids hold the row, or of all if none does."""
+        eligible = evidence.claims | (evidence.inside == 0)
+        return np.where(eligible, self.scores(evidence), -np.inf).argmax(axis=0)
+
+
+def gather_evidence(X: Floats, partitioning: Partitioning, density: PartitionDensity) -> Evidence:
+    """For rows X (n, d). Memory goes with n times the number of partitions."""
+    parts = partitioning.partitions
+    holds = np.array([partition.ellipsoid.squared_distance(X) <= 1 for partition in parts])
+    squared = density.squared_distances(X)
+    components = density.log_components(squared)
+    preference = components + _INSIDE_FIRST * holds
+    best = np.zeros((len(density.membership), len(X)), dtype=np.intp)
+    for label in np.unique(density.labels):
+        own = np.flatnonzero(density.labels == label)
+        best[label] = own[preference[own].argmax(axis=0)]
+    claims = density.membership @ holds > 0
+    odds = np.log([(len(partition.rows) + 1) / (partition.impurities + 1) for partition in parts])
+    return Evidence(
+        likelihoods=log_sums(components, density.membership),
+        log_priors=np.broadcast_to(density.log_priors[:, None], claims.shape),
+        claims=claims,
+        partitions=best,
+        purity=odds[best] * claims,
+        inside=holds.sum(axis=0),
+        remoteness=squared.min(axis=0),
+    )

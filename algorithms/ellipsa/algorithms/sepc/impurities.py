@@ -1,0 +1,34 @@
+"""How many foreign rows an ellipsoid may hold when the user does not say."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints, sample_rows
+from .scales import column_units
+
+_SHARE_OF_OVERLAP = 0.12
+_SMALLEST_SHARE = 0.003
+_FEWEST = 2
+_NEIGHBOURS = 2000
+_QUERIES = 500
+
+
+def auto_impurities(n_rows: int, n_columns: int, overlap: float) -> int:
+    """An allowance that keeps the number of ellipsoids steady as a table grows or its classes mix.
+
+    The ellipsoids must between them hold all rows of the overlap, so their number goes with the
+    size of the overlap divided by the allowance. In few columns they have less room to pass between
+    foreign rows, and so are allowed more.
+    """
+    share = _SHARE_OF_OVERLAP * overlap * (1 + 2 / n_columns)
+    return max(round(n_rows * max(share, _SMALLEST_SHARE)), _FEWEST)
+
+
+def class_overlap(X: Floats, y: Ints) -> float:
+    """The share of rows whose nearest neighbour, in a sample, is of another class."""
+    rows = sample_rows(len(X), _NEIGHBOURS)
+    sample, labels = (X[rows] - X[rows].mean(axis=0)) / column_units(X), y[rows]
+    queries = sample_rows(len(rows), _QUERIES)
+    nearness = sample[queries] @ sample.T
+    nearness -= np.square(sample).sum(axis=1) / 2
+    nearness[np.arange(len(queries)), queries] = -np.inf
+    return float(np.mean(labels[nearness.argmax(axis=1)] != labels[queries]))
