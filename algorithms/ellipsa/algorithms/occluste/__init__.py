@@ -1,0 +1,1 @@
+"""OCClustE: one-class ensembles over fuzzy competence areas."""

@@ -1,0 +1,56 @@
+"""One class's ensemble: a weighted one-class SVM for each competence area, and their mean support.
+
+A member with kernel sum f(x) and offset rho puts its boundary at f = rho. The kernel falls by a factor
+of e for each width travelled, so d = log(rho / f) is the signed distance from x to that boundary, in
+widths. The member's support is exp(-d / c2) / c1. With c2 of one width it is a multiple of f, so the
+mean over all members is a single kernel sum, and costs no more to evaluate than one member does.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .metric import city_block
+from .svm import one_class_svm
+
+MIN_MEMBERSHIP = 0.02
+"""A row with less membership than this share of an area's strongest is left out of its SVM."""
+FAINTEST = -60.0
+"""Kernel values stop at the exponential of this, because denormal numbers are slow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """The members' support vectors (m, p), with their weights (m,) in the mean support."""
+
+    vectors: Floats
+    weights: Floats
+
+    def log_support(self, Z: Floats) -> Floats:
+        """The logarithm (n,) of the mean support. It keeps falling however far a row lies."""
+        distances = city_block(Z, self.vectors)
+        nearest = distances.min(axis=1, keepdims=True)
+        sums = np.vecdot(_kernel(np.subtract(distances, nearest, out=distances)), self.weights)
+        return np.log(sums, dtype=np.float64) - nearest[:, 0]
+
+
+def fit_ensemble(Z: Floats, memberships: Floats, nu: float) -> Ensemble:
+    """Fit one member to each column of `memberships` (n, c), on the rows Z (n, p) in their metric."""
+    gram = _kernel(city_block(Z, Z))
+    weights = np.zeros(len(Z))
+    for membership in memberships.T[memberships.any(axis=0)]:
+        rows = np.flatnonzero(membership >= MIN_MEMBERSHIP * membership.max())
+        own_gram = gram if len(rows) == len(Z) else gram[rows][:, rows]
+        coefficients, offset = one_class_svm(own_gram, membership[rows], nu)
+        # c1 gives each member the share of the total support that its area has of the rows.
+        c1 = 1 / (offset * membership.mean() * memberships.shape[1])
+        weights[rows] += coefficients / (offset * c1) / memberships.shape[1]
+    kept = weights > 0
+    return Ensemble(Z[kept], weights[kept].astype(np.float32))
+
+
+def _kernel(distances: Floats) -> Floats:
+    """exp(-distances), in place."""
+    np.negative(distances, out=distances)
+    return np.exp(np.maximum(distances, FAINTEST, out=distances), out=distances)

@@ -1,0 +1,56 @@
+"""What the one-class and the many-class estimator share."""
+
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..arrays import Floats, Ints
+from .cmeans import Clustering
+from .model import Model, fit_model
+from .sweep import AUTO, Sweep, index_name, sweep_classes
+
+
+class BaseOCClustE(BaseEstimator):
+    n_clusters: int | str
+    index: str
+    max_clusters: int
+    n_jobs: int | None
+    random_state: int | np.random.RandomState | None
+    model_: Model
+
+    def _fit(self, X: Floats, y: Ints) -> tuple[list[Sweep], list[Clustering]]:
+        """Set `model_` and `n_rows_used_`, and give each class's sweep and chosen clustering."""
+        index = index_name(self.index)
+        if isinstance(self.n_clusters, str) and self.n_clusters != AUTO:
+            raise ValueError(f"n_clusters must be 'auto' or a positive integer; got {self.n_clusters!r}.")
+        fixed = (
+            None
+            if self.n_clusters == AUTO
+            else check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
+        )
+        check_scalar(self.max_clusters, "max_clusters", Integral, min_val=1)
+        seed = self._seed()
+        sweeps = sweep_classes(X, y, 1 if fixed else self.max_clusters, seed, n_jobs=self.n_jobs)
+        clusterings = [sweep.clustering(fixed, index) for sweep in sweeps]
+        self.model_ = fit_model(X, y, clusterings, seed, n_jobs=self.n_jobs)
+        self.n_rows_used_ = len(self.model_.rows)
+        return sweeps, clusterings
+
+    def _seed(self) -> int:
+        """An integer stands as it is, so that the app and the estimators agree."""
+        random = check_random_state(self.random_state)
+        return int(
+            self.random_state if isinstance(self.random_state, Integral) else random.randint(2**31 - 1)
+        )
+
+    def _checked(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _log_supports(self, X: ArrayLike) -> Floats:
+        rows = self._checked(X)
+        return self.model_.ensembles.log_supports(rows)

@@ -1,0 +1,121 @@
+"""OCClustE on given competence areas: one ensemble a class, calibrated on held-out rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from ..arrays import Bools, Floats, Ints, sample_rows
+from ..progress import Progress, part, silent
+from .cmeans import Clustering
+from .codes import Combiner, fit_combiner
+from .ensemble import Ensemble, fit_ensemble
+from .metric import Metric, fit_metric
+from .sampling import class_rows, rows_per_class
+
+ACCEPTANCE_RATE = 0.9
+FOLDS = 5
+ONE_CLASS_NU = 0.9
+CLASS_NU = 0.5
+CHUNK_PAIRS = 500_000
+"""Rows are scored against an ensemble in chunks of this many distances, which stay in the cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ensembles:
+    """One ensemble for each class, in a metric that they share."""
+
+    metric: Metric
+    by_class: tuple[Ensemble, ...]
+
+    def log_supports(self, X: Floats, progress: Progress = silent) -> Floats:
+        """Each class's log mean support (n, k)."""
+        result = np.empty((len(X), len(self.by_class)))
+        step = CHUNK_PAIRS // max(X.shape[1], *(len(ensemble.vectors) for ensemble in self.by_class)) + 1
+        for start in range(0, len(X), step):
+            Z = self.metric.transform(X[start : start + step])
+            for label, ensemble in enumerate(self.by_class):
+                progress(start / len(X))
+                result[start : start + step, label] = ensemble.log_support(Z)
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    ensembles: Ensembles
+    rows: Ints
+    """The rows (m,) that the ensembles were fitted on."""
+    held_out: Floats
+    """The log supports (m, k) of those rows, each from ensembles fitted without it."""
+    own_supports: tuple[Floats, ...]
+    """For each class, the sorted held-out log supports of its own rows."""
+    combiner: Combiner | None
+    """None for one class."""
+
+    def thresholds(self, acceptance_rate: float) -> Floats:
+        """The log support (k,) that `acceptance_rate` of each class's new rows reach."""
+        return np.array(
+            [np.quantile(own, 1 - acceptance_rate, method="weibull") for own in self.own_supports]
+        )
+
+    def probabilities(self, log_supports: Floats) -> Floats:
+        """The chance (n, k) of each class."""
+        return self.combiner.probabilities(log_supports) if self.combiner else np.ones_like(log_supports)
+
+    def typicality(self, log_supports: Floats) -> Floats:
+        """The share (n, k) of each class's own rows that have less support. It fades to 0 beyond them."""
+        columns = []
+        for values, own in zip(log_supports.T, self.own_supports, strict=True):
+            shares = np.arange(1, len(own) + 1) / (len(own) + 1)
+            columns.append(np.interp(values, own, shares) / (1 + np.maximum(own[0] - values, 0)) ** 2)
+        return np.column_stack(columns)
+
+
+def fit_model(
+    X: Floats,
+    y: Ints,
+    clusterings: Sequence[Clustering],
+    seed: int = 0,
+    progress: Progress = silent,
+    n_jobs: int | None = 1,
+) -> Model:
+    """Fit to X (n, d) and labels y (n,) that index `clusterings`. Negative labels are left out."""
+    classes = class_rows(y)
+    sizes = np.array([len(own) for own in classes])
+    cap = rows_per_class(sizes)
+    random = np.random.default_rng(seed)
+    rows = np.concatenate([random.permutation(own[sample_rows(len(own), cap, seed)]) for own in classes])
+    X, y = X[rows], y[rows]
+    # A class's only row cannot be held out, so it lies in no fold.
+    folds = np.where(sizes[y] > 1, np.arange(len(y)) % FOLDS, -1)
+    steps = np.linspace(0, 0.8, FOLDS + 2)
+    fits = Parallel(n_jobs, prefer="threads")(
+        delayed(_fit_and_score)(
+            X, y, clusterings, folds == fold, seed, part(progress, *steps[fold : fold + 2])
+        )
+        for fold in range(FOLDS + 1)  # the last holds out nothing
+    )
+    ensembles = fits[-1][0]
+    held_out = np.empty((len(y), len(sizes)))
+    held_out[folds < 0] = ensembles.log_supports(X[folds < 0])
+    for fold, (_, log_supports) in enumerate(fits):
+        held_out[folds == fold] = log_supports
+    own_supports = tuple(np.sort(held_out[y == label, label]) for label in range(len(sizes)))
+    combiner = fit_combiner(held_out, y, sizes, seed, part(progress, 0.8, 1)) if len(sizes) > 1 else None
+    return Model(ensembles, rows, held_out, own_supports, combiner)
+
+
+def _fit_and_score(
+    X: Floats, y: Ints, clusterings: Sequence[Clustering], held: Bools, seed: int, progress: Progress
+) -> tuple[Ensembles, Floats]:
+    """Ensembles fitted without the `held` rows, and those rows' log supports."""
+    metric = fit_metric(X[~held], y[~held], seed)
+    nu = ONE_CLASS_NU if len(clusterings) == 1 else CLASS_NU
+    by_class = []
+    for label, clustering in enumerate(clusterings):
+        progress(0.5 * label / len(clusterings))
+        own = X[~held & (y == label)]
+        by_class.append(fit_ensemble(metric.transform(own), clustering.memberships(own), nu))
+    ensembles = Ensembles(metric, tuple(by_class))
+    return ensembles, ensembles.log_supports(X[held], part(progress, 0.5, 1))

@@ -1,0 +1,102 @@
+"""One sweep over the numbers of clusters of a class, shared by every index."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from ..arrays import Floats, Ints, sample_rows
+from ..progress import Progress, part, silent
+from .cmeans import Clustering, fuzzy_cmeans
+from .indexes import INDEXES, FuzzyPartition, Rows
+from .sampling import class_rows, rows_per_class
+from .selection import choose_count
+
+AUTO = "auto"
+MAX_CLUSTERS = 20
+ROWS_PER_CLUSTER = 3
+"""A class is swept up to one cluster for this many rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Clusterings of the rows `X` into 1, 2, ... clusters. Indexes are computed when first asked for."""
+
+    X: Floats
+    clusterings: tuple[Clustering, ...]
+    seed: int
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        return tuple(range(1, len(self.clusterings) + 1))
+
+    @cached_property
+    def index_values(self) -> dict[str, Floats]:
+        """Each index over `counts`, NaN where it is undefined."""
+        finest = self._partition(self.counts[-1])
+        table = [
+            [index.value(partition, finest) for index in INDEXES.values()]
+            for partition in map(self._partition, self.counts)
+        ]
+        return dict(zip(INDEXES, np.transpose(table), strict=True))
+
+    def choice(self, index: str = AUTO) -> int:
+        """The number of clusters that `index`, "auto" or a key of `INDEXES` in either case, chooses."""
+        name = index_name(index)
+        return self._automatic if name == AUTO else INDEXES[name].choose(self.counts, self.index_values[name])
+
+    def clustering(self, n_clusters: int | None = None, index: str = AUTO) -> Clustering:
+        """The clustering that `index` chooses, or the one with `n_clusters` if the distinct rows allow."""
+        count = n_clusters or self.choice(index)
+        if count <= len(self.clusterings):
+            return self.clusterings[count - 1]
+        return fuzzy_cmeans(self.X, [count], self.seed)[0]
+
+    @cached_property
+    def _automatic(self) -> int:
+        return choose_count(self.counts, self._partition)
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return Rows(self.X)
+
+    def _partition(self, count: int) -> FuzzyPartition:
+        areas = self.clusterings[count - 1]
+        return FuzzyPartition(self._rows, areas.memberships(self.X), areas.centers, areas.fuzzifier)
+
+
+def sweep_clusters(
+    X: Floats, max_clusters: int = MAX_CLUSTERS, seed: int = 0, progress: Progress = silent
+) -> Sweep:
+    """Cluster all of X (n, d) into 1 to `max_clusters` areas."""
+    most = max(1, min(max_clusters, len(X) // ROWS_PER_CLUSTER))
+    return Sweep(X, fuzzy_cmeans(X, range(1, most + 1), seed, progress), seed)
+
+
+def sweep_classes(
+    X: Floats,
+    y: Ints,
+    max_clusters: int = MAX_CLUSTERS,
+    seed: int = 0,
+    progress: Progress = silent,
+    n_jobs: int | None = 1,
+) -> list[Sweep]:
+    """A sweep for each class of y (n,). Labels run from 0, and rows with a negative one are left out."""
+    classes = class_rows(y)
+    cap = rows_per_class([len(rows) for rows in classes])
+    steps = np.linspace(0, 1, len(classes) + 1)
+    return Parallel(n_jobs, prefer="threads")(
+        delayed(sweep_clusters)(
+            X[rows[sample_rows(len(rows), cap, seed)]], max_clusters, seed, part(progress, *steps[i : i + 2])
+        )
+        for i, rows in enumerate(classes)
+    )
+
+
+def index_name(index: str) -> str:
+    """`index` as `INDEXES` spells it, or "auto"."""
+    for name in (AUTO, *INDEXES):
+        if str(index).lower() == name.lower():
+            return name
+    raise ValueError(f"index must be 'auto' or one of {', '.join(INDEXES)}; got {index!r}.")
