@@ -51,7 +51,7 @@ _TYPOGRAPHY = str.maketrans(
     | {"\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 )
 _INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"
-_PLAIN = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]*)?")
+_PLAIN = re.compile(r"[-+]?(?:[0-9]{1,3}|[1-9][0-9]{3,14})(?:\.[0-9]*)?")
 
 
 def tidy(cell: str) -> str:

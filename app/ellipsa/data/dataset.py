@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from ellipsa.data.cells import NO_NUMBER
 from ellipsa.data.conversion import as_categories, as_numbers, conversion_notices
 from ellipsa.data.encoding import Encoder, fit_encoder
 from ellipsa.data.errors import InputError
+from ellipsa.data.fingerprints import fingerprints
 from ellipsa.data.options import GUESS_ALL, ROLES, ReadOptions, Role
 from ellipsa.data.reader import read_table
 from ellipsa.data.roles import Guess, guess_role, label_fault, likely_label, named_label
@@ -41,6 +43,11 @@ class Dataset:
     """(n, d) for all rows, finite and C-contiguous."""
     encoder: Encoder
     notices: tuple[str, ...]
+
+    @cached_property
+    def fingerprints(self) -> Ints:
+        """The rows' hashes in ascending order, computed once for all batches."""
+        return np.sort(fingerprints(self.features))
 
 
 def load_dataset(path: Path | str, options: ReadOptions = GUESS_ALL, progress: Progress = silent) -> Dataset:

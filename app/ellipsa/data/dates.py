@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,7 +33,8 @@ _DAYS = (
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DATE = re.compile(rf"{_WEEKDAY}(?:{'|'.join(_DAYS)})(?:(?:t|,? +){_TIME})?|{_TIME}", re.IGNORECASE)
-COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
+_LEADING = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2")
+_COMPACT = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])")
 
 
 def is_date(text: str) -> bool:
@@ -45,24 +47,32 @@ def are_dates(texts: Sequence[str]) -> bool:
     return len(sample) > 0 and sum(map(is_date, sample)) >= DATE_SHARE * len(sample)
 
 
-def read_dates(texts: Sequence[str]) -> tuple[Floats, str | None]:
-    """Seconds since 1970 for each text, NaN where it is no date.
+def is_compact_date(text: str) -> bool:
+    """Such as 20240131."""
+    return _COMPACT.fullmatch(text) is not None
 
-    The second result names the order that was assumed, if both day-first and month-first fit.
-    """
-    leading = [match.groups() for text in texts if (match := re.match(r"(\d\d?)([-/.]) ?(\d\d?)\2", text))]
+
+class DayOrder(NamedTuple):
+    day_first: bool
+    certain: bool
+
+
+def day_order(texts: Sequence[str]) -> DayOrder:
+    """Whether 01/02/2024 among these dates is the first of February."""
+    leading = [match.groups() for match in map(_LEADING.match, texts) if match]
     if not leading:
-        return _seconds(texts, day_first=False), None
-    day_first, month_first = (any(int(parts[place]) > 12 for parts in leading) for place in (0, 2))
+        return DayOrder(False, True)
+    firsts, marks, seconds = ({parts[place].lstrip("0") for parts in leading} for place in range(3))
+    day_first, month_first = (any(int(part or 0) > 12 for part in place) for place in (firsts, seconds))
     if day_first != month_first:
-        return _seconds(texts, day_first), None
+        return DayOrder(day_first, True)
     # Monthly dates such as 01/02, 01/03 keep one place fixed: that place is the day.
-    firsts, marks, seconds = (set(place) for place in zip(*leading, strict=True))
-    day_first = len(firsts) == 1 if (len(firsts) == 1) != (len(seconds) == 1) else marks != {"/"}
-    return _seconds(texts, day_first), "day first" if day_first else "month first"
+    return DayOrder(len(firsts) == 1 if (len(firsts) == 1) != (len(seconds) == 1) else marks != {"/"}, False)
 
 
-def _seconds(texts: Sequence[str], day_first: bool) -> Floats:
+def read_dates(texts: Sequence[str]) -> Floats:
+    """Seconds since 1970 for each text, NaN where it is no date."""
+    day_first = day_order(texts).day_first
     seconds = np.full(len(texts), np.nan)
     for start in range(0, len(texts), PARSED_AT_ONCE):
         cells = pd.Series(texts[start : start + PARSED_AT_ONCE], dtype=object)

@@ -12,7 +12,12 @@ from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.data.table import Column, Table
 
 
-def read_table(path: Path | str, options: ReadOptions = GUESS_ALL, progress: Progress = silent) -> Table:
+def read_table(
+    path: Path | str,
+    options: ReadOptions = GUESS_ALL,
+    progress: Progress = silent,
+    like: ReadOptions = GUESS_ALL,
+) -> Table:
     path = Path(path)
     try:
         frame = pd.read_csv(path, keep_default_na=False, na_values=[""])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ellipsa.data.cells import NO_VALUE, is_code, spelling_key
 from ellipsa.data.conversion import holds_numbers, stray_rows
-from ellipsa.data.dates import COMPACT_DATE
+from ellipsa.data.dates import is_compact_date
 from ellipsa.data.limits import MAX_CLASSES
 from ellipsa.data.options import Role
 from ellipsa.data.table import Column
@@ -146,7 +146,7 @@ def _is_numeric_date(column: Column) -> bool:
     lowest = np.nanmin(column.values)
     if DATE_WORDS.intersection(_name_words(column.name)[-1:]) and lowest > 10_000:
         return True
-    return lowest > 1e7 and all(map(COMPACT_DATE.fullmatch, filter(None, column.texts(slice(FIRST_ROWS)))))
+    return lowest > 1e7 and all(map(is_compact_date, filter(None, column.texts(slice(FIRST_ROWS)))))
 
 
 def _is_serial(column: Column, is_first: bool) -> bool:

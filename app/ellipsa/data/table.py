@@ -48,6 +48,12 @@ class Column:
         """How many rows have each level."""
         return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
 
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether the cells that are not missing, if any, are all the same."""
+        present = self.values[~self.absent]
+        return bool(np.all(present == present[:1]))
+
     def text(self, row: int) -> str:
         """One cell for display. A missing one is "", but stray text among numbers is shown as typed."""
         value = self.values[row]
@@ -74,7 +80,7 @@ class Column:
     @cached_property
     def _level_keys(self) -> Floats:
         if self.kind == "date":
-            return read_dates(self.levels)[0]
+            return read_dates(self.levels)
         key = natural_key if len(self.levels) <= NATURAL_SORT_LIMIT else str.casefold
         keys: list[Any] = [key(level) for level in self.levels]
         return np.argsort(sorted(range(len(keys)), key=keys.__getitem__)).astype(float)
