@@ -31,6 +31,8 @@ NO_NUMBER = NO_VALUE | {
 }
 """Missing in a number column."""
 
+FLOAT_DIGITS = 15
+
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 _DRESSED = re.compile(
     rf"(?P<before>[-+(]? ?(?:(?P<currency>{_CURRENCY}) ?)?[-+(]? ?)"
@@ -72,7 +74,7 @@ def quantity(cell: str, decimal: str = ".") -> tuple[float, str] | None:
     signs = before + closing + after
     if ("(" in signs) != (")" in signs) or signs.count("-") > 1:
         return None
-    for mark in (decimal, "," if decimal == "." else "."):
+    for mark in (decimal, other_mark(decimal)):
         if _GROUPED[mark].fullmatch(digits):
             whole, _, fraction = digits.partition(mark)
             value = float(f"{''.join(filter(str.isdigit, whole))}.{fraction}{exponent}")
@@ -90,9 +92,18 @@ def is_number(cell: str) -> bool:
     return found is not None and is_sign(found[1])
 
 
-def is_code(cell: str) -> bool:
-    """Digits that are no quantity: padded with zeros like a postcode, or too many for a float to keep."""
-    return cell.isdecimal() and (len(cell) > 15 or (len(cell) > 3 and cell[0] == "0"))
+def are_codes(cells: Iterable[str]) -> bool:
+    """Digits that are no quantities: padded with zeros like postcodes, or too many for a float to keep."""
+    digits = [cell for cell in cells if cell[:1].isdecimal()]
+    lengths = set(map(len, digits))
+    if not digits or not all(map(str.isdecimal, digits)):
+        return False
+    padded = len(lengths) == 1 and min(lengths) > 3 and any(cell[0] == "0" for cell in digits)
+    return padded or min(lengths) > FLOAT_DIGITS
+
+
+def other_mark(mark: str) -> str:
+    return "," if mark == "." else "."
 
 
 def decimal_votes(cells: Iterable[str]) -> Counter[str]:

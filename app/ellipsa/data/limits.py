@@ -1,13 +1,22 @@
 """The largest input that is accepted."""
 
+from ellipsa.data.errors import InputError
+
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
-MAX_CELLS = 200_000_000
+MAX_CELLS = 120_000_000
 MAX_CLASSES = 500
 MAX_BATCHES = 1_000
-MAX_BYTES = 8 * 2**30
+MAX_BYTES = 4_000_000_000
 """Of the file, after decompression."""
-MAX_LINE = 2**20
+MAX_LINE = 1_000_000
 """Characters in one line."""
-MAX_TEXT = 2**31
+MAX_TEXT = 1_500_000_000
 """Bytes of memory for the distinct texts of all columns."""
+
+
+def exceeded(name: str, limit: int, what: str) -> InputError:
+    return InputError(
+        f"{name} has more than {limit:,} {what}, which is the limit. "
+        "Save a sample of its rows, or fewer columns, and open that."
+    )

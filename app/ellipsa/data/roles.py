@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ellipsa.data.cells import NO_VALUE, is_code, spelling_key
+from ellipsa.data.cells import NO_VALUE, are_codes, spelling_key
 from ellipsa.data.conversion import holds_numbers, stray_rows
 from ellipsa.data.dates import is_compact_date
 from ellipsa.data.limits import MAX_CLASSES
@@ -53,7 +53,7 @@ def guess_role(column: Column, is_first: bool) -> Guess:
             return Guess("ignored", "it is an id")
     if column.kind == "number" and _is_serial(column, is_first):
         return Guess("ignored", "it is a row number or an id")
-    if holds_numbers(column) and not any(map(is_code, column.levels[:FIRST_ROWS])):
+    if holds_numbers(column) and not are_codes(column.levels[:FIRST_ROWS]):
         return Guess("number", "it holds numbers")
     if distinct > max(FEW_VALUES, MOSTLY_DISTINCT * filled) or distinct == filled >= SHORTEST_COUNT:
         return Guess("ignored", "most of its values differ, as in ids, names or free text")

@@ -30,9 +30,10 @@ def excerpts(texts: Sequence[str], at_most: int = 5) -> str:
     return listing([*map(excerpt, texts[:at_most]), *texts[at_most:]], at_most)
 
 
-def row_list(numbers: Sequence[int] | Ints, at_most: int = 5) -> str:
-    """'row 4', or 'rows 4, 9, 11, 12, 20 and 3 more'."""
+def row_list(numbers: Sequence[int] | Ints, at_most: int = 5, total: int | None = None) -> str:
+    """'row 4', or 'rows 4, 9, 11, 12, 20 and 3 more'. With `total`, the numbers are only the first ones."""
+    total = total or len(numbers)
     shown = [str(number) for number in numbers[:at_most]]
-    if len(numbers) > at_most:
-        shown.append(f"{len(numbers) - at_most:,} more")
-    return f"{'row' if len(numbers) == 1 else 'rows'} {listing(shown, at_most + 1)}"
+    if total > len(shown):
+        shown.append(f"{total - len(shown):,} more")
+    return f"{'row' if total == 1 else 'rows'} {listing(shown, at_most + 1)}"

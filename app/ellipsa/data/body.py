@@ -1,0 +1,168 @@
+"""The rows under the header, block by block, with every irregular line accounted for."""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ellipsa.algorithms.arrays import Ints
+from ellipsa.data.errors import InputError
+from ellipsa.data.layout import Layout
+from ellipsa.data.records import is_comment, split_lines, used_width
+from ellipsa.data.wording import count, excerpt, row_list
+
+BYTES_A_COLUMN = 4_000
+"""Wide tables are parsed in larger blocks, since each call has a cost for every column."""
+EVENED_CELLS = 200_000
+SHOWN_ROWS = 5
+MOST_LONG_ROWS = 0.25
+
+
+@dataclass
+class Tally:
+    """Rows that share a fault."""
+
+    n_rows: int = 0
+    first_numbers: list[int] = field(default_factory=list)
+    example: str = ""
+
+    def add(self, number: int, cells: list[str]) -> None:
+        self.n_rows += 1
+        self.example = self.example or ", ".join(cells)
+        if self.n_rows <= SHOWN_ROWS:
+            self.first_numbers.append(number)
+
+    def __str__(self) -> str:
+        return f"{row_list(self.first_numbers, total=self.n_rows)} ({excerpt(self.example)})"
+
+
+class Body:
+    """Iterates once over (frame, row numbers). pandas parses regular blocks; others are first evened out."""
+
+    def __init__(self, name: str, blocks: Iterator[str], layout: Layout, parsing: Mapping[str, Any]) -> None:
+        self._name, self._blocks, self._parsing = name, blocks, parsing
+        self._separator, self._width = layout.separator, len(layout.names)
+        self._first_row = self._next_row = layout.first_row
+        self._notes, self._short, self._long = Tally(), Tally(), Tally()
+
+    def __iter__(self) -> Iterator[tuple[pd.DataFrame, Ints]]:
+        for text in self._blocks:
+            while len(text) < BYTES_A_COLUMN * self._width and (more := next(self._blocks, "")):
+                text += more
+            if (frame := self._parse_regular(text.encode())) is not None:
+                self._next_row += len(frame)
+                yield frame, np.arange(self._next_row - len(frame), self._next_row)
+                continue
+            rows = self._even_rows(text)
+            while piece := list(islice(rows, 1 + EVENED_CELLS // self._width)):
+                numbers, cells = zip(*piece, strict=True)
+                evened = io.StringIO()
+                csv.writer(evened, lineterminator="\n").writerows(cells)
+                yield self._parse(evened.getvalue().encode(), ","), np.array(numbers)
+            self._refuse_many_long_rows()
+
+    @property
+    def notices(self) -> list[str]:
+        width = count(self._width, "cell")
+        facts = [
+            (self._notes, "Skipped as notes or comments: {}."),
+            (self._short, f"Fewer than {width}, so read from the left with the rest missing: {{}}."),
+            (
+                self._long,
+                f"More than {width}, so skipped: {{}}. Put quotes round cells that hold the separator.",
+            ),
+        ]
+        return [sentence.format(tally) for tally, sentence in facts if tally.n_rows]
+
+    def _parse(self, data: bytes, separator: str) -> pd.DataFrame:
+        return pd.read_csv(
+            io.BytesIO(data),
+            sep=r"\s+" if separator == " " else separator,
+            header=None,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            low_memory=False,
+            **self._parsing,
+        )
+
+    def _parse_regular(self, data: bytes) -> pd.DataFrame | None:
+        """The block's rows, if each line is one row of the right width.
+
+        pandas refuses a long row but pads a short one in silence, so the separators are counted too.
+        """
+        characters = np.frombuffer(data, np.uint8)
+        n_lines = int(np.count_nonzero(characters == ord("\n")))
+        if self._separator != " ":
+            separators = characters == ord(self._separator)
+            if b'"' in data:
+                separators &= ~np.logical_xor.accumulate(characters == ord('"'))
+            if np.count_nonzero(separators) != n_lines * (self._width - 1):
+                return None
+        try:
+            frame = self._parse(data, self._separator)
+        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+            return None
+        if frame.shape != (n_lines, self._width) or (self._separator == " " and frame.iloc[:, -1].hasnans):
+            return None
+        return frame
+
+    def _even_rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
+        """Each row's number and its cells, cut or padded to the right width."""
+        for cells in self._records(text):
+            if self._is_row(cells):
+                yield self._next_row, cells[: self._width] + [""] * (self._width - len(cells))
+            self._next_row += 1
+
+    def _is_row(self, cells: list[str]) -> bool:
+        if len(cells) == self._width:
+            return True
+        used = used_width(cells)
+        if used == 0:
+            return True  # Removed later, together with the rows that hold only separators.
+        if is_comment(cells[0]) or len(cells) == 1:
+            self._notes.add(self._next_row, cells)
+            return False
+        if used > self._width:
+            self._long.add(self._next_row, cells)
+            return False
+        if len(cells) < self._width:
+            self._short.add(self._next_row, cells)
+        return True
+
+    def _records(self, text: str) -> Iterator[list[str]]:
+        """Reads on into the next block where a quoted cell runs over the end of this one."""
+        waiting, taken = deque(io.StringIO(text)), []
+
+        def lines() -> Iterator[str]:
+            while waiting:
+                taken.append(waiting.popleft())
+                yield taken[-1]
+                if taken and not waiting:
+                    waiting.extend(io.StringIO(next(self._blocks, "")))
+
+        try:
+            for cells in split_lines(lines(), self._separator):
+                if len(taken) > 1:
+                    # An unclosed quote swallows the rows after it, and only a strict reading tells.
+                    list(split_lines(taken, self._separator, strict=True))
+                taken.clear()
+                yield cells
+        except csv.Error:
+            raise InputError(
+                f"Row {self._next_row} of {self._name} opens a quote that is not closed, or has a cell of more "
+                f"than {csv.field_size_limit():,} characters: {excerpt(taken[0].strip())}. Mend that row."
+            ) from None
+
+    def _refuse_many_long_rows(self) -> None:
+        if self._long.n_rows > max(2, MOST_LONG_ROWS * (self._next_row - self._first_row)):
+            raise InputError(
+                f"Many rows of {self._name} have more than {count(self._width, 'cell')}: {self._long}. Set the "
+                "separator, or save the file with quotes round the cells that hold it."
+            )

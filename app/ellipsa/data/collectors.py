@@ -1,0 +1,142 @@
+"""Gathering one column from the blocks of a file."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ellipsa.algorithms.arrays import Floats, Ints
+from ellipsa.data.cells import NO_NUMBER, are_codes, decimal_votes, is_number, tidy
+from ellipsa.data.conversion import read_numbers
+from ellipsa.data.dates import are_dates
+from ellipsa.data.decimals import DecimalRule
+from ellipsa.data.table import Column
+from ellipsa.data.wording import excerpts, quoted
+
+BLANK = ("",)
+QUICK_BLANKS = ("", "?", "NA", "NaN", "nan", "#N/A", "N/A", "null", "NULL", "None")
+"""Left to the fast parser in columns of measurements. Other columns may be labels, where `NA` is a class."""
+VOTERS = 100
+DICT_ENTRY_BYTES = 80
+FEW_LEVELS = 20
+
+_SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+class TextCollector:
+    """Gives each distinct text a code."""
+
+    def __init__(self, repeats: bool = False, decimal: str = ".") -> None:
+        self.dtype: Any = "category" if repeats else object
+        """How pandas is to parse the column."""
+        self.blanks: Sequence[str] = BLANK
+        self.text_bytes = 0
+        self._decimal = decimal
+        self._codes = {"": -1}
+        self._parts: list[NDArray[np.int32]] = []
+
+    def add(self, cells: pd.Series) -> None:
+        self.add_coded(*_factorize(cells))
+
+    def add_coded(self, codes: Ints, texts: Sequence[str]) -> None:
+        known, n_before = self._codes, len(self._codes)
+        lookup = np.array([*(known.setdefault(text, len(known) - 1) for text in texts), -1], np.int32)
+        if len(known) > n_before:
+            mean_bytes = sum(map(sys.getsizeof, texts)) // len(texts) + DICT_ENTRY_BYTES
+            self.text_bytes += (len(known) - n_before) * mean_bytes
+        self._parts.append(lookup[codes])
+
+    def finish(self, name: str) -> Column:
+        levels = tuple(self._codes)[1:]
+        return Column(name, "text", np.concatenate(self._parts), levels, decimal=self._decimal)
+
+    def notices(self, name: str) -> list[str]:
+        return []
+
+
+class NumberCollector:
+    """Takes what pandas could read as numbers, reads the other cells itself, and keeps those that are words."""
+
+    def __init__(self, sample: set[str], rule: DecimalRule) -> None:
+        self._rule = rule
+        self._votes = decimal_votes(sample)
+        self._mark = rule.mark_for(self._votes)
+        self.dtype: Any = None if self._mark in (None, rule.usual) else object
+        self.blanks: Sequence[str] = QUICK_BLANKS if self._mark and len(sample) > FEW_LEVELS else BLANK
+        self._signs: set[str] = set()
+        self._parts: list[Floats] = []
+        self._words: TextCollector | None = None
+
+    @property
+    def text_bytes(self) -> int:
+        return self._words.text_bytes if self._words else 0
+
+    def add(self, cells: pd.Series) -> None:
+        if cells.dtype.kind in "iuf":
+            values = cells.to_numpy(float, copy=True)
+            values[np.isinf(values)] = np.nan
+            codes, words = np.broadcast_to(-1, len(values)), []
+        else:
+            codes, texts = _factorize(cells)
+            numbers = self._read(texts)
+            values = np.append(numbers, np.nan)[codes]
+            words = [text if is_word else "" for text, is_word in zip(texts, np.isnan(numbers), strict=True)]
+        if self._words is None and any(words):
+            self._words = TextCollector()
+            self._words.add_coded(np.full(sum(map(len, self._parts)), -1), [])
+        if self._words:
+            self._words.add_coded(codes, words)
+        self._parts.append(values)
+
+    def _read(self, texts: list[str]) -> Floats:
+        votes = decimal_votes(texts[:: 1 + len(texts) // VOTERS])
+        self._votes += votes
+        self._mark = self._mark or self._rule.mark_for(votes)
+        mark = self._mark or self._rule.usual
+        plain = texts if mark == "." else [text.translate(_SWAP_MARKS) for text in texts]
+        numbers = np.array(pd.to_numeric(np.array(plain, object), errors="coerce"), float)
+        dressed = np.flatnonzero(~np.isfinite(numbers))
+        if len(dressed) < len(texts):
+            self._signs.add("")
+        numbers[dressed], signs = read_numbers([texts[place] for place in dressed], mark)
+        self._signs |= signs
+        return numbers
+
+    def finish(self, name: str) -> Column:
+        return Column(
+            name, "number", np.concatenate(self._parts), words=self._words and self._words.finish(name)
+        )
+
+    def notices(self, name: str) -> list[str]:
+        notices = [self._rule.doubt(name, self._mark or self._rule.usual, self._votes)]
+        if signs := sorted(self._signs - {""}):
+            mixed = " Its cells differ in this, and none was converted." if len(self._signs) > 1 else ""
+            notices.append(f"{quoted(name)} is read as numbers, without {excerpts(signs)}.{mixed}")
+        return [notice for notice in notices if notice]
+
+
+Collector = TextCollector | NumberCollector
+
+
+def collector_for(cells: Sequence[str], rule: DecimalRule) -> Collector:
+    """Chosen by a column's first cells. A wrong choice costs time only, as roles are guessed from all rows."""
+    sample = {cell for cell in set(cells) if cell.lower() not in NO_NUMBER}
+    if 2 * sum(map(is_number, sample)) >= len(sample) and not are_codes(sample):
+        return NumberCollector(sample, rule)
+    return TextCollector(2 * len(sample) < len(cells), rule.mark_for(decimal_votes(sample)) or rule.usual)
+
+
+def with_final_kind(column: Column) -> Column:
+    """Text if a column that began blank has no numbers, and dates if its texts are."""
+    if column.words and column.missing == len(column.values):
+        column = column.words
+    return replace(column, kind="date") if column.kind == "text" and are_dates(column.levels) else column
+
+
+def _factorize(cells: pd.Series) -> tuple[Ints, list[str]]:
+    codes, distinct = pd.factorize(cells.array)
+    return codes, [tidy(str(cell)) for cell in distinct.tolist()]

@@ -1,0 +1,124 @@
+"""Where the table sits in a file: its separator, its names and its first row."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ellipsa.data import limits
+from ellipsa.data.cells import is_number
+from ellipsa.data.errors import InputError
+from ellipsa.data.header import HeaderFinder
+from ellipsa.data.options import SEPARATORS, ReadOptions
+from ellipsa.data.records import Record, guess_separator, head_records, is_comment, usual_width
+from ellipsa.data.wording import count, excerpt, quoted, row_list
+
+HEAD_CHARACTERS = 500_000
+
+_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_SEPARATOR_NAMES = {name: mark for mark, name in SEPARATORS.items()} | {
+    "\\t": "\t",
+    "space": " ",
+    "pipe": "|",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    header_row: int
+    names: list[str]
+    """One for each cell of a row, as written: some may be blank or alike."""
+    first_row: int
+    """The spreadsheet's number for the first row of data."""
+    first_line: int
+    """How many lines come before it."""
+    rows: list[list[str]]
+    """The first rows of data that have the usual width."""
+    notices: list[str]
+
+
+def without_declaration(text: str) -> tuple[str, str | None]:
+    """The text after any byte order mark and `sep=` line, which a spreadsheet hides, and that separator."""
+    text = text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
+    declared = _DECLARATION.match(text)
+    return (text[declared.end() :], declared[1]) if declared else (text, None)
+
+
+def find_layout(name: str, text: str, options: ReadOptions, declared: str | None = None) -> Layout:
+    """From the start of a file's text."""
+    text = text[: text.find("\n", HEAD_CHARACTERS) + 1 or None]
+    separator = _chosen_separator(options) or declared or guess_separator(text)
+    records = head_records(text, separator)
+    if not records:
+        raise InputError(f"{name} is empty. Open a file with a row of names and rows of data.")
+    below = [record for record in records if record.number >= (options.header_row or 0)]
+    if options.header_row and (options.header_row < 0 or not below or below[0].number != options.header_row):
+        raise InputError(f"Row {options.header_row} of {name} holds no names. Set another header row, or 0.")
+    width = usual_width(below)
+    if width > limits.MAX_COLUMNS:
+        raise limits.exceeded(name, limits.MAX_COLUMNS, "columns")
+    finder = HeaderFinder(below, width)
+    if options.header_row is None:
+        header = finder.find() if len(below) > 1 or any(map(is_number, below[0].cells)) else below[0]
+    else:
+        header = below[0] if options.header_row else None
+    data = _data_records(records, header, finder)
+    if not data:
+        raise InputError(f"{name} has a header but no rows of data. Open a file with rows under the names.")
+    names, notices = _names(name, header, finder, guessed=options.header_row is None)
+    names += [""] * (width - len(names))
+    skipped = [r for r in records if r.number < data[0].number and (not header or r.number != header.number)]
+    if skipped:
+        notices.append(
+            f"Skipped above the data: {row_list([record.number for record in skipped])}, starting "
+            f"{excerpt(' '.join(filter(None, skipped[0].cells)))}. Set the header row if that is wrong."
+        )
+    rows = [record.cells + [""] * (len(names) - width) for record in data if len(record.cells) == width]
+    return Layout(
+        separator, header.number if header else 0, names, data[0].number, data[0].line, rows, notices
+    )
+
+
+def _chosen_separator(options: ReadOptions) -> str | None:
+    separator = _SEPARATOR_NAMES.get((options.separator or "").lower(), options.separator)
+    if separator and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+        raise InputError(
+            f"{quoted(separator)} cannot be the separator. Give one character, such as ; or tab."
+        )
+    return separator
+
+
+def _data_records(records: Sequence[Record], header: Record | None, finder: HeaderFinder) -> Sequence[Record]:
+    for place, record in enumerate(records):
+        if header is None:
+            has_cells = record.filled > 1 or finder.used == 1 or any(map(is_number, record.cells))
+            commented = is_comment(record.cells[0]) and not any(map(is_number, record.cells))
+            if has_cells and not commented and 2 * len(record.cells) > finder.used:
+                return records[place:]
+        elif record.number > header.number and not finder.is_second_header(record):
+            return records[place:]
+    return []
+
+
+def _names(
+    name: str, header: Record | None, finder: HeaderFinder, guessed: bool
+) -> tuple[list[str], list[str]]:
+    """The header's cells in line with the rows, and the notices about them."""
+    if header is None:
+        return [], [
+            "No header was found, so the columns are numbered. Set the header row if there is one."
+        ] * guessed
+    names = [" ".join(cell.split()) for cell in header.cells[: header.used]]
+    if finder.lacks_index_name(header):
+        return ["", *names], ["The header is one name short, so the first column is read as row names."]
+    if guessed and len(header.cells) < finder.used:
+        raise InputError(
+            f"Row {header.number} of {name} has {count(len(names), 'name')}, but the rows have {finder.used} cells. "
+            "If numbers or texts hold the separator, save the file with quotes or another separator. "
+            f"Otherwise set the header row to {header.number} to read it as it is, or to 0 for no header."
+        )
+    if guessed and 2 * sum(map(is_number, names)) > len(names):
+        return names, [
+            f"Row {header.number} is read as names, though it holds numbers. Set the header row to 0 if it is data."
+        ]
+    return names, []

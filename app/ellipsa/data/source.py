@@ -1,0 +1,141 @@
+"""A file on disk to blocks of text."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import charset_normalizer
+
+from ellipsa.algorithms.progress import Progress, silent
+from ellipsa.data import limits
+from ellipsa.data.errors import InputError
+from ellipsa.data.wording import quoted
+
+BLOCK_BYTES = 2**20
+GZIP_START = b"\x1f\x8b"
+LIKELY_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+SAVE_AS_CSV = "Save the table as CSV and open that file."
+UNPACK = "Unpack it and open the CSV file inside. A .csv.gz file can be opened as it is."
+OTHER_FORMATS = {
+    (b"PK\x03\x04", b"PK\x05\x06"): f"a workbook or a zip archive. {SAVE_AS_CSV} Unpack an archive first.",
+    (b"\xd0\xcf\x11\xe0",): f"an Excel workbook or another Office file. {SAVE_AS_CSV}",
+    (
+        b"BZh9",
+        b"\xfd7zXZ",
+        b"7z\xbc\xaf",
+        b"Rar!\x1a",
+        b"\x28\xb5\x2f\xfd",
+        GZIP_START,
+    ): f"an archive. {UNPACK}",
+    (b"PAR1\x15", b"ARROW1\0"): f"a Parquet or Arrow file. {SAVE_AS_CSV}",
+    (b"SQLite format 3",): f"a database. {SAVE_AS_CSV}",
+    (b"%PDF-",): f"a PDF document. {SAVE_AS_CSV}",
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"): "a picture, not a table. Open a CSV file.",
+    (b'{"', b"[{", b"{\n", b"[\n", b"{\r", b"[\r", b"[["): f"JSON. {SAVE_AS_CSV}",
+    (b"<?xml", b"<!DOCTYPE", b"<!doctype", b"<html", b"<table"): f"a web page or XML. {SAVE_AS_CSV}",
+}
+
+
+class Source:
+    """Iterates once over a file's text, in blocks of whole lines that each end with a line feed."""
+
+    def __init__(self, path: Path, encoding: str | None = None, progress: Progress = silent) -> None:
+        self.path = path
+        self.encoding = encoding
+        """None for as long as the file has been ASCII, which is the same in every encoding."""
+        self._progress = progress
+
+    def __iter__(self) -> Iterator[str]:
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        unfinished = ""
+        for text in self._decoded():
+            if "\0" in text:
+                raise self._not_text()
+            lines, end, unfinished = (unfinished + newlines.decode(text)).rpartition("\n")
+            if len(unfinished) > limits.MAX_LINE:
+                raise InputError(
+                    f"{self.path.name} has a line of more than {limits.MAX_LINE:,} characters, which is the "
+                    "limit. Check that it is a table with one row on each line."
+                )
+            if end:
+                yield lines + end
+        if unfinished:
+            yield unfinished + "\n"
+
+    def _decoded(self) -> Iterator[str]:
+        decoder = None
+        try:
+            for block in self._bytes():
+                if self.encoding is None and (not block.isascii() or b"\0" in block):
+                    self.encoding = self._encoding_of(block)
+                if self.encoding and not decoder:
+                    b"a".decode(self.encoding, "ignore")  # Raises for a name that is no text encoding.
+                    decoder = codecs.getincrementaldecoder(self.encoding)()
+                yield decoder.decode(block, final=not block) if decoder else block.decode()
+        except LookupError:
+            raise InputError(
+                f"{quoted(self.encoding or '')} is not a known encoding. Use one such as utf-8 or cp1252."
+            ) from None
+        except UnicodeError:
+            raise InputError(
+                f"{self.path.name} is not all {self.encoding} text. Set the encoding, or save the file as UTF-8."
+            ) from None
+
+    def _encoding_of(self, block: bytes) -> str:
+        # Tables are mostly punctuation, which the default threshold takes for garbled text.
+        best = charset_normalizer.from_bytes(block, cp_isolation=LIKELY_ENCODINGS, threshold=1.0).best()
+        if best is None:
+            raise self._not_text()
+        return best.encoding
+
+    def _not_text(self) -> InputError:
+        return InputError(
+            f"{self.path.name} is a binary file, or text in an unusual encoding. {SAVE_AS_CSV} "
+            "If it is text, set the encoding."
+        )
+
+    def _bytes(self) -> Iterator[bytes]:
+        """The unpacked content, and then an empty block."""
+        name = self.path.name
+        if self.path.is_dir():
+            raise InputError(f"{name} is a folder. Open one of the files in it.")
+        try:
+            with self.path.open("rb") as file:
+                size, total = self.path.stat().st_size, 0
+                stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_START) else file
+                while block := _whole_characters(stream):
+                    if not total:
+                        _refuse_other_formats(name, block)
+                    total += len(block)
+                    if total > limits.MAX_BYTES:
+                        raise limits.exceeded(name, limits.MAX_BYTES, "bytes")
+                    self._progress(min(1.0, file.tell() / size) if size else 0.0)
+                    yield block
+                yield b""
+        except FileNotFoundError:
+            raise InputError(f"There is no file {self.path}. Check the name and the folder.") from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError(f"{name} is a damaged or incomplete gzip file. Get a new copy of it.") from None
+        except OSError as error:
+            raise InputError(
+                f"{name} cannot be opened: {error.strerror}. Check that you may read it and that no other "
+                "program has locked it."
+            ) from None
+
+
+def _whole_characters(stream: io.BufferedIOBase) -> bytes:
+    """The next block, lengthened so that it does not stop within a character of UTF-8 or UTF-16."""
+    block = bytearray(stream.read(BLOCK_BYTES))
+    while not block[-2:].isascii() and len(block) < 2 * BLOCK_BYTES and (more := stream.read(2)):
+        block += more
+    return bytes(block)
+
+
+def _refuse_other_formats(name: str, start: bytes) -> None:
+    for signatures, description in OTHER_FORMATS.items():
+        if start.startswith(signatures):
+            raise InputError(f"{name} is {description}")

@@ -1,0 +1,142 @@
+"""Removing the rows that have the table's width but are not data: blanks, headers again, totals and notes."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ellipsa.algorithms.arrays import Bools, Ints
+from ellipsa.data.cells import NO_NUMBER
+from ellipsa.data.records import is_comment
+from ellipsa.data.table import Column
+from ellipsa.data.wording import excerpt, row_list
+
+LONGEST_FOOTER = 20
+FEW_LEVELS = 5_000
+SUM_TOLERANCE = 1e-3
+
+_TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?:?|.+ (?:sub)?total", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|gesamt|mean|average|avg|median|min|max|minimum|maximum"
+    r"|count|std|stdev|sd)\b.{0,20}|.+ total|.+:",
+    re.IGNORECASE,
+)
+
+
+def rows_to_keep(
+    columns: Sequence[Column], names: Sequence[str], row_numbers: Ints
+) -> tuple[Bools, list[str]]:
+    """(n,) which rows are data, and notices about the others. `names` are the header's cells."""
+    n_filled = np.zeros(len(row_numbers), np.int16)
+    for column in columns:
+        n_filled += _is_filled(column)
+    keep = n_filled > 0
+    gaps = np.flatnonzero(~keep[: len(keep) - np.argmax(keep[::-1])])
+    notices = [f"Skipped as empty: {row_list(row_numbers[gaps])}."] if len(gaps) else []
+    rules: list[tuple[str, Callable[[], Bools]]] = [
+        ("repeats of the header", lambda: _repeated_headers(columns, names)),
+        ("totals or notes under the table", lambda: _footer(columns, keep, n_filled)),
+        ("subtotals, notes or comments", lambda: _asides(columns, n_filled)),
+    ]
+    for what, find in rules:
+        if len(rows := np.flatnonzero(find() & keep)):
+            keep[rows] = False
+            example = ", ".join(filter(None, (column.text(rows[0]) for column in columns)))
+            notices.append(f"Skipped as {what}: {row_list(row_numbers[rows])} ({excerpt(example)}).")
+    return keep, notices
+
+
+def kept_rows(column: Column, keep: Bools) -> Column:
+    """Those rows, without the levels that only the others had."""
+    if column.kind == "number":
+        words = column.words and kept_rows(column.words, keep)
+        return replace(column, values=column.values[keep], words=words if words and words.levels else None)
+    column = column.take(keep)
+    used = column.counts > 0
+    levels = [level for level, is_used in zip(column.levels, used.tolist(), strict=True) if is_used]
+    return column.recoded(np.cumsum(used) - 1, levels)
+
+
+def _is_filled(column: Column) -> Bools:
+    return ~column.absent if column.words is None else ~(column.absent & column.words.absent)
+
+
+def _words(column: Column) -> Column | None:
+    return column.words if column.kind == "number" else column
+
+
+def _has_word(column: Column, test: Callable[[str], object]) -> Bools:
+    """(n,) where a cell is text that passes the test. Columns of free text or ids are not searched."""
+    words = _words(column)
+    levels = words.levels if words and len(words.levels) <= FEW_LEVELS else ()
+    codes = [code for code, level in enumerate(levels) if test(level)]
+    return np.isin(words.values, codes) if words and codes else np.zeros(len(column.values), bool)
+
+
+def _repeated_headers(columns: Sequence[Column], names: Sequence[str]) -> Bools:
+    repeats = np.full(len(columns[0].values), any(names))
+    for column, name in zip(columns, names, strict=True):
+        words = _words(column)
+        if not name or not repeats.any():
+            continue
+        if words and name in words.levels:
+            repeats &= words.values == words.levels.index(name)
+        else:
+            repeats &= column.values == float(name) if column.kind == "number" and name.isdecimal() else False
+    return repeats
+
+
+def _asides(columns: Sequence[Column], n_filled: Ints) -> Bools:
+    """Text among the rows: a comment or a heading in place of the first number, or a subtotal."""
+    first = columns[0]
+    numeric = first.kind == "number" and first.missing < len(first.values) / 2
+    asides = _has_word(first, _TOTAL.fullmatch)
+    if numeric:
+        lone = (
+            _has_word(first, lambda word: word.lower() not in NO_NUMBER)
+            & (n_filled == 1)
+            & (len(columns) > 2)
+        )
+        return asides | lone | _has_word(first, is_comment)
+    # `Total` can be a category. It is a subtotal only where the other text columns, usually filled, are blank.
+    others = [
+        column for column in columns[1:] if column.kind != "number" and column.missing < len(asides) / 2
+    ]
+    for column in others:
+        asides &= column.absent
+    return (asides & bool(others)) | (_has_word(first, is_comment) & (n_filled == 1) & (len(columns) > 1))
+
+
+def _footer(columns: Sequence[Column], keep: Bools, n_filled: Ints) -> Bools:
+    footer = np.zeros(len(keep), bool)
+    rows = np.flatnonzero(keep)
+    has_numbers = any(column.kind == "number" and column.missing < len(keep) for column in columns)
+    for row in rows[: max(0, len(rows) - LONGEST_FOOTER - 1) : -1]:
+        words = [
+            (own.text(row), own.counts[own.values[row]])
+            for own in map(_words, columns)
+            if own and own.text(row)
+        ]
+        novel = [word for word, times in words if times == 1 and word.lower() not in NO_NUMBER]
+        only_novel = len(novel) == n_filled[row] and (has_numbers or len(novel) == 1 < len(columns))
+        summary = len(novel) > 0 and len(novel) == len(words) and _SUMMARY.fullmatch(novel[0])
+        if not (only_novel or summary or (len(novel) == len(words) and _is_sum(columns, rows, row))):
+            break
+        footer[row] = True
+    return footer
+
+
+def _is_sum(columns: Sequence[Column], rows: Ints, row: int) -> bool:
+    """Whether each number in the row is the sum of its column above, and too large to be that by chance."""
+    cells = [column for column in columns if column.kind == "number" and not np.isnan(column.values[row])]
+    above = rows[rows < row]
+    telling = False
+    for column in cells:
+        values = column.values[above]
+        with np.errstate(over="ignore", invalid="ignore"):
+            total = np.nansum(values)
+            if not np.isclose(column.values[row], total, rtol=SUM_TOLERANCE, atol=0):
+                return False
+        telling |= np.count_nonzero(np.nan_to_num(values)) > 3 and total != 0
+    return bool(telling)
