@@ -15,3 +15,5 @@ class Settings:
     alpha: float = 0.05
     """The accepted chance of a false finding or a false shift."""
     seed: int = 0
+    solver: str = "fast"
+    """The other, "reference", partitions with cvxpy and is for checking only."""

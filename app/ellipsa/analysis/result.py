@@ -1,0 +1,72 @@
+"""An analysis, as far as it has come."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ellipsa.algorithms.arrays import Ints
+from ellipsa.algorithms.sepc.model import SEPModel
+from ellipsa.algorithms.sepc.partitioning import Partitioning
+from ellipsa.data.dataset import Dataset
+
+from .batches import BatchFinding, Monitor
+from .clusters import Clusters
+from .disjuncts import DisjunctFindings, Finding
+from .evaluation import Evaluation
+from .membership_map import MembershipSample
+from .partitions import Region
+from .project import Project, Source
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """A result that is None has not been reached yet, or has an entry in `failures`."""
+
+    project: Project
+    dataset: Dataset
+    hashes: Mapping[Path, str]
+    """The SHA-256 of each file, as it was when it was read."""
+    partitioning: Partitioning | None = None
+    regions: tuple[Region, ...] = ()
+    overview: str = ""
+    model: SEPModel | None = None
+    clusters: Clusters | None = None
+    unusual_rows: Ints | None = None
+    """In a table of one class, the most unusual rows first."""
+    memberships: MembershipSample | None = None
+    disjuncts: DisjunctFindings | None = None
+    monitor: Monitor | None = None
+    checked: Mapping[Source, BatchFinding] = field(default_factory=dict)
+    """Each batch's own test, before the others are allowed for."""
+    batches: tuple[BatchFinding, ...] | None = None
+    """The verdicts, in the order of `checked`."""
+    evaluation: Evaluation | None = None
+    failures: Mapping[str, str] = field(default_factory=dict)
+    """By the name of the result, a sentence on why it is missing."""
+    file_changes: tuple[str, ...] = ()
+    """How the files differ from when the project was saved."""
+
+    @property
+    def found(self) -> tuple[Finding, ...]:
+        return self.disjuncts.found if self.disjuncts else ()
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What the methods have to say. The reading's notices are the dataset's."""
+        results = (self.clusters, self.disjuncts, self.evaluation)
+        remarks = (text for result in results if result for text in result.notices)
+        return (*self.file_changes, *self.failures.values(), *remarks)
+
+    def batch_finding(self, index: int | None) -> BatchFinding | None:
+        batches = self.batches or ()
+        return batches[index] if index is not None and index < len(batches) else None
+
+    def project_without_batch(self, index: int) -> tuple[Project, Source]:
+        """The project with its other batches spelled out, and the source of this one."""
+        sources = list(self.checked)
+        source = sources.pop(index)
+        return replace(self.project, batches=tuple(sources)), source
+
+    @property
+    def region_noun(self) -> str:
+        return "partition" if len(self.dataset.classes) > 1 else "competence area"

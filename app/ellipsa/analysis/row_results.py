@@ -1,0 +1,114 @@
+"""What the analysis says about each row, as columns to stand beside the file's own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ellipsa.algorithms.arrays import Floats, Ints
+from ellipsa.algorithms.progress import Progress, part, silent
+from ellipsa.algorithms.sepc.model import SEPModel
+from ellipsa.data.table import Column, Table
+
+from .batches import BatchFinding
+from .clusters import Clusters
+from .result import Analysis
+
+ROW_NUMBER = "row"
+MEANINGS = {
+    ROW_NUMBER: "The number that a spreadsheet shows for this row of the file.",
+    "partition": "The ellipsoid that the row belongs to, or for a new row the one that decides its class.",
+    "prediction": "The class that the ellipsoids give the row. They were fitted on the reference's own rows.",
+    "trust": "The chance that the prediction is right, judged on held-out rows.",
+    "reason": "Where the row lies among the ellipsoids.",
+    "membership": "How well the row fits its class, from 0 to 1. With no label: the class that it fits best.",
+    "disjunct": "The small disjunct that the row is in.",
+    "unusualness": "From 0 for a typical row to 1 for a row unlike any in the reference.",
+}
+_ROWS_AT_ONCE = 20_000
+_DECIMALS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class RowResults:
+    table: Table
+    columns: tuple[Column, ...]
+
+
+def expected_results(analysis: Analysis, finding: BatchFinding | None) -> list[str]:
+    """The names of the columns that `row_results` gives once the analysis is complete."""
+    absent = {ROW_NUMBER, "disjunct"} if finding else {ROW_NUMBER}
+    if len(analysis.dataset.classes) == 1:
+        absent |= {"prediction", "trust", "reason", *(["partition"] if finding else [])}
+    return [name for name in MEANINGS if name not in absent]
+
+
+def row_results(
+    analysis: Analysis, finding: BatchFinding | None = None, progress: Progress = silent
+) -> RowResults:
+    """For the reference's rows or a batch's, from those methods that have finished."""
+    dataset = analysis.dataset
+    batch = finding.batch if finding else None
+    rows = batch or dataset
+    y = np.full(len(rows.X), -1) if rows.y is None else rows.y
+    columns: dict[str, Column] = {}
+    if analysis.model and len(dataset.classes) > 1:
+        columns |= _predictions(analysis.model, rows.X, dataset.classes, part(progress, 0, 0.5))
+    if analysis.clusters:
+        columns |= _memberships(analysis.clusters, rows.X, y, part(progress, 0.5, 1))
+    if finding and batch:
+        columns |= _numbers(unusualness=finding.row_scores)
+    else:
+        nowhere = np.full(len(y), np.nan)
+        regions = [region.rows for region in analysis.regions]
+        found = [disjunct.rows for disjunct in analysis.found]
+        deciding = columns["partition"].values if "partition" in columns else nowhere
+        columns |= _numbers(partition=_numbered(regions, deciding), disjunct=_numbered(found, nowhere))
+    return RowResults(rows.table, tuple(columns[name] for name in MEANINGS if name in columns))
+
+
+def _predictions(
+    model: SEPModel, X: Floats, classes: tuple[str, ...], progress: Progress
+) -> dict[str, Column]:
+    label, reason = np.empty(len(X), np.int32), np.empty(len(X), np.int32)
+    trust, partition = np.empty(len(X)), np.empty(len(X))
+    reasons: dict[str, int] = {}
+    for rows, step in _chunks(len(X), progress):
+        predicted = model.predict(X[rows], step)
+        label[rows], trust[rows], partition[rows] = predicted.label, predicted.trust, predicted.partition + 1
+        # Rows in the same position among the ellipsoids share one sentence.
+        position = (predicted.partition.astype(np.int64) << 32) + 2 * predicted.inside + predicted.contested
+        _, examples, kinds = np.unique(position, return_index=True, return_inverse=True)
+        codes = [reasons.setdefault(predicted.reason(int(row), classes), len(reasons)) for row in examples]
+        reason[rows] = np.array(codes)[kinds]
+    return {
+        "prediction": Column("prediction", "text", label, classes),
+        "reason": Column("reason", "text", reason, tuple(reasons)),
+        **_numbers(trust=trust, partition=partition),
+    }
+
+
+def _memberships(clusters: Clusters, X: Floats, y: Ints, progress: Progress) -> dict[str, Column]:
+    membership, unusualness = np.empty(len(X)), np.empty(len(X))
+    for rows, step in _chunks(len(X), progress):
+        scored = clusters.score(X[rows], step)
+        classes = np.where(y[rows] < 0, scored.classes.argmax(axis=1), y[rows])
+        membership[rows] = scored.classes[np.arange(len(classes)), classes]
+        unusualness[rows] = scored.unusualness
+    return _numbers(membership=membership, unusualness=unusualness)
+
+
+def _chunks(n_rows: int, progress: Progress) -> list[tuple[slice, Progress]]:
+    """The methods give a value for each row and class, which for all rows at once could fill the memory."""
+    ends = [(start, min(start + _ROWS_AT_ONCE, n_rows)) for start in range(0, n_rows, _ROWS_AT_ONCE)]
+    return [(slice(start, end), part(progress, start / n_rows, end / n_rows)) for start, end in ends]
+
+
+def _numbered(groups: list[Ints], otherwise: Floats) -> Floats:
+    numbers = otherwise.copy()
+    for number, rows in enumerate(groups, start=1):
+        numbers[rows] = number
+    return numbers
+
+
+def _numbers(**values: Floats) -> dict[str, Column]:
+    return {name: Column(name, "number", np.round(column, _DECIMALS)) for name, column in values.items()}

@@ -1,0 +1,88 @@
+"""From a project's sources to its reference dataset and its batches, reading each file once."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from ellipsa.algorithms.progress import Progress, part
+from ellipsa.data.batch import Batch, conform, read_batch
+from ellipsa.data.dataset import Dataset, build_dataset
+from ellipsa.data.errors import InputError
+from ellipsa.data.options import ReadOptions
+from ellipsa.data.reader import read_table, table_files
+from ellipsa.data.splitting import split_table
+from ellipsa.data.table import Table, concatenate
+
+from .project import Project, Source, Split
+
+
+def file_hash(path: Path) -> str:
+    """The SHA-256 of a file, or "" if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def file_hashes(sources: Iterable[Source]) -> dict[Path, str]:
+    return {path: file_hash(path) for path in dict.fromkeys(source.path for source in sources)}
+
+
+class SourceReader:
+    """Reads for one run of the pipeline, and keeps the parts of split files for that long."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._parts: dict[tuple[Path, Split], list[Table]] = {}
+
+    def reference(self, progress: Progress) -> Dataset:
+        sources = self._project.reference
+        step = 0.7 / len(sources)
+        tables = [self._table(s, part(progress, i * step, (i + 1) * step)) for i, s in enumerate(sources)]
+        table = tables[0] if len(tables) == 1 else concatenate(tables)
+        return build_dataset(table, self._reference_options(), part(progress, 0.7, 1))
+
+    def batch_sources(self, progress: Progress) -> list[Source]:
+        """One source a batch: folders and splits are spelled out, and the reference's own parts left out."""
+        sources = (one for source in self._project.batches for one in self._spelled_out(source, progress))
+        return [s for s in dict.fromkeys(sources) if s.split is None or s not in self._project.reference]
+
+    def batch(self, source: Source, dataset: Dataset, progress: Progress) -> Batch:
+        if source.split is None:
+            return read_batch(source.path, dataset, progress)
+        return conform(self._table(source, progress), dataset)
+
+    def parts(self, path: Path, split: Split, progress: Progress) -> list[Table]:
+        if (path, split) not in self._parts:
+            table = read_table(path, self._project.options_for(path), progress)
+            self._parts[path, split] = split_table(table, split.column, split.run)
+        return self._parts[path, split]
+
+    def _spelled_out(self, source: Source, progress: Progress) -> Iterable[Source]:
+        try:
+            if source.path.is_dir():
+                inputs = {reference.path for reference in self._project.reference}
+                return [Source(path) for path in table_files(source.path) if path not in inputs] or [source]
+            if source.split is not None and source.part is None:
+                parts = self.parts(source.path, source.split, progress)
+                return [replace(source, part=number) for number in range(len(parts))]
+        except InputError:
+            pass  # Reading it as a batch fails the same way, and that is reported beside its name.
+        return [source]
+
+    def _table(self, source: Source, progress: Progress) -> Table:
+        if source.split is None:
+            return read_table(source.path, self._project.options_for(source.path), progress)
+        parts = self.parts(source.path, source.split, progress)
+        if source.part is None or source.part >= len(parts):
+            raise InputError(f"{source.path.name} splits into only {len(parts)} parts. Split it again.")
+        return parts[source.part]
+
+    def _reference_options(self) -> ReadOptions:
+        """A column that splits the batches differs in each by design, so it is no feature."""
+        options = self._project.options
+        sources = self._project.reference + self._project.batches
+        splitting = {s.split.column for s in sources if s.split and s.split.column} - {options.label}
+        return replace(options, roles={**dict.fromkeys(splitting, "ignored"), **options.roles})

@@ -1,0 +1,32 @@
+"""What the map is asked to show. It loads no numeric library, so the window can start without one."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Frame = tuple[float, float, float, float]
+"""x0, x1, y0, y1"""
+
+
+@dataclass(frozen=True)
+class Plane:
+    kind: Literal["best", "principal", "columns", "disjunct"] = "best"
+    columns: tuple[str, ...] = ()
+    """Across and up, for "columns"."""
+    disjunct: int = 0
+    """Which finding should stand out, for "disjunct"."""
+
+
+@dataclass(frozen=True)
+class View:
+    mode: Literal["partitions", "membership"] = "partitions"
+    plane: Plane = field(default_factory=Plane)
+    hidden: tuple[str, ...] = ()
+    """Names of the classes left off the map."""
+    membership_of: str | None = None
+    """The class whose membership is mapped. None maps them all."""
+    area: int | None = None
+    """One competence area of that class."""
+    outlines_over_membership: bool = False
+    batch: int | None = None
+    """The batch laid over the map."""
+    zoom: Frame | None = None

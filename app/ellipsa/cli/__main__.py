@@ -1,0 +1,5 @@
+import sys
+
+from ellipsa.cli.main import main
+
+sys.exit(main())

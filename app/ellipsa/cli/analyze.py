@@ -1,0 +1,123 @@
+"""`ellipsa analyze`."""
+
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from ellipsa.algorithms.occluste.indexes import INDEXES
+from ellipsa.analysis import wording
+from ellipsa.analysis.pipeline import FINDINGS, analyse
+from ellipsa.analysis.project import Project
+from ellipsa.analysis.project_file import SavedProject, project_text
+from ellipsa.analysis.result import Analysis
+from ellipsa.analysis.row_results import row_results
+from ellipsa.analysis.selection import Selection, disjunct_selection
+from ellipsa.analysis.view import View
+from ellipsa.data.errors import InputError
+from ellipsa.export.document import analysis_document, summary_text
+from ellipsa.export.files import check_target, json_text, whole_file, write_whole
+from ellipsa.export.rows import write_rows
+from ellipsa.plots.qt_libraries import require_qt
+
+from .request import asked_view, opened, with_batches
+
+METHOD_FAILED = 1
+SHIFTED = 3
+_STANDARD_OUTPUT = Path("-")
+
+
+def analyze(arguments: Namespace) -> int:
+    saved = opened(arguments)
+    project = _with_known_index(with_batches(saved.project, arguments))
+    view = asked_view(saved.view, arguments)
+    pictures = [path for path in (arguments.png, arguments.svg, *arguments.report) if path]
+    _check_targets([*pictures, arguments.json, arguments.rows], [*project.paths, arguments.file])
+    if pictures:
+        require_qt(window=False)
+
+    wanted = {*FINDINGS}
+    wanted |= {"model"} if arguments.rows or arguments.report else set()
+    wanted |= {"memberships"} if arguments.report or (pictures and view.mode == "membership") else set()
+    wanted |= {"evaluation"} if arguments.evaluate else set()
+    try:
+        analysis = analyse(project, wanted, _show_progress if sys.stderr and sys.stderr.isatty() else None)
+    finally:
+        if sys.stderr and sys.stderr.isatty():
+            print("\r\x1b[K", end="", file=sys.stderr)
+    analysis = replace(analysis, file_changes=saved.changes(analysis.hashes))
+    selection = _selection(analysis, view, arguments)
+
+    if pictures:
+        from .drawing import draw
+
+        draw(analysis, view, selection, arguments)
+    _write_tables(analysis, view, selection, arguments)
+    if arguments.json == _STANDARD_OUTPUT:
+        print(json_text(analysis_document(analysis)), end="")
+    else:
+        print(summary_text(analysis))
+    return _exit_status(analysis, arguments)
+
+
+def _with_known_index(project: Project) -> Project:
+    names = {name.casefold(): name for name in ("auto", *INDEXES)}
+    if (index := names.get(project.settings.index.casefold())) is None:
+        raise InputError(
+            f"There is no index {project.settings.index}. Choose from {', '.join(names.values())}."
+        )
+    return replace(project, settings=replace(project.settings, index=index))
+
+
+def _check_targets(targets: list[Path | None], inputs: list[Path]) -> None:
+    paths = [path for path in targets if path and path != _STANDARD_OUTPUT]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("Two outputs have the same path. Give each its own.")
+    for path in paths:
+        check_target(path, inputs)
+
+
+def _show_progress(title: str, share: float) -> None:
+    print(f"\r{title} {share:.0%}\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _selection(analysis: Analysis, view: View, arguments: Namespace) -> Selection | None:
+    """Also refuses a view of something that is not there, where the window would fall back."""
+    for name in arguments.columns or ():
+        if analysis.dataset.table.column(name) not in analysis.dataset.features:
+            raise InputError(f"{wording.quoted(name)} cannot be an axis: it is the label, or is ignored.")
+    batch = analysis.batch_finding(view.batch)
+    if arguments.of_batch and not (batch and batch.batch):
+        raise InputError(f"There is no readable batch {arguments.of_batch}.")
+    if not arguments.of_disjunct:
+        return None
+    if arguments.of_disjunct > len(analysis.found):
+        raise InputError(
+            f"There is no small disjunct {arguments.of_disjunct}: {len(analysis.found)} were found."
+        )
+    return disjunct_selection(analysis, arguments.of_disjunct - 1)
+
+
+def _write_tables(analysis: Analysis, view: View, selection: Selection | None, arguments: Namespace) -> None:
+    if arguments.json and arguments.json != _STANDARD_OUTPUT:
+        write_whole(arguments.json, json_text(analysis_document(analysis)).encode(), analysis.hashes)
+    if arguments.rows:
+        results = row_results(analysis, analysis.batch_finding(view.batch) if arguments.of_batch else None)
+        with whole_file(arguments.rows, analysis.hashes) as file:
+            write_rows(file, results, selection.rows if selection else None)
+    if arguments.save:
+        text = project_text(SavedProject(analysis.project, view, analysis.hashes), arguments.save)
+        write_whole(arguments.save, text.encode(), analysis.hashes)
+
+
+def _exit_status(analysis: Analysis, arguments: Namespace) -> int:
+    batches = analysis.batches or ()
+    if arguments.fail_on_shift and any(batch.verdict == "shifted" for batch in batches):
+        return SHIFTED
+    # A check that gates a pipeline must not pass on a batch that it never saw.
+    unread = [batch.summary for batch in batches if batch.verdict == "unreadable"]
+    if unread and arguments.fail_on_shift:
+        raise InputError(" ".join(unread))
+    for failure in analysis.failures.values():
+        print(f"ellipsa: {failure}", file=sys.stderr)
+    return METHOD_FAILED if analysis.failures else 0

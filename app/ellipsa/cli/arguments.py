@@ -1,0 +1,143 @@
+"""The command line's options."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+from ellipsa.data.options import ROLES
+
+COMMANDS = ("inspect", "analyze", "install-desktop")
+_EXIT_STATUS = "Exit status: 0 done, 1 a method failed, 2 bad input, 3 a shifted batch under --fail-on-shift."
+
+
+def window_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ellipsa",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        description="Opens the window, on a table and its later batches or on a saved project.",
+        epilog="commands, each with its own --help:\n"
+        "  ellipsa inspect FILE      print how a file is read, as JSON\n"
+        "  ellipsa analyze FILE      analyse and export without a display\n"
+        "  ellipsa install-desktop   add Ellipsa to the Linux application menu",
+    )
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="the reference, then any batches")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    return parser
+
+
+def command_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="ellipsa")
+    commands = parser.add_subparsers(dest="command", required=True)
+    _add_reading(commands.add_parser("inspect", description="Prints how a file is read, as JSON."))
+    about = "Finds partitions, clusters, small disjuncts and shifted batches, without a display."
+    analyze = commands.add_parser("analyze", description=about, epilog=_EXIT_STATUS)
+    for add in (_add_reading, _add_batches, _add_settings, _add_outputs, _add_picture):
+        add(analyze)
+    about = "Adds Ellipsa to the Linux application menu, and to “Open with” for tables and projects."
+    desktop = commands.add_parser("install-desktop", description=about)
+    desktop.add_argument("--remove", action="store_true", help="take it out again")
+    return parser
+
+
+def _add_reading(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a table, or a saved .ellipsa project")
+    add = parser.add_argument_group("reading (each is guessed unless given)").add_argument
+    add("--label", metavar="COLUMN", help="the column of classes")
+    add("--no-label", dest="label", action="store_const", const="", help="analyse the rows as one class")
+    add("--separator", metavar="MARK", help="one character, or comma, semicolon, tab, bar or spaces")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
+    add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1252")
+    add("--header-row", type=_at_least(0), metavar="N", help="the row of names, or 0 for none")
+    add("--role", type=_role, action="append", default=[], metavar="COLUMN=ROLE", help=", ".join(ROLES))
+
+
+def _add_batches(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("batches").add_argument
+    add("--batch", type=Path, nargs="+", action="extend", default=[], metavar="FILE", help="files or folders")
+    add("--split-by", metavar="COLUMN", help="split each --batch, or else FILE itself, on this column")
+    add("--split-rows", type=_at_least(1), metavar="N", help="split into runs of N rows")
+    add(
+        "--reference-parts",
+        type=_at_least(1),
+        default=1,
+        metavar="N",
+        help="parts of FILE that are the reference",
+    )
+    add("--fail-on-shift", action="store_true", help="exit with 3 if a batch has shifted")
+
+
+def _add_settings(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("settings").add_argument
+    add(
+        "--impurities",
+        dest="max_impurities",
+        type=_at_least(0),
+        metavar="N",
+        help="foreign rows in an ellipsoid",
+    )
+    add("--index", metavar="NAME", help="the index that picks the number of clusters, such as XBI")
+    add("--clusters", dest="n_clusters", type=_at_least(1), metavar="N", help="clusters in each class")
+    add("--alpha", type=_chance, metavar="P", help="the accepted chance of a false finding")
+    add("--seed", type=_at_least(0), metavar="N", help="of all that is random")
+    add("--solver", choices=("fast", "reference"), help="the reference is cvxpy, for checking")
+    add("--evaluate", action="store_true", help="cross-validate as well")
+
+
+def _add_outputs(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("outputs").add_argument
+    add("--json", type=Path, metavar="PATH|-", help="all results; - prints them in place of the summary")
+    add("--png", type=Path, metavar="PATH", help="the map")
+    add("--svg", type=Path, metavar="PATH", help="the map, as shapes")
+    add(
+        "--report",
+        type=_ending(".html", ".htm", ".pdf"),
+        action="append",
+        default=[],
+        metavar="PATH.html|PATH.pdf",
+    )
+    add("--rows", type=Path, metavar="PATH.csv", help="the rows with their results")
+    add("--save", type=_ending(".ellipsa"), metavar="PATH.ellipsa", help="a project that the window opens")
+    only = parser.add_mutually_exclusive_group().add_argument
+    only("--of-batch", type=_at_least(1), metavar="N", help="the map and --rows are of the Nth batch")
+    only("--of-disjunct", type=_at_least(1), metavar="N", help="the map and --rows are of the Nth disjunct")
+
+
+def _add_picture(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("picture").add_argument
+    add("--view", choices=("partitions", "membership"), help="what the map shows")
+    add("--plane", choices=("best", "principal"), help="the directions that it is seen from")
+    add("--columns", nargs=2, metavar=("ACROSS", "UP"), help="or two columns in their own units")
+    add("--size", nargs=2, type=_at_least(240), default=(), metavar=("WIDTH", "HEIGHT"), help="at 96 dpi")
+    add("--dpi", type=_at_least(24), metavar="N", help="192 doubles the pixels each way")
+    add("--dark", action="store_true", help="on a dark ground")
+
+
+def _at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise argparse.ArgumentTypeError(f"{text} is not a whole number of {least} or more")
+        return int(text)
+
+    return whole_number
+
+
+def _chance(text: str) -> float:
+    if not 0 < float(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1")
+    return float(text)
+
+
+def _ending(*suffixes: str) -> Callable[[str], Path]:
+    def path(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f"{text} must end in {' or '.join(suffixes)}")
+        return Path(text)
+
+    return path
+
+
+def _role(text: str) -> tuple[str, str]:
+    column, _, role = text.rpartition("=")
+    if role not in ROLES:
+        raise argparse.ArgumentTypeError(f"write COLUMN=ROLE, where ROLE is one of {', '.join(ROLES)}")
+    return column, role

@@ -1,0 +1,70 @@
+"""The panels, laid out round the map."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from ellipsa.plots.theme import Theme
+
+from .batch_panel import BatchPanel
+from .clusters_tab import ClustersTab
+from .data_panel import DataPanel
+from .disjunct_panel import DisjunctPanel
+from .evaluation_tab import EvaluationTab
+from .help import TERMS
+from .map_panel import MapPanel
+from .partitions_tab import PartitionsTab
+from .preferences import preferences
+from .rows_tab import RowsTab
+from .settings_panel import SettingsPanel
+from .state import State
+from .widgets import column, holder, tip
+
+
+class Panels(QWidget):
+    def __init__(self, state: State, theme: Theme) -> None:
+        super().__init__()
+        self.data, self.settings = DataPanel(state), SettingsPanel(state)
+        self.map = MapPanel(state, theme)
+        self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
+        self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
+        self.disjuncts, self.batches = DisjunctPanel(state, theme), BatchPanel(state, theme)
+
+        self.tabs = QTabWidget()
+        for tab, name, help in (
+            (self.rows, "Rows", "The rows, with what the analysis says of each."),
+            (self.partitions, "Partitions", TERMS["Partition"]),
+            (self.clusters, "Clusters", TERMS["Cluster"]),
+            (self.evaluation, "Evaluation", "How well the methods classify rows that they have not seen."),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(tab, name), tip(help))
+        self.tabs.setCornerWidget(self.rows.corner)
+
+        left = column(self.data, self.settings, margin=10, spacing=12)
+        left.setStretch(0, 1)
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        centre = _splitter("centre", down, (self.map, 460, 3), (self.tabs, 200, 1))
+        side = _splitter("side", down, (self.disjuncts, 290, 1), (self.batches, 370, 1))
+        whole = _splitter("whole", across, (holder(left), 236, 0), (centre, 700, 1), (side, 320, 0))
+        self._splitters = (centre, side, whole)
+        self.setLayout(column(whole))
+        for panel in (self.data, self.settings, self.map.toolbar, self.map, self.rows, self.partitions):
+            panel.refresh()
+        for finding_panel in (self.evaluation, self.disjuncts, self.batches):
+            finding_panel.refresh()
+
+    def remember_layout(self) -> None:
+        for splitter in self._splitters:
+            preferences().setValue(splitter.objectName(), splitter.saveState())
+
+
+def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
+    """Each part is a widget, its first size, and its share of any extra room."""
+    splitter = QSplitter(orientation, objectName=f"layout/{name}", handleWidth=1, childrenCollapsible=False)
+    for index, (widget, _, stretch) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes([size for _, size, _ in parts])
+    stored = preferences().value(splitter.objectName())
+    if isinstance(stored, QByteArray):
+        splitter.restoreState(stored)
+    return splitter

@@ -1,0 +1,161 @@
+"""Joins the state, the panels and the menus, once the numeric libraries have loaded."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QStackedWidget
+
+from ellipsa.analysis import pipeline
+from ellipsa.analysis.project import Project, Source
+from ellipsa.analysis.scene import build_scene
+from ellipsa.analysis.view import View
+from ellipsa.plots import density
+from ellipsa.resources import SAMPLES
+
+from .appearance import current_theme
+from .documents import Documents
+from .exports import Exports
+from .jobs import Job, Jobs
+from .panels import Panels
+from .state import WANTED, State
+from .status_bar import StatusBar
+from .widgets import Banner
+
+Command = tuple[str, str, Callable[[], object]]
+"""Its text, its shortcut and what it does."""
+
+
+class Workspace(QObject):
+    def __init__(
+        self, jobs: Jobs, pages: QStackedWidget, banner: Banner, status: StatusBar, menus: Mapping[str, QMenu]
+    ) -> None:
+        super().__init__(jobs)
+        self._pages = pages
+        self.state = State(jobs)
+        self.documents = Documents(self.state, pages.window(), banner, status)
+        self.exports = Exports(
+            self.state, self.documents, pages.window(), status, lambda: self.panels.map.figure.size()
+        )
+        self.panels = Panels(self.state, current_theme())
+        pages.addWidget(self.panels)
+        self.commands: dict[str, QAction] = {}
+        for name, groups in self._commands().items():
+            self._add(menus[name], groups)
+        status.cancel_asked.connect(self.cancel)
+        self.state.analysis_changed.connect(self._follow)
+        self.state.selection_changed.connect(self._follow)
+        self._follow()
+
+    def cancel(self) -> None:
+        self.exports.cancel()
+        self.state.cancel()
+
+    def warm_up(self) -> None:
+        """Runs a sample unseen while the user looks for a file, so that the kernels are ready for it."""
+
+        def work(job: Job) -> None:
+            project = Project((Source(SAMPLES[0].paths[0]),))
+            build_scene(pipeline.analyse(project, WANTED, lambda *_: job.check()), View())
+            density.warm_up()
+
+        self.state.jobs.start("warming", work, lambda _: None)
+
+    def rebuild(self) -> None:
+        """The panels hold no state of their own, so a new theme simply gets new panels."""
+        self.state.jobs.cancel("sort")
+        self.remember_layout()
+        old, self.panels = self.panels, Panels(self.state, current_theme())
+        self.panels.tabs.setCurrentIndex(old.tabs.currentIndex())
+        self._pages.addWidget(self.panels)
+        self._follow()
+        old.deleteLater()
+
+    def remember_layout(self) -> None:
+        if self.state.analysis:
+            self.panels.remember_layout()
+
+    def _commands(self) -> dict[str, list[list[Command]]]:
+        state, documents, exports = self.state, self.documents, self.exports
+        return {
+            "File": [
+                [
+                    ("&Save project", "Ctrl+S", documents.save),
+                    ("Save project &as…", "Ctrl+Shift+S", partial(documents.save, ask=True)),
+                ],
+                [
+                    ("Export &picture as PNG…", "Ctrl+E", partial(exports.ask_picture, ".png")),
+                    ("Export picture as S&VG…", "", partial(exports.ask_picture, ".svg")),
+                    ("&Copy picture", "Ctrl+Shift+C", exports.copy_picture),
+                ],
+                [
+                    ("Export report as &HTML…", "Ctrl+R", partial(exports.ask_report, ".html")),
+                    ("Export report as P&DF…", "Ctrl+P", partial(exports.ask_report, ".pdf")),
+                    ("Export ro&ws…", "", partial(exports.ask_rows, selected=False)),
+                    ("Export se&lected rows…", "", partial(exports.ask_rows, selected=True)),
+                    ("Export results as &JSON…", "", exports.ask_json),
+                ],
+            ],
+            "View": [
+                [
+                    ("&Partitions", "Ctrl+1", partial(state.show, mode="partitions")),
+                    ("&Membership", "Ctrl+2", partial(state.show, mode="membership")),
+                    ("&Fit the map", "Ctrl+0", lambda: self.panels.map.fit()),
+                    ("&Clear selection", "Esc", self._clear),
+                ]
+            ],
+            "Analysis": [
+                [
+                    ("Add &batches…", "Ctrl+B", lambda: self.panels.batches.browse()),
+                    ("Add a &folder of batches…", "", lambda: self.panels.batches.browse_folder()),
+                    ("&Split a file into batches…", "", lambda: self.panels.batches.split()),
+                    ("&Undo", "Ctrl+Z", state.undo),
+                ],
+                [
+                    ("How the file is &read…", "", lambda: self.panels.data.ask_reading()),
+                    ("Cross-&validate", "", self._evaluate),
+                    ("Resu&me", "F5", state.resume),
+                    ("&Cancel", "Ctrl+.", self.cancel),
+                ],
+            ],
+        }
+
+    def _add(self, menu: QMenu, groups: list[list[Command]]) -> None:
+        """Before the menu's last entry, which the window put there."""
+        last = menu.actions()[-1] if menu.actions() else QAction()
+        for group in groups:
+            for text, shortcut, run in group:
+                action = self.commands[text.replace("&", "")] = QAction(
+                    text, menu, shortcut=QKeySequence(shortcut)
+                )
+                action.triggered.connect(partial(_ignoring_checked, run))
+                menu.insertAction(last, action)
+            menu.insertSeparator(last)
+
+    def _clear(self) -> None:
+        if self.state.selection:
+            self.state.select(None)
+        else:
+            self.state.show(batch=None)
+
+    def _evaluate(self) -> None:
+        self.panels.tabs.setCurrentWidget(self.panels.evaluation)
+        self.state.resume(evaluate=True)
+
+    def _follow(self) -> None:
+        state = self.state
+        if state.analysis:
+            self._pages.setCurrentWidget(self.panels)
+        needs = {
+            "Export selected rows…": state.selection is not None,
+            "Undo": bool(state.history),
+            "Cross-validate": bool(state.analysis and len(state.analysis.dataset.classes) > 1),
+        }
+        for name, action in self.commands.items():
+            action.setEnabled(name == "Cancel" or (state.analysis is not None and needs.get(name, True)))
+        self.commands["Undo"].setText(f"&Undo {state.history[-1][0]}" if state.history else "&Undo")
+
+
+def _ignoring_checked(run: Callable[[], object], *_: object) -> None:
+    run()

@@ -1,0 +1,97 @@
+"""A few columns, each compared over a few groups of rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from ellipsa.analysis import wording
+from ellipsa.analysis.comparison import ColumnComparison
+
+from .figure import CENTRE, RIGHT, Figure, Text, pen, write
+from .theme import Theme, colour, font
+
+_ROW = 16
+_VALUE_WIDTH = 46
+
+
+class ComparisonChart(Figure):
+    def __init__(self, theme: Theme, comparisons: Sequence[ColumnComparison]) -> None:
+        super().__init__(theme)
+        self.ci.setContentsMargins(6, 4, 6, 4)
+        self.ci.setSpacing(4)
+        items = [_Strips(comparison, theme) for comparison in comparisons]
+        if any(not comparison.levels for comparison in comparisons):
+            key = Text(theme.muted, 10)
+            key.set_text("Box: middle half. Line: 90%. Number: median.")
+            items.append(key)
+        for row, item in enumerate(items):
+            self.addItem(item, row, 0)
+        self.natural_height = sum(item.needed + 4 for item in items[: len(comparisons)]) + 26
+        self.setFixedHeight(self.natural_height)
+
+
+class _Strips(pg.GraphicsWidget):
+    def __init__(self, comparison: ColumnComparison, theme: Theme) -> None:
+        super().__init__()
+        self._comparison, self._theme = comparison, theme
+        self.needed = _ROW * (1 + len(comparison.groups) + bool(comparison.levels))
+        self.setFixedHeight(self.needed)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        comparison, theme, width = self._comparison, self._theme, self.rect().width()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        write(painter, QRectF(0, 0, width, _ROW), comparison.column, theme.ink, pixels=12)
+        widest = max(QFontMetricsF(font(11)).horizontalAdvance(group) for group in comparison.groups)
+        left = min(widest + 2, 0.4 * width) + 6
+        for row, group in enumerate(comparison.groups):
+            write(painter, QRectF(0, _ROW * (row + 1), left - 6, _ROW), group, theme.muted)
+            strip = QRectF(left, _ROW * (row + 1), width - left, _ROW)
+            (self._draw_shares if comparison.levels else self._draw_quantiles)(painter, strip, row)
+        if comparison.levels:
+            self._draw_levels(painter, QRectF(0, self.needed - _ROW, width, _ROW))
+
+    def _draw_quantiles(self, painter: QPainter, strip: QRectF, row: int) -> None:
+        values, theme = self._comparison.values, self._theme
+        if np.isnan(values[row]).any():
+            write(painter, strip, "no values", theme.alert)
+            return
+        low, high = np.nanmin(values), np.nanmax(values)
+        share = (values[row] - low) / (high - low) if high > low else np.full(5, 0.5)
+        x = strip.left() + 2 + share * (strip.width() - _VALUE_WIDTH - 8)
+        y, ink = strip.center().y(), theme.muted if row else theme.accent
+        painter.setPen(pen(ink))
+        painter.drawLine(QPointF(x[0], y), QPointF(x[4], y))
+        painter.fillRect(QRectF(x[1], y - 4, x[3] - x[1], 8), colour(ink, 0.55))
+        painter.fillRect(QRectF(x[2] - 1, y - 6, 2, 12), colour(theme.ink))
+        box = QRectF(strip.right() - _VALUE_WIDTH, strip.top(), _VALUE_WIDTH, _ROW)
+        write(painter, box, wording.number(values[row, 2]), theme.ink, RIGHT)
+
+    def _draw_shares(self, painter: QPainter, strip: QRectF, row: int) -> None:
+        x = strip.left()
+        for level, share in enumerate(self._comparison.values[row]):
+            box = QRectF(x, strip.top() + 1, share * strip.width(), _ROW - 2)
+            painter.fillRect(box.adjusted(0, 0, -min(1, box.width()), 0), self._shade(level))
+            if box.width() > 32:
+                write(painter, box, f"{share:.0%}", self._theme.ink, CENTRE, 10)
+            x = box.right()
+
+    def _draw_levels(self, painter: QPainter, strip: QRectF) -> None:
+        levels = self._comparison.levels
+        widths = np.array([QFontMetricsF(font(10)).horizontalAdvance(level) + 22 for level in levels])
+        widths = (
+            widths if widths.sum() <= strip.width() else np.full(len(levels), strip.width() / len(levels))
+        )
+        x = strip.right() - widths.sum()
+        for level, (name, width) in enumerate(zip(levels, widths, strict=True)):
+            painter.fillRect(QRectF(x + 6, strip.top() + 4, 9, 9), self._shade(level))
+            box = QRectF(x + 18, strip.top(), width - 18, _ROW)
+            write(painter, box, name, self._theme.muted, Qt.AlignmentFlag.AlignVCenter, 10)
+            x += width
+
+    def _shade(self, level: int) -> Any:
+        """One hue from dark to light, since the other hues mean classes."""
+        return colour(self._theme.accent, (0.62, 0.14, 0.44, 0.27, 0.06)[level])

@@ -1,0 +1,132 @@
+"""What the map and the small charts share: a widget that can also paint itself into an export."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtWidgets import QApplication
+
+from .theme import Theme, colour, font
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Figure(pg.GraphicsLayoutWidget):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.theme = theme
+        self.vector = False
+        """Whether it is being painted into a file that keeps shapes rather than pixels."""
+        self.setBackground(theme.paper)
+        self.setAntialiasing(True)
+        self.ci.setContentsMargins(6, 6, 10, 4)
+        self.ci.setSpacing(2)
+
+    def paint_into(self, painter: QPainter, width: int, height: int, vector: bool = False) -> None:
+        """Paint a figure that is not on screen, laid out for `width` by `height` screen pixels."""
+        self.vector = vector
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.resize(width, height)
+        self.show()
+        area = QRectF(0, 0, width, height)
+        self.grab()  # pyqtgraph's axes learn how wide their labels are only by drawing them.
+        QApplication.sendPostedEvents()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        painter.fillRect(area, colour(self.theme.paper))
+        self.scene().prepareForPaint()
+        self.scene().render(painter, area, area)
+
+    def add_plot(self, row: int, column: int = 0, box: Any = None) -> Any:
+        """Axes in the theme's colours. Without a `box` of its own, the plot cannot be moved."""
+        axes = {side: Axis(side, self.theme) for side in ("left", "bottom")}
+        plot = self.addPlot(row, column, viewBox=box, axisItems=axes, enableMenu=False)
+        plot.hideButtons()
+        if box is None:
+            plot.setMouseEnabled(False, False)
+        return plot
+
+
+class Axis(pg.AxisItem):
+    """An axis whose title and named ticks are the user's text, never markup."""
+
+    def __init__(self, side: str, theme: Theme) -> None:
+        self._title = ""
+        super().__init__(side, pen=theme.line, textPen=theme.muted, maxTickLength=4)
+        self.setStyle(tickFont=font(11), maxTickLevel=0, tickTextOffset=6, hideOverlappingLabels=True)
+        self.setTickDensity(1.3)
+        self.enableAutoSIPrefix(False)
+        self.label.setFont(font(12))
+        self._ink = theme.ink
+
+    def name(self, title: str, ticks: Sequence[tuple[float, str]] = ()) -> None:
+        self._title = title
+        shortened = [(at, elided(text, 11, 110)) for at, text in ticks]
+        # pyqtgraph always draws the first level of ticks, and the second only where there is room.
+        self.setStyle(maxTickLevel=1 if ticks else 0, maxTextLevel=1, textFillLimits=[(0, 0.95)])
+        step = -(-len(ticks) // 10) if ticks else 1
+        self.setTicks([shortened[::step], []] if ticks else None)
+        self._fit_title()
+
+    def resizeEvent(self, event: Any = None) -> None:
+        super().resizeEvent(event)
+        if event is not None and self._title:
+            self._fit_title()
+
+    def _fit_title(self) -> None:
+        room = self.size().height() if self.orientation == "left" else self.size().width()
+        text = escape(elided(self._title, 12, max(room - 10, 60)))
+        if text != self.labelText:
+            self.setLabel(text, color=self._ink)
+
+
+class Text(pg.GraphicsWidget):
+    """A row of plain text, wrapped to at most `lines` lines."""
+
+    def __init__(self, ink: str, pixels: int, bold: bool = False, lines: int = 1) -> None:
+        super().__init__()
+        self._ink, self._font, self._lines, self._text = ink, font(pixels, bold), lines, ""
+        self.geometryChanged.connect(self._fit)
+        self._fit()
+
+    def set_text(self, text: str) -> None:
+        self._text = text
+        self._fit()
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setFont(self._font)
+        painter.setPen(colour(self._ink))
+        room = self.rect().width() * (1 if self._lines == 1 else 0.9 * self._lines)
+        text = QFontMetricsF(self._font).elidedText(self._text, Qt.TextElideMode.ElideRight, room)
+        painter.drawText(self.rect(), LEFT | Qt.TextFlag.TextWordWrap, text)
+
+    def _fit(self) -> None:
+        metrics = QFontMetricsF(self._font)
+        box = QRectF(0, 0, max(self.rect().width(), 1), 1e4)
+        needed = metrics.boundingRect(box, Qt.TextFlag.TextWordWrap, self._text).height()
+        self.setFixedHeight(min(needed, self._lines * metrics.lineSpacing()) + 4 if self._text else 0)
+
+
+def pen(name: str, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[float] = ()) -> QPen:
+    result = QPen(colour(name, alpha), width)
+    if dashes:
+        result.setDashPattern(list(dashes))
+    return result
+
+
+def elided(text: str, pixels: int, width: float) -> str:
+    return QFontMetricsF(font(pixels)).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width)
+
+
+def write(
+    painter: QPainter, box: QRectF, text: str, ink: str, align: Qt.AlignmentFlag = LEFT, pixels: int = 11
+) -> None:
+    """One line of plain text, shortened to fit its box."""
+    painter.setFont(font(pixels))
+    painter.setPen(colour(ink))
+    painter.drawText(box, align, elided(text, pixels, box.width()))

@@ -1,0 +1,140 @@
+"""The layers that draw results: memberships, outlines and the rings round small disjuncts."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath
+
+from ellipsa.analysis.outlines import Outline, shadow
+from ellipsa.analysis.scene import Ring
+
+from .figure import CENTRE, pen
+from .layer import Canvas, Layer, draw_image, polyline
+from .markers import Marker, draw_markers
+from .row_layers import class_markers
+from .theme import Theme, colour, font
+
+MEMBERSHIP_OPACITY = 0.7
+BOUNDARY_DASHES = (3, 2)
+SHADOW_DASHES = (1, 2)
+_FILLED_WEIGHT = 0.35
+_MAX_FILLED = 12
+_RING_PADDING = 8
+_BADGE_RADIUS = 9
+
+
+def centre_marker(theme: Theme, fill: str) -> Marker:
+    return Marker(5, 13, fill, edge=theme.ink, edge_width=1.2)
+
+
+class MembershipLayer(Layer):
+    def draw(self, painter: QPainter, canvas: Canvas) -> None:
+        membership, viewport = canvas.scene.membership, canvas.viewport
+        if membership is None:
+            return
+        grid = membership.map
+        classes = grid.layers.argmax(axis=2) + (membership.class_id or 0)
+        n_classes = len(canvas.scene.shown) - 1
+        colours = (QColor(canvas.theme.class_colour(i)) for i in range(n_classes))
+        image = np.array([(c.red(), c.green(), c.blue(), 0) for c in colours], np.uint8)[classes]
+        strength = grid.layers.max(axis=2) * grid.presence * canvas.scene.shown[classes]
+        image[..., 3] = 255 * MEMBERSHIP_OPACITY * strength
+        x0, x1, y0, y1 = grid.frame
+        corners = viewport.pixels(np.array([[x0, y1], [x1, y0]]))
+        area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
+        draw_image(painter, area, np.ascontiguousarray(image[::-1]), smooth=True)
+
+
+class AreasLayer(Layer):
+    """The acceptance boundary and the cluster centres, which go over the rows."""
+
+    def draw(self, painter: QPainter, canvas: Canvas) -> None:
+        membership, theme = canvas.scene.membership, canvas.theme
+        if membership is None:
+            return
+        for line in membership.boundary:
+            painter.strokePath(
+                polyline(canvas.viewport.pixels(line)), pen(theme.ink, 1.2, 0.8, BOUNDARY_DASHES)
+            )
+        for xy, class_id, _ in membership.map.centers:
+            if canvas.scene.shown[class_id]:
+                marker = centre_marker(theme, theme.class_colour(class_id))
+                marker.draw(painter, *canvas.viewport.pixels(np.asarray(xy)))
+
+
+class OutlinesLayer(Layer):
+    def draw(self, painter: QPainter, canvas: Canvas) -> None:
+        scene = canvas.scene
+        selected = canvas.selection.region if canvas.selection else None
+        outlines = [outline for outline in scene.outlines if scene.shown[outline.class_id]]
+        # The more there are, the fainter the small ones, or together they would hide the rows.
+        faintest = float(np.clip(1.6 / np.sqrt(len(outlines) + 1), 0.14, 0.6))
+        painter.setOpacity(0.35 if selected is not None or scene.batch else 1)
+        for rank, outline in enumerate(outlines):
+            filled = outline.weight >= _FILLED_WEIGHT and len(outlines) - rank <= _MAX_FILLED
+            self._draw_outline(painter, canvas, outline, faintest, filled and not scene.membership)
+        painter.setOpacity(1)
+        if selected is not None and selected < len(scene.analysis.regions):
+            self._draw_selected(painter, canvas, selected)
+
+    def _draw_outline(
+        self, painter: QPainter, canvas: Canvas, outline: Outline, faintest: float, filled: bool
+    ) -> None:
+        name, path = canvas.theme.class_colour(outline.class_id), canvas.viewport.path(outline.ellipse)
+        if filled:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.fillPath(path, colour(name, 0.07))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        # Qt strokes a line of one pixel many times faster than a wider one.
+        width = 1 + 1.4 * outline.weight if filled else 1
+        painter.strokePath(path, pen(name, width, faintest + (1 - faintest) * outline.weight**0.7))
+
+    def _draw_selected(self, painter: QPainter, canvas: Canvas, index: int) -> None:
+        region = canvas.scene.analysis.regions[index]
+        name = canvas.theme.class_colour(region.class_id)
+        for outline in canvas.scene.outlines:
+            if outline.region == index:
+                painter.strokePath(canvas.viewport.path(outline.ellipse), pen(name, 2.6))
+        if exact := shadow(region.ellipsoid, canvas.scene.projection):
+            painter.fillPath(canvas.viewport.path(exact), colour(name, 0.08))
+            painter.strokePath(canvas.viewport.path(exact), pen(canvas.theme.ink, 1.4, 0.8, SHADOW_DASHES))
+
+
+class RingsLayer(Layer):
+    def draw(self, painter: QPainter, canvas: Canvas) -> None:
+        scene, theme = canvas.scene, canvas.theme
+        selected = canvas.selection.disjunct if canvas.selection else None
+        markers = class_markers(theme, len(scene.shown) - 1, 6.5, 1, theme.ink)
+        for ring, path, badge in reversed(ring_shapes(canvas)):
+            painter.setOpacity(1 if selected in (None, ring.disjunct) and not scene.batch else 0.3)
+            painter.strokePath(path, pen(theme.paper, 4.5, 0.75))
+            painter.strokePath(path, pen(theme.ink, 1.7))
+            pixels = canvas.viewport.pixels(scene.projection.xy[ring.rows])
+            draw_markers(painter, pixels, markers, scene.analysis.dataset.y[ring.rows], canvas.vector)
+            draw_badge(painter, theme, badge, ring.disjunct + 1)
+
+
+def ring_shapes(canvas: Canvas) -> list[tuple[Ring, QPainterPath, QPointF]]:
+    """Each ring on show, and a place on it for its number that is in view and clear of the others."""
+    scene, r = canvas.scene, _BADGE_RADIUS
+    room = canvas.viewport.rect.adjusted(r, r, -r, -r)
+    shapes: list[tuple[Ring, QPainterPath, QPointF]] = []
+    for ring in scene.rings:
+        if scene.shown[scene.analysis.dataset.y[ring.rows[0]]]:
+            path = canvas.viewport.path(ring.ellipse, _RING_PADDING)
+            places = sorted((path.pointAtPercent(i / 12) for i in range(12)), key=lambda p: p.y() - p.x())
+            free = (
+                place
+                for place in places
+                if room.contains(place) and all((place - s[2]).manhattanLength() > 2.6 * r for s in shapes)
+            )
+            shapes.append((ring, path, next(free, places[0])))
+    return shapes
+
+
+def draw_badge(painter: QPainter, theme: Theme, centre: QPointF, number: int) -> None:
+    painter.setPen(pen(theme.paper, 1.5))
+    painter.setBrush(colour(theme.ink))
+    painter.drawEllipse(centre, _BADGE_RADIUS, _BADGE_RADIUS)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setFont(font(11, bold=True))
+    painter.drawText(QRectF(centre.x() - 15, centre.y() - 15, 30, 30), CENTRE, str(number))
