@@ -6,23 +6,40 @@ from functools import cached_property
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Bools, Floats
+from ellipsa.algorithms.arrays import Bools, Floats, sample_rows
 from ellipsa.algorithms.shift.diagnosis import Change
 from ellipsa.algorithms.shift.probes import Aspect
+from ellipsa.data.table import Column
+from ellipsa.data.wording import excerpt
 
-from .wording import number, percent, quoted
+from .wording import number, percent
 
 _CLEAR_CORRELATION_CHANGE = 0.1
+_MOST_RANKED_ROWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnPair:
-    """One column's cells in the reference and in a batch: NaN for a blank, codes for categories."""
+    """One column in the reference and in a batch, with the same codes for the same categories."""
 
-    name: str
-    before: Floats
-    after: Floats
-    levels: tuple[str, ...] | None
+    reference: Column
+    batch: Column
+
+    @property
+    def name(self) -> str:
+        return self.reference.name
+
+    @property
+    def is_number(self) -> bool:
+        return self.reference.kind == "number"
+
+    @cached_property
+    def before(self) -> Floats:
+        return cells_of(self.reference)
+
+    @cached_property
+    def after(self) -> Floats:
+        return cells_of(self.batch)
 
     @cached_property
     def present(self) -> tuple[Floats, Floats]:
@@ -32,6 +49,11 @@ class ColumnPair:
         """Of the cells that are not blank, before and after."""
         before, after = (float(statistic(cells)) if len(cells) else np.nan for cells in self.present)
         return before, after
+
+
+def cells_of(column: Column) -> Floats:
+    """Numbers or category codes, with NaN for a blank."""
+    return column.values if column.kind == "number" else np.where(column.absent, np.nan, column.values)
 
 
 def column_clause(change: Change, columns: Sequence[ColumnPair]) -> str | None:
@@ -62,18 +84,18 @@ def _bears_out(before: float, after: float, change: Change) -> bool:
 
 
 def _level(pair: ColumnPair, change: Change) -> str | None:
-    medians, means = pair.measure(np.median), pair.measure(np.mean)
     word = "higher" if change.effect > 0 else "lower"
-    for name, figures in (("median", medians), ("mean", means)):
-        if _bears_out(*figures, change):
-            return f"{pair.name} is {word} ({name} {from_to(*figures)})"
-    return None
+    if change.aspect is Aspect.RANK and _bears_out(*(medians := pair.measure(np.median)), change):
+        return f"{pair.name} is {word} (median {from_to(*medians)})"
+    means = pair.measure(np.mean)
+    return f"{pair.name} is {word} (mean {from_to(*means)})" if _bears_out(*means, change) else None
 
 
 def _spread(pair: ColumnPair, change: Change) -> str | None:
-    lows, highs = (pair.measure(lambda cells, q=q: np.quantile(cells, q)) for q in (0.1, 0.9))  # type: ignore[misc]
+    lows = pair.measure(lambda cells: np.quantile(cells, 0.1))
+    highs = pair.measure(lambda cells: np.quantile(cells, 0.9))
     word = "more" if change.effect > 0 else "less"
-    if _bears_out(highs[0] - lows[0], highs[1] - lows[1], change):
+    if change.aspect is Aspect.RANK_SPREAD and _bears_out(highs[0] - lows[0], highs[1] - lows[1], change):
         return f"{pair.name} varies {word} (middle 80% {from_to(lows[1], highs[1])}, reference {from_to(lows[0], highs[0])})"
     deviations = pair.measure(np.std)
     if _bears_out(*deviations, change):
@@ -99,12 +121,16 @@ def _tail(pair: ColumnPair, change: Change) -> str | None:
         limit = float(f"{exact:.{digits}g}")
         if np.mean(beyond(pair.after, limit) != beyond(pair.after, exact)) < 0.01:
             break
-    return _share(pair, change, f"{side} {number(limit, digits)}", lambda cells: beyond(cells, limit))
+    clause = _share(pair, change, f"{side} {number(limit, digits)}", lambda cells: beyond(cells, limit))
+    usual_end, end = pair.measure(np.min if change.aspect is Aspect.LOW_TAIL else np.max)
+    if clause and change.effect > 0 and beyond(end, usual_end):
+        return f"{clause}, reaching {number(end, digits)}"
+    return clause
 
 
 def _value(pair: ColumnPair, change: Change) -> str | None:
     value = _nearest_cell(pair, change.detail)
-    text = quoted(pair.levels[int(value)]) if pair.levels is not None else number(value, 7)
+    text = number(value, 7) if pair.is_number else excerpt(pair.batch.levels[int(value)])
     return _share(pair, change, text, lambda cells: cells == value)
 
 
@@ -118,7 +144,7 @@ def _ties(pair: ColumnPair, change: Change) -> str | None:
     if not n:
         return None
     rng = np.random.default_rng(0)
-    distinct = [len(np.unique(rng.permutation(cells)[:n])) for cells in (before, after)]
+    distinct = [len(np.unique(rng.choice(cells, n, replace=False))) for cells in (before, after)]
     if distinct[1] < 0.7 * distinct[0]:
         return f"{pair.name} takes fewer distinct values ({distinct[1]:,} in {n:,} rows, reference {distinct[0]:,})"
     counts = np.unique(before, return_counts=True)[1]
@@ -132,7 +158,7 @@ def _ties(pair: ColumnPair, change: Change) -> str | None:
 
 
 def _offset(pair: ColumnPair, change: Change) -> str | None:
-    if pair.levels is not None:
+    if not pair.is_number:
         return _fit(pair, change)
     return f"{pair.name} is {'higher' if change.effect > 0 else 'lower'} than the other columns suggest"
 
@@ -144,7 +170,8 @@ def _fit(pair: ColumnPair, change: Change) -> str:
 
 
 def _rank_correlation(a: Floats, b: Floats) -> float:
-    both = ~np.isnan(a) & ~np.isnan(b)
+    both = np.flatnonzero(~np.isnan(a) & ~np.isnan(b))
+    both = both[sample_rows(len(both), _MOST_RANKED_ROWS)]
     ranks = []
     for cells in (a[both], b[both]):
         _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
@@ -155,7 +182,7 @@ def _rank_correlation(a: Floats, b: Floats) -> float:
 
 
 def _correlation(a: ColumnPair, b: ColumnPair) -> str | None:
-    if any(pair.levels is not None for pair in (a, b)):
+    if not (a.is_number and b.is_number):
         return f"{a.name} and {b.name} go together differently"
     before, after = _rank_correlation(a.before, b.before), _rank_correlation(a.after, b.after)
     if not abs(after - before) >= _CLEAR_CORRELATION_CHANGE:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -17,14 +18,23 @@ from .wording import count, listing, number, p_value, percent, quoted
 
 _COLUMNS_IN_SUMMARY = 2
 _COLUMNS_IN_EVIDENCE = 5
+_FEWEST_ELLIPSOIDS = 2
 # A change shows in many probes at once. The plainer account wins unless another is far clearer.
 _PLAINNESS = {
-    **dict.fromkeys([Aspect.MEAN, Aspect.RANK], 3.0),
-    **dict.fromkeys([Aspect.SPREAD, Aspect.RANK_SPREAD], 2.0),
-    **dict.fromkeys([Aspect.BLANK, Aspect.CATEGORY, Aspect.VALUE], 2.0),
+    Aspect.RANK: 3.0,
+    Aspect.TIES: 3.0,
+    **dict.fromkeys([Aspect.RANK_SPREAD, Aspect.BLANK, Aspect.CATEGORY, Aspect.VALUE], 2.0),
     **dict.fromkeys([Aspect.LOW_TAIL, Aspect.HIGH_TAIL], 1.0),
+    **dict.fromkeys([Aspect.MEAN, Aspect.SPREAD], 0.7),
     Aspect.CORRELATION: 0.2,
-    Aspect.TIES: 0.03,
+}
+# Fewer rows of some kind are seldom the story, if something else says where they went.
+_WHEN_FEWER = {
+    Aspect.CATEGORY: 0.7,
+    Aspect.LOW_TAIL: 0.5,
+    Aspect.HIGH_TAIL: 0.5,
+    Aspect.VALUE: 0.01,
+    Aspect.TIES: 0.05,
 }
 _LEAST_PLAIN = 0.02
 
@@ -40,40 +50,60 @@ class Account:
     y_after: Ints | None
 
     def summary(self) -> str:
-        """One sentence on a shifted batch."""
-        changed = self.result.columns
-        by_column = self._column_clauses(changed, _COLUMNS_IN_SUMMARY)
-        if by_column and len(changed) > len(by_column):
-            more = len(changed) - len(by_column)
-            by_column.append(f"{count(more, 'more column')} changed")
-        clauses = [
-            self._duplicates_clause(),
-            self._accuracy_clause() if "accuracy" in self.result.kinds else None,
-            self._class_clause() if "class mix" in self.result.kinds else None,
-            *by_column,
-            self._unusual_clause() if self._many_unusual else None,
-        ]
-        return "; ".join(filter(None, clauses)) or "the rows differ from the reference a little in many ways"
+        """One sentence on a shifted batch, the clearest kind of change first."""
+        kinds = self.result.kinds
+        about_rows = {
+            "duplicates": self._duplicates_clause(),
+            "accuracy": self._accuracy_clause(),
+            "class mix": self._class_clause(),
+        }
+        told = {kind: clause for kind in kinds if (clause := about_rows.get(kind))}
+        by_column = self._column_clauses[: 1 if len(told) > 1 else _COLUMNS_IN_SUMMARY]
+        if by_column and (more := len(self.result.columns) - len(by_column)):
+            by_column[-1] += f", and {count(more, 'more column')} changed"
+        leading = [told.pop(kinds[0])] if kinds and kinds[0] in told else []
+        clauses = [*leading, *by_column, *told.values()]
+        if self._many_unusual:
+            clauses.append(self._unusual_clause())
+        if clauses:
+            return "; ".join(clauses)
+        if "unseen rows" in kinds:
+            return "the rows resemble the reference rows less than usual, though no single column stands out"
+        return "several columns differ a little, though no single one stands out"
 
     def evidence(self) -> tuple[str, ...]:
-        clauses = [
-            *self._column_clauses(self.result.columns, _COLUMNS_IN_EVIDENCE),
+        clauses = (
             self._duplicates_clause(),
             self._unusual_clause(),
             self._class_clause(),
             self._accuracy_clause(),
+        )
+        ellipsoids = [
+            found
+            for place, found in enumerate(self.result.ellipsoids)
+            if found.expanded or place < _FEWEST_ELLIPSOIDS
         ]
-        sentences = [f"{clause}." for clause in clauses if clause]
-        return (*sentences, *map(self._ellipsoid_sentences, self.result.ellipsoids))
+        return (
+            *(f"{clause}." for clause in self._column_clauses),
+            *(f"{clause[0].upper()}{clause[1:]}." for clause in clauses if clause),
+            *map(self._ellipsoid_sentences, ellipsoids),
+        )
 
-    def _column_clauses(self, columns: Sequence[int], at_most: int) -> list[str]:
+    @cached_property
+    def _column_clauses(self) -> list[str]:
+        """One for each of the first responsible columns. A pair of columns is spoken of once."""
         clauses: list[str] = []
-        for column in columns[: 2 * at_most]:
-            changes = sorted(self._changes_of(column), key=_appeal, reverse=True)
-            clause = next(filter(None, (column_clause(change, self.columns) for change in changes)), None)
-            if clause:
-                clauses.append(clause)
-        return clauses[:at_most]
+        spoken_for: set[float] = set()
+        for column in self.result.columns[:_COLUMNS_IN_EVIDENCE]:
+            for change in sorted(self._changes_of(column), key=_appeal, reverse=True):
+                if column in spoken_for and change.aspect.kind == "relations":
+                    continue
+                if clause := column_clause(change, self.columns):
+                    clauses.append(clause)
+                    if change.aspect is Aspect.CORRELATION:
+                        spoken_for.add(change.detail)
+                    break
+        return clauses
 
     def _changes_of(self, column: int) -> list[Change]:
         as_partner = [
@@ -104,13 +134,13 @@ class Account:
         now, then = self.result.accuracy, self.result.reference_accuracy
         if now is None or then is None:
             return None
-        if "accuracy" in self.result.kinds:
+        if "accuracy" in self.result.kinds and percent(now) != percent(then) and now < then:
             return f"accuracy fell from {percent(then)} to {percent(now)}"
         return f"accuracy is {percent(now)} (reference {percent(then)})"
 
     def _class_clause(self) -> str | None:
         if self.y_after is None or np.all(self.y_after == NO_LABEL) or len(self.classes) < 2:
-            change = self._first(Aspect.LIKELY_CLASS)
+            change = self._first(Aspect.LIKELY_CLASS) if "class mix" in self.result.kinds else None
             word = "more" if change and change.effect > 0 else "fewer"
             return change and f"{word} rows look like class {quoted(self.classes[int(change.detail)])}"
         before, after = (
@@ -119,7 +149,11 @@ class Account:
             for y in (self.y_before, self.y_after)
         )
         change = self._first(Aspect.CLASS)
-        place = int(change.detail) - NEW_CLASS if change else int(np.argmax(after - before))
+        place = (
+            int(change.detail) - NEW_CLASS
+            if change
+            else int(np.argmax(np.where(after > 0, after - before, -1)))
+        )
         name = f"class {quoted(self.classes[place + NEW_CLASS])}" if place else "a new class"
         return f"{name} makes up {share_change(before[place], after[place])}"
 
@@ -137,9 +171,8 @@ class Account:
 
 
 def _appeal(change: Change) -> float:
-    if change.aspect is Aspect.VALUE and change.effect < 0:  # a value that vanished is rarely the story
-        return change.support * _LEAST_PLAIN
-    return max(change.support, 0.1) * _PLAINNESS.get(change.aspect, _LEAST_PLAIN)
+    discount = _WHEN_FEWER.get(change.aspect, 1) if change.effect < 0 else 1
+    return max(change.support, 0.1) * _PLAINNESS.get(change.aspect, _LEAST_PLAIN) * discount
 
 
 def lost_clauses(missing: Sequence[str], emptied: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.arrays import Ints, sample_rows
 from ellipsa.algorithms.progress import Progress, part, silent
 from ellipsa.algorithms.shift.compare import FEWEST_BATCH_ROWS, compare_batch
 from ellipsa.algorithms.shift.diagnosis import LARGE
@@ -15,7 +15,7 @@ from ellipsa.data.conversion import as_categories
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
 
-from .batch_columns import ColumnPair
+from .batch_columns import ColumnPair, cells_of
 from .batch_finding import BatchFinding, Shift, adjust, unreadable
 from .batch_sentences import Account, lost_clauses
 from .comparison import ColumnComparison, compare_column
@@ -63,13 +63,13 @@ class Monitor:
         )
 
     def _tested(self, batch: Batch, reference: Reference, progress: Progress) -> BatchFinding:
-        columns = [(column, _counterpart(column, batch)) for column in self.watched]
-        pairs = [_pair(before, after) for before, after in columns]
-        rows = np.column_stack([pair.after for pair in pairs])
+        pairs = [ColumnPair(column, _counterpart(column, batch)) for column in self.watched]
+        rows = np.column_stack([cells_of(pair.batch) for pair in pairs])
         y = batch.y if self.dataset.label else None
         result = compare_batch(reference, rows, y, self.alpha, part(progress, 0, 0.9))
         account = Account(result, pairs, self.dataset.classes, self.dataset.y, y)
         names = tuple(self.watched[j].name for j in result.columns)
+        progress(0.9)
         shift = Shift(account.summary(), result.kinds, names, expanded=self._expanded(result))
         progress(0.95)
         return BatchFinding(
@@ -89,7 +89,7 @@ class Monitor:
             result.expected_unusual,
             result.accuracy,
             result.reference_accuracy,
-            tuple(_compare(*columns[j]) for j in result.ranking[:_COLUMNS_COMPARED]),
+            tuple(_compare(pairs[j]) for j in result.ranking[:_COLUMNS_COMPARED]),
             account.evidence(),
         )
 
@@ -103,7 +103,7 @@ def fit_monitor(dataset: Dataset, settings: Settings, progress: Progress = silen
     sampled = sample_rows(dataset.table.n_rows, _MOST_REFERENCE_ROWS, settings.seed)
     reference = None
     if len(sampled) >= FEWEST_REFERENCE_ROWS:
-        rows = np.column_stack([_cells(column.take(sampled)) for column in watched])
+        rows = np.column_stack([cells_of(column.take(sampled)) for column in watched])
         categorical = np.array([column.kind != "number" for column in watched])
         y = dataset.y[sampled] if dataset.label else None
         reference = fit_reference(rows, y, categorical, settings.seed, progress)
@@ -120,10 +120,6 @@ def _constants(dataset: Dataset) -> list[Column]:
     return [as_categories(column) for column in map(dataset.table.column, ignored) if column.is_constant]
 
 
-def _cells(column: Column) -> Floats:
-    return column.values if column.kind == "number" else np.where(column.absent, np.nan, column.values)
-
-
 def _counterpart(column: Column, batch: Batch) -> Column:
     """The batch's column, in the same codes. A constant that the batch leaves out counts as unchanged."""
     if column.name not in batch.table.by_name:
@@ -132,11 +128,5 @@ def _counterpart(column: Column, batch: Batch) -> Column:
     return as_categories(found, column.levels) if column.is_constant and column.kind != "number" else found
 
 
-def _pair(before: Column, after: Column) -> ColumnPair:
-    return ColumnPair(
-        before.name, _cells(before), _cells(after), None if after.kind == "number" else after.levels
-    )
-
-
-def _compare(before: Column, after: Column) -> ColumnComparison:
-    return compare_column({"batch": (after, None), "reference": (before, None)})
+def _compare(pair: ColumnPair) -> ColumnComparison:
+    return compare_column({"batch": (pair.batch, None), "reference": (pair.reference, None)})

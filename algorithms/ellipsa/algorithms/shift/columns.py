@@ -9,7 +9,8 @@ from scipy.special import ndtri
 from ..arrays import Bools, Floats
 from .probes import Aspect, Probes, standardised
 
-_TAIL_SHARES = np.array([0.004, 0.02, 0.08, 0.25])
+_TAIL_SHARES = np.array([0.002, 0.012, 0.06, 0.25])
+_FEWEST_IN_TAILS = np.array([4.5, 9.5, 0, 0])
 _WILD_SHARE = 0.005
 _MOST_VALUES = 10
 _MOST_CATEGORIES = 40
@@ -75,7 +76,8 @@ def _score_values(distinct: Floats, counts: Floats) -> tuple[Floats, Floats]:
     log_peak = log_count - np.maximum(around[:-2], around[2:])
     centred = [score - shares @ score for score in (log_count, log_peak)]
     scores = np.array([ndtri(up_to - shares / 2), linear, *centred], np.float32)
-    return scores, quantile(np.array([_TAIL_SHARES, 1 - _TAIL_SHARES]))
+    tails = np.clip(_FEWEST_IN_TAILS / counts.sum(), _TAIL_SHARES, _TAIL_SHARES[-1])
+    return scores, quantile(np.array([tails, 1 - tails]))
 
 
 def column_probes(ranked: RankedColumns) -> Iterator[Probes]:

@@ -12,7 +12,8 @@ from ..progress import Progress, part, silent
 from .columns import column_probes, rank_columns
 from .diagnosis import change_size, find_changes, rank_by_blame
 from .ellipsoids import examine_ellipsoids
-from .model import NO_LABEL, Measures, accuracy_probes, class_probes, is_wrong, join, model_probes
+from .model import NO_LABEL, Measures, join
+from .model_probes import accuracy_probes, class_probes, is_wrong, model_probes
 from .panel import Panel, duplicates_panel, run_panel
 from .permutation import SMALLEST_P_VALUE, combine
 from .probes import Probes
@@ -24,7 +25,7 @@ from .result import ShiftResult
 FEWEST_BATCH_ROWS = 10
 _ENOUGH_REFERENCE_ROWS = 4_000
 # How the false alarms are shared out among the panels that apply.
-_WEIGHTS = {"pooled": 0.62, "model": 0.36, "duplicates": 0.02, "classes": 0.15, "accuracy": 0.15}
+_WEIGHTS = {"pooled": 0.51, "model": 0.48, "duplicates": 0.01, "classes": 0.15, "accuracy": 0.15}
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ def compare_batch(
     p_value = max(combine(p_values, np.array([_WEIGHTS[name] for name in panels])), SMALLEST_P_VALUE)
 
     readings = np.concatenate([panel.readings for panel in panels.values()])
-    ranking, n_responsible = rank_by_blame(readings, rows.shape[1])
+    ranking, responsible = rank_by_blame(readings, rows.shape[1])
     shifted = p_value <= alpha
     scores = _score_rows(reference, rows, tested, measures, part(progress, 0.6, 1))
     return ShiftResult(
@@ -68,13 +69,13 @@ def compare_batch(
         p_value,
         change_size(readings),
         find_changes(readings) if shifted else (),
-        ranking[:n_responsible] if shifted else [],
+        responsible if shifted else [],
         ranking,
         scores,
         reference.row_scale.unusual(scores),
         reference.row_scale.unusual_share * len(rows),
         *accuracies,
-        partial(examine_ellipsoids, reference, measures.coordinates, measures.partition, tested),
+        partial(examine_ellipsoids, reference, measures.coordinates, tested),
     )
 
 
@@ -96,7 +97,7 @@ def _run_panels(
     # A copy of a training row is no stranger to the model, whichever side it is on.
     learnt = repeats.copy & np.isin(repeats.pattern, repeats.pattern[:n_training])
     strangers = kept[(kept >= n_training) & ~learnt[kept]]
-    pooled = join([reference.held_out.take(np.arange(n - n_training)), measures]).take(strangers - n_training)
+    pooled = join([reference.held_out.take(slice(n - n_training)), measures]).take(strangers - n_training)
 
     by_column = chain(column_probes(ranked), relation_probes(ranked, rng))
     panels = {
@@ -107,12 +108,13 @@ def _run_panels(
     labelled = kept[pool.y[kept] != NO_LABEL]
     panels["classes"] = pool.test(class_probes(pool.y[labelled]), labelled, part(progress, 0.9, 0.95))
     accuracies: tuple[float | None, float | None] = (None, None)
+    classes = model.class_model.classes
     known = pool.y[strangers] != NO_LABEL
     judged, posterior = strangers[known], pooled.posterior[:, known]
-    if len(model.classes) and len(judged) and judged[0] < n <= judged[-1]:
-        probes = accuracy_probes(model, posterior, pool.y[judged])
+    if len(classes) and len(judged) and judged[0] < n <= judged[-1]:
+        probes = accuracy_probes(classes, posterior, pool.y[judged])
         panels["accuracy"] = pool.test(probes, judged, part(progress, 0.95, 1))
-        right = ~is_wrong(model, posterior, pool.y[judged])
+        right = ~is_wrong(classes, posterior, pool.y[judged])
         accuracies = float(right[judged >= n].mean()), float(right[judged < n].mean())
     return {name: panel for name, panel in panels.items() if panel}, accuracies
 
@@ -124,6 +126,6 @@ def _score_rows(
     scores[tested] = reference.row_scale.scores(measures.oddness)
     rest = np.flatnonzero(np.isnan(scores))
     for chunk in reference.model.chunks(len(rest), progress):
-        oddness = reference.model.measure(canonical(rows[rest[chunk]], reference.roundable), silent).oddness
+        oddness = reference.model.oddness(canonical(rows[rest[chunk]], reference.roundable))
         scores[rest[chunk]] = reference.row_scale.scores(oddness)
     return scores

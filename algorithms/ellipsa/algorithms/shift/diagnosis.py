@@ -9,8 +9,19 @@ from .panel import ASPECTS
 from .probes import NO_COLUMN, Aspect, Kind
 
 MODERATE, LARGE = 0.25, 0.8
-_CLEAR_SUPPORT = 2.5
-_SHARE_OF_LEADER = 0.25
+_CHANCE_SUPPORT = 1.5
+_CLEAR_SUPPORT = 3.5
+_CLOSE_TO_LEADER = 0.7
+_GRID_DISCOUNT = 0.25
+_OWN_BLAME = 2.0
+_OWN = (
+    *(Aspect.MEAN, Aspect.RANK, Aspect.SPREAD, Aspect.RANK_SPREAD, Aspect.LOW_TAIL, Aspect.HIGH_TAIL),
+    *(Aspect.VALUE, Aspect.CATEGORY, Aspect.BLANK, Aspect.TIES),
+)
+_GIVEN_OTHERS = (Aspect.OFFSET, Aspect.SCATTER, Aspect.SLOPE, Aspect.STRETCH)
+_BESIDE_COLUMNS = (Aspect.CLASS, Aspect.ERROR, Aspect.LOSS, Aspect.DUPLICATES)
+# These are facts in themselves. The others also echo any change in a column.
+_DIRECT = (*_OWN, Aspect.CLASS, Aspect.ERROR, Aspect.DUPLICATES)
 
 
 @dataclass(frozen=True)
@@ -24,10 +35,6 @@ class Change:
     support: float
     """About -log p, after allowing for the number of like probes."""
 
-    @property
-    def kind(self) -> Kind:
-        return self.aspect.kind
-
 
 def size_word(size: float) -> str:
     return "large" if size >= LARGE else "moderate" if size >= MODERATE else "slight"
@@ -35,49 +42,82 @@ def size_word(size: float) -> str:
 
 def change_size(readings: np.ndarray) -> float:
     """The largest effect, shrunk by the part of it that the best of so many probes would show by chance."""
-    sized = readings[np.array([aspect.sized for aspect in ASPECTS])[readings["aspect"]]]
-    real = 1 - np.log(len(sized) + 1) / np.maximum(sized["evidence"], 1e-9)
-    return float(np.max(np.abs(sized["effect"]) * np.sqrt(np.maximum(real, 0)), initial=0))
-
-
-def _support(readings: np.ndarray) -> Floats:
-    return readings["evidence"] - np.log(np.bincount(readings["aspect"])[readings["aspect"]])
-
-
-def _of(readings: np.ndarray, *aspects: Aspect) -> Bools:
-    return np.isin(readings["aspect"], [ASPECTS.index(aspect) for aspect in aspects])
+    real = np.maximum(_support(readings) - _CHANCE_SUPPORT, 0) / np.maximum(readings["evidence"], 1e-9)
+    sizes = np.abs(readings["effect"]) * np.sqrt(real)
+    largest = sizes[_of(readings, *(aspect for aspect in Aspect if aspect.sized))].max(initial=0)
+    # A stuck column piles rows on one value. A nudged one only trades one pile for another.
+    values = _of(readings, Aspect.VALUE)
+    piled, drained = np.zeros((2, readings["column"].max(initial=0) + 1))
+    np.maximum.at(piled, readings["column"][values], (sizes * (readings["z"] > 0))[values])
+    np.maximum.at(drained, readings["column"][values], -readings["effect"][values])
+    return float(max(largest, np.max(piled - drained)))
 
 
 def find_changes(readings: np.ndarray) -> tuple[Change, ...]:
-    """The clearest probe of each aspect and column, where it is clear or close to the clearest of all."""
+    """The clearest probe of each aspect, column and direction, where it is clear or close to the clearest of all."""
     support = _support(readings)
+    if _of(readings, Aspect.CLASS).any():  # labels say more than predictions
+        support[_of(readings, Aspect.LIKELY_CLASS)] = -np.inf
     order = np.argsort(-support, kind="stable")
-    changes: dict[tuple[int, int], Change] = {}
+    changes: dict[tuple[int, int, bool], Change] = {}
     for k in order[support[order] >= min(_CLEAR_SUPPORT, support.max() - 1)]:
         aspect, column, detail, effect = readings[["aspect", "column", "detail", "effect"]][k].item()
         change = Change(
             ASPECTS[aspect], None if column == NO_COLUMN else column, detail, effect, float(support[k])
         )
-        changes.setdefault((aspect, column), change)
+        changes.setdefault((aspect, column, effect > 0), change)
     return tuple(changes.values())
 
 
-def rank_by_blame(readings: np.ndarray, n_columns: int) -> tuple[list[int], int]:
-    """All columns, the most responsible first, and how many of them are responsible at all."""
-    blame = _blame(readings, n_columns)
-    responsible = (blame > 0) & (blame >= _SHARE_OF_LEADER * blame.max())
-    return np.argsort(-blame, kind="stable").tolist(), int(np.count_nonzero(responsible))
+def name_kinds(changes: tuple[Change, ...]) -> tuple[Kind, ...]:
+    """The kinds of the changes that are more than an echo of the clearest."""
+    leader = changes[0].support if changes else 0
+    telling = [
+        change
+        for change in changes
+        if change.support >= min(leader, _CLOSE_TO_LEADER * leader)
+        or (change.aspect in _DIRECT and change.support >= _CLEAR_SUPPORT)
+    ]
+    return tuple(dict.fromkeys(change.aspect.kind for change in telling))
 
 
-def _largest_by_column(columns: Ints, support: Floats, n_columns: int) -> Floats:
-    largest = np.zeros(n_columns)
-    np.maximum.at(largest, columns, support)
-    return largest
+def rank_by_blame(readings: np.ndarray, n_columns: int) -> tuple[list[int], list[int]]:
+    """All columns, the most responsible first; and those of them that are responsible at all.
+
+    When one column changes, the others stop fitting it too. So its own values count for most.
+    """
+    support, columns = _support(readings), readings["column"]
+
+    def by_column(chosen: Bools, owners: Ints = columns) -> Floats:
+        largest = np.zeros(n_columns)
+        np.maximum.at(largest, owners[chosen], support[chosen])
+        return largest
+
+    own = by_column(_of(readings, *_OWN))
+    pairs = _of(readings, Aspect.CORRELATION)
+    partners = np.where(pairs, readings["detail"], 0).astype(np.int64)
+    in_pairs = np.maximum(by_column(pairs), by_column(pairs, partners))
+    given = [by_column(_of(readings, aspect)) for aspect in _GIVEN_OTHERS]
+    blame = _OWN_BLAME * own + np.max(given, axis=0) + np.mean([*given, in_pairs], axis=0)
+    leaning = np.bincount(columns + 1, readings["z"] ** 2, n_columns + 1)[1:]
+    ranking = np.lexsort([-leaning, -blame])
+    responsible = by_column(_of(readings, *_OWN) & ~_of(readings, Aspect.TIES)) >= _CLEAR_SUPPORT
+    leader = readings[support.argmax()]
+    if ASPECTS[leader["aspect"]] not in _BESIDE_COLUMNS:
+        responsible |= blame > max(_CLOSE_TO_LEADER * blame.max(), _CLEAR_SUPPORT)
+        responsible[ranking[0]] |= blame.max() > 0
+    return ranking.tolist(), ranking[responsible[ranking]].tolist()
 
 
-def _blame(readings: np.ndarray, n_columns: int) -> Floats:
-    support = _support(readings)
-    columns = readings["column"]
-    own = np.array([aspect.kind == "columns" for aspect in ASPECTS])[readings["aspect"]] & (columns >= 0)
-    given = _of(readings, Aspect.OFFSET, Aspect.SCATTER, Aspect.SLOPE, Aspect.STRETCH)
-    return sum(w * _largest_by_column(columns[f], support[f], n_columns) for w, f in [(2, own), (1, given)])
+def _support(readings: np.ndarray) -> Floats:
+    """A probe's evidence beyond that of the best of its aspect by chance.
+
+    The least nudge takes a column off its grid of values, so that evidence is discounted.
+    """
+    support = readings["evidence"] - np.log(np.bincount(readings["aspect"])[readings["aspect"]])
+    of_grid = _of(readings, Aspect.TIES) | (_of(readings, Aspect.VALUE) & (readings["z"] < 0))
+    return support - of_grid * (1 - _GRID_DISCOUNT) * np.maximum(support - _CLEAR_SUPPORT, 0)
+
+
+def _of(readings: np.ndarray, *aspects: Aspect) -> Bools:
+    return np.array([aspect in aspects for aspect in ASPECTS])[readings["aspect"]]

@@ -7,13 +7,15 @@ from scipy.special import kolmogi, kolmogorov
 
 from ..arrays import Floats, Ints
 from ..geometry.enclosing import enclosing_ellipsoid
+from ..sepc.density import PartitionDensity
 from ..sepc.partitioning import Partition
 from .reference import Reference
 
+_WATCHED_ROWS = 10
 _MOST_EXAMINED = 4
 _FEWEST_ROWS = 3
 _MOST_ADDED_ROWS = 200
-_MOST_KS_ROWS = 2_000
+_MOST_ROWS = 4_000
 _CLEAN_DRAWS = 5
 _LEVEL = 0.05
 _TOLERANCE = 0.05
@@ -49,35 +51,44 @@ class EllipsoidEvidence:
     usual_expansion: Expansion
     """The median for as many held-out rows."""
     expanded: bool
-    """Its batch rows lie clearly farther out than held-out rows, and it grew more than in any clean draw."""
+    """Its batch rows lie clearly farther out than held-out rows, and it grew more than usual."""
 
 
 def examine_ellipsoids(
-    reference: Reference, coordinates: Floats, partition: Ints, batch_rows: Ints
+    reference: Reference, coordinates: Floats, batch_rows: Ints
 ) -> tuple[EllipsoidEvidence, ...]:
-    """Examine the ellipsoids that (d, n) batch rows strain most, given the partition of each."""
-    model = reference.model
-    held_out = reference.held_out.take(reference.strangers)
+    """Examine the ellipsoids that the (d, n) batch rows strain most."""
+    model, basis = reference.model.class_model, reference.model.basis
+    held_out = reference.held_out.coordinates[:, reference.strangers[:_MOST_ROWS]].T @ basis
+    batch = coordinates[:, :_MOST_ROWS].T @ basis
+    held_out_owners, owners = _owners(model.density, held_out, batch)
     candidates = []
-    for number in np.unique(partition):
-        here = np.flatnonzero(partition == number)
-        clean = held_out.coordinates[:, held_out.partition == number][:, :_MOST_KS_ROWS].T @ model.basis
-        if min(len(here), len(clean)) >= _FEWEST_ROWS:
-            new = coordinates[:, here[:_MOST_KS_ROWS]].T @ model.basis
-            ellipsoid = model.partitioning.partitions[number].ellipsoid
-            strain = _farther_out(ellipsoid.distance(clean), ellipsoid.distance(new))
-            candidates.append((strain, model.partitioning.partitions[number], clean, new, batch_rows[here]))
+    for number in np.flatnonzero(np.bincount(owners) >= _FEWEST_ROWS):
+        partition, here = model.partitioning.partitions[number], np.flatnonzero(owners == number)
+        clean, new = held_out[held_out_owners == number], batch[here]
+        if len(clean) >= _FEWEST_ROWS:
+            chance = _farther_out(*(np.log1p(partition.ellipsoid.distance(rows)) for rows in (clean, new)))
+            candidates.append((chance, partition, clean, new, batch_rows[here]))
     candidates.sort(key=lambda candidate: (candidate[0], -len(candidate[3])))
     return tuple(
-        _examine(reference, *rest, strained=strain * len(candidates) <= _LEVEL)
-        for strain, *rest in candidates[:_MOST_EXAMINED]
+        _examine(reference, partition, clean, new, rows, strained=chance * len(candidates) <= _LEVEL)
+        for chance, partition, clean, new, rows in candidates[:_MOST_EXAMINED]
     )
+
+
+def _owners(density: PartitionDensity, held_out: Floats, batch: Floats) -> tuple[Ints, Ints]:
+    """Each row's likeliest partition, among those that are large enough to be judged."""
+    likelihoods = density.log_components(density.squared_distances(np.vstack([held_out, batch])))
+    sizes = np.bincount(likelihoods[:, : len(held_out)].argmax(axis=0), minlength=len(likelihoods))
+    likelihoods[sizes < min(_WATCHED_ROWS, sizes.max() / 2)] = -np.inf
+    owners = likelihoods.argmax(axis=0)
+    return owners[: len(held_out)], owners[len(held_out) :]
 
 
 def _examine(
     reference: Reference, partition: Partition, clean: Floats, new: Floats, batch_rows: Ints, strained: bool
 ) -> EllipsoidEvidence:
-    model = reference.model
+    model = reference.model.class_model
     points = model.points[partition.rows]
     before = enclosing_ellipsoid(points, tol=_TOLERANCE)
     axes, radii = before.principal_axes()
@@ -104,7 +115,7 @@ def _examine(
         n_added,
         Expansion(*grown.tolist()),
         Expansion(*np.median(usual, axis=0).tolist()),
-        bool(strained and grown[1] < usual[:, 1].min()),
+        bool(strained and grown[1] < np.median(usual[:, 1])),
     )
 
 
@@ -116,6 +127,8 @@ def _ecdf_gaps(a: Floats, b: Floats) -> Floats:
 
 
 def _farther_out(clean: Floats, new: Floats) -> float:
-    """Smirnov's one-sided p-value that new rows are more distant than clean ones."""
-    gap = _ecdf_gaps(clean, new).max()
-    return float(np.exp(-2 * gap**2 * len(clean) * len(new) / (len(clean) + len(new))))
+    """A p-value that new rows are more distant than clean ones: in bulk (Smirnov), or the few farthest."""
+    n, m = len(clean), len(new)
+    in_bulk = np.exp(-2 * _ecdf_gaps(clean, new).max() ** 2 * n * m / (n + m))
+    beyond = np.arange(np.count_nonzero(new > clean.max() + 1e-4))
+    return float(2 * min(in_bulk, np.prod((m - beyond) / (n + m - beyond))))

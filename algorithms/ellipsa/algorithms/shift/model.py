@@ -1,4 +1,4 @@
-"""What the training rows say about any other row, and the probes that this gives.
+"""What the training rows say about any other row.
 
 Held-out reference rows and batch rows are strangers to the model alike, so they can be compared.
 """
@@ -7,43 +7,47 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..progress import Progress, part
 from ..sepc.density import PartitionDensity, fit_density
 from ..sepc.partitioning import Partitioning, partition_rows
-from .embedding import Embedding, fit_embedding, sum_by_source
+from .embedding import Embedding, fit_embedding
+from .mixture import Mixture, fit_mixture
 from .neighbours import Neighbours, fit_neighbours
-from .probes import Aspect, Probes, novelty_probes, squash, standardised
 
 NO_LABEL = -1
 NEW_CLASS = -2
 _MOST_DIMENSIONS = 40
-_CELLS_AT_ONCE = 50_000
-_MOST_ROWS_AT_ONCE = 2_000
+_CELLS_AT_ONCE = 100_000
+_MOST_ROWS_AT_ONCE = 1_000
 _FEWEST_LABELLED = 10
-_PARTITIONS_WATCHED = 20
+_BIN_CENTERS = np.linspace(-8, 8, 129)
+_BIN_BLUR = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Measures:
     """Of n rows, which run along the last axis."""
 
+    coordinates: Floats
+    """(d, n) in the model's embedding."""
     oddness: Floats
-    """(3, n) minus the log density, and the two distances of `Neighbours.measure`."""
+    """(3, n) minus the log density, the log distance to the nearest rows, and that against their own."""
+    rarity: Floats
+    """(n,) minus the log density if the columns were independent."""
     pull: Floats
     """(d, n) minus the density's gradient: how far each coordinate is from what the others suggest."""
     residuals: Floats
     """(d, n) the same by the nearest rows."""
-    coordinates: Floats
-    """(d, n)"""
+    shares: Floats
+    """(components, n) of the mixture."""
     posterior: Floats
     """(classes, n)"""
-    partition: Ints
 
-    def take(self, rows: Ints) -> "Measures":
-        return Measures(*(getattr(self, field.name).take(rows, axis=-1) for field in fields(self)))
+    def take(self, rows: Ints | slice) -> "Measures":
+        return Measures(*(getattr(self, field.name)[..., rows] for field in fields(self)))
 
 
 def join(parts: list[Measures]) -> Measures:
@@ -51,19 +55,38 @@ def join(parts: list[Measures]) -> Measures:
 
 
 @dataclass(frozen=True, eq=False)
+class ClassModel:
+    """The SEP-C partition of the training rows: of the labelled ones, or of all as one class."""
+
+    members: Ints
+    points: Floats
+    """(members, r)"""
+    classes: Ints
+    """The class behind each of the partition's labels. Empty without two classes."""
+    partitioning: Partitioning
+    density: PartitionDensity
+    votes: Floats
+    """(training rows, classes) 1 for each row's own class."""
+
+    def posterior(self, points: Floats, nearest: Ints, squared: Floats) -> Floats:
+        """(classes, n) the mean of the partition's opinion and that of the nearest rows."""
+        if not len(self.classes):
+            return np.empty((0, len(points)))
+        by_neighbours = np.einsum("nk,nkc->cn", 1 / (squared + 0.01), self.votes[nearest]) + 1e-9
+        by_partition = softmax(self.density.log_joint(points).T, axis=0)
+        return (by_partition + by_neighbours / by_neighbours.sum(axis=0)) / 2
+
+
+@dataclass(frozen=True, eq=False)
 class RowModel:
     embedding: Embedding
     basis: Floats
     """(d, r) the directions in which the training rows vary most. The ellipsoids live there."""
-    members: Ints
-    """The training rows that were partitioned."""
-    points: Floats
-    """(members, r)"""
-    classes: Ints
-    """The class of each row of `Measures.posterior`. Empty without two classes."""
-    partitioning: Partitioning
-    density: PartitionDensity
+    mixture: Mixture
     neighbours: Neighbours
+    log_histograms: Floats
+    """(d, bins) of each coordinate alone."""
+    class_model: ClassModel
 
     def chunks(self, n_rows: int, progress: Progress) -> Iterator[slice]:
         step = min(_MOST_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(self.basis))
@@ -71,76 +94,67 @@ class RowModel:
             progress(start / n_rows)
             yield slice(start, start + step)
 
+    def oddness(self, rows: Floats) -> Floats:
+        """`Measures.oddness` alone, which is all that a row's score needs."""
+        X = self.embedding.transform(rows)
+        log_density = self.mixture.expect(self.basis.T @ X.T)[0]
+        return np.vstack([-log_density, self.neighbours.search(X).oddness])
+
     def measure(self, rows: Floats, progress: Progress) -> Measures:
         return join([self._measure(rows[chunk]) for chunk in self.chunks(len(rows), progress)])
 
     def _measure(self, rows: Floats) -> Measures:
         X = self.embedding.transform(rows)
-        points = X @ self.basis
-        log_joint = self.density.log_joint(points)
-        log_density = logsumexp(log_joint, axis=1)
-        distances, residuals = self.neighbours.measure(X)
-        return Measures(
-            np.vstack([-log_density, distances]),
-            (-self.basis @ self.density.gradient(points).T).astype(np.float32),
-            residuals,
-            X.T.astype(np.float32),
-            np.exp(log_joint.T - log_density).astype(np.float32),
-            self.density.component(points),
+        points = self.basis.T @ X.T
+        log_density, pull, shares = self.mixture.measure(points)
+        found = self.neighbours.search(X)
+        measures = (
+            X.T,
+            np.vstack([-log_density, found.oddness]),
+            -np.take_along_axis(self.log_histograms, _bins(X.T), axis=1).sum(axis=0),
+            self.basis @ pull,
+            self.neighbours.residuals(found),
+            shares,
+            self.class_model.posterior(points.T, found.nearest, found.squared),
         )
+        return Measures(*(np.ascontiguousarray(measure, dtype=np.float32) for measure in measures))
 
 
 def fit_row_model(rows: Floats, categorical: Bools, y: Ints, progress: Progress) -> RowModel:
+    """Fit (n, c) rows that are in random order."""
     embedding = fit_embedding(rows, categorical)
     X = embedding.transform(rows)
-    basis = _main_directions(X)
+    centred = X - X.mean(axis=0)
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(X))
+    rank = np.count_nonzero(variances > 1e-9)
+    basis = directions[:, ::-1][:, : np.clip(rank, 1, _MOST_DIMENSIONS)]
+    return RowModel(
+        embedding,
+        basis,
+        fit_mixture(basis.T @ X.T, part(progress, 0.05, 0.2)),
+        fit_neighbours(X, variances, directions),
+        _log_histograms(X),
+        _fit_class_model(X @ basis, y, part(progress, 0.3, 1)),
+    )
+
+
+def _fit_class_model(points: Floats, y: Ints, progress: Progress) -> ClassModel:
     members = np.flatnonzero(y != NO_LABEL)
     classes, labels = np.unique(y[members], return_inverse=True)
     if len(members) < _FEWEST_LABELLED or len(classes) < 2:
-        members, classes, labels = np.arange(len(X)), classes[:0], np.zeros(len(X), np.int64)
-    points = X[members] @ basis
-    partitioning = partition_rows(points, labels, progress=part(progress, 0, 0.9))
-    density = fit_density(points, labels, partitioning)
-    return RowModel(embedding, basis, members, points, classes, partitioning, density, fit_neighbours(X))
+        members, classes, labels = np.arange(len(points)), classes[:0], np.zeros(len(points), np.int64)
+    partitioning = partition_rows(points[members], labels, progress=progress)
+    density = fit_density(points[members], labels, partitioning)
+    votes = (y[:, None] == classes).astype(np.float32)
+    return ClassModel(members, points[members], classes, partitioning, density, votes)
 
 
-def _main_directions(X: Floats) -> Floats:
-    centred = X - X.mean(axis=0)
-    variances, directions = np.linalg.eigh(centred.T @ centred)
-    rank = np.count_nonzero(variances > 1e-9 * variances[-1])
-    return directions[:, ::-1][:, : np.clip(rank, 1, _MOST_DIMENSIONS)]
+def _bins(coordinates: Floats) -> Ints:
+    width = _BIN_CENTERS[1] - _BIN_CENTERS[0]
+    return np.rint((coordinates - _BIN_CENTERS[0]) / width).clip(0, len(_BIN_CENTERS) - 1).astype(np.intp)
 
 
-def model_probes(model: RowModel, measures: Measures, rng: np.random.Generator) -> Iterator[Probes]:
-    sources = model.embedding.sources
-    centred = standardised(measures.coordinates)
-    total_scatter = []
-    for residuals in (measures.pull, measures.residuals):
-        offset = standardised(residuals)
-        scatter, columns = sum_by_source(np.square(offset), sources)
-        total_scatter.append(scatter.sum(axis=0))
-        yield Probes(Aspect.OFFSET, offset, sources)
-        yield Probes(Aspect.SCATTER, scatter, columns)
-        yield Probes(Aspect.STRETCH, sum_by_source(squash(offset * centred), sources)[0], columns)
-    yield from novelty_probes(np.vstack([measures.oddness, *total_scatter]), rng)
-    watched = np.arange(min(_PARTITIONS_WATCHED, len(model.partitioning.partitions)))
-    yield Probes(
-        Aspect.OCCUPANCY, (measures.partition == watched[:, None]).astype(np.float32), details=watched
-    )
-    if len(model.classes):
-        yield Probes(Aspect.LIKELY_CLASS, measures.posterior, details=model.classes)
-
-
-def class_probes(y: Ints) -> Iterator[Probes]:
-    classes = np.unique(y)
-    yield Probes(Aspect.CLASS, (y == classes[:, None]).astype(np.float32), details=classes)
-
-
-def is_wrong(model: RowModel, posterior: Floats, y: Ints) -> Bools:
-    return model.classes[posterior.argmax(axis=0)] != y
-
-
-def accuracy_probes(model: RowModel, posterior: Floats, y: Ints) -> Iterator[Probes]:
-    belief = np.sum(posterior, axis=0, where=y == model.classes[:, None])
-    yield Probes(Aspect.ERROR, is_wrong(model, posterior, y)[None].astype(np.float32))
-    yield Probes(Aspect.LOSS, -np.log(belief[None] + 0.02))
+def _log_histograms(X: Floats) -> Floats:
+    counts = np.array([np.bincount(bins, minlength=len(_BIN_CENTERS)) for bins in _bins(X.T)])
+    blur = np.exp(-np.square((_BIN_CENTERS[:, None] - _BIN_CENTERS) / _BIN_BLUR) / 2)
+    return np.log(counts @ blur + 0.4)

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..progress import Progress
-from .permutation import SMALLEST_P_VALUE, evidence, permutation_p_value, sum_scale_and_skew
-from .probes import NO_COLUMN, Aspect, Probes
+from .permutation import SMALLEST_P_VALUE, Joint, evidence, permutation_p_value, sum_scale_and_skew
+from .probes import JOINT_WEIGHTS, NO_COLUMN, Aspect, Probes
 
 ASPECTS = tuple(Aspect)
 READING = np.dtype(
@@ -27,6 +27,8 @@ _ONE_SIDED = np.array([aspect.one_sided for aspect in ASPECTS])
 _FLAT_VARIANCE = 1e-7
 _LARGEST_EFFECT = 10.0
 _BLOCKS_A_SIDE = 100
+_MOST_JOINED = 400
+_MOST_JOINT_AXES = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ def run_panel(
     if min(n_reference, n_batch) < 2:
         return None
     block = max(1, min(n_reference, n_batch) // _BLOCKS_A_SIDE)
-    found, blocks = [], []
+    found, blocks, joint_axes = [], [], []
     for group in probes:
         progress(0)
         scores = group.scores.astype(np.float32, copy=False)
@@ -55,46 +57,66 @@ def run_panel(
         sides = [_block_sums(side, block) for side in np.split(scores, [n_reference], axis=1)]
         found.append(readings[varies])
         blocks.append(np.hstack(sides)[varies])
+        if group.aspect in JOINT_WEIGHTS and len(blocks[-1]) > 2:
+            joint_axes.append((_uncorrelated(blocks[-1]), JOINT_WEIGHTS[group.aspect]))
     readings = np.concatenate(found)
     if not len(readings):
         return None
 
     in_aspect = Counter(readings["aspect"].tolist())
     readings["weight"] /= [in_aspect[aspect] for aspect in readings["aspect"].tolist()]
-    readings["weight"] /= readings["weight"].sum()
-    weights, one_sided = readings["weight"].astype(np.float32), _ONE_SIDED[readings["aspect"]]
-    p_value = permutation_p_value(np.vstack(blocks), n_batch // block, weights, one_sided, rng, progress)
+    total = float(readings["weight"].sum() + sum(weight for _, weight in joint_axes))
+    joints = [Joint(axes, weight / total) for axes, weight in joint_axes if len(axes)]
+    weights, one_sided = (readings["weight"] / total).astype(np.float32), _ONE_SIDED[readings["aspect"]]
+    p_value = permutation_p_value(
+        np.vstack(blocks), weights, one_sided, joints, n_batch // block, rng, progress
+    )
     return Panel(p_value, readings)
+
+
+def _uncorrelated(scores: Floats) -> Floats:
+    """The main principal components of (k, n) scores, at unit variance."""
+    scores = scores[:: -(-len(scores) // _MOST_JOINED)]
+    centred = scores - scores.mean(axis=1, keepdims=True)
+    variances, directions = np.linalg.eigh((centred @ centred.T).astype(np.float64) / centred.shape[1])
+    main = np.flatnonzero(variances > max(variances.mean() / 3, _FLAT_VARIANCE))[-_MOST_JOINT_AXES:]
+    return (directions[:, main] / np.sqrt(variances[main])).T.astype(np.float32) @ centred
 
 
 def _block_sums(scores: Floats, block: int) -> Floats:
     n_blocks = scores.shape[1] // block
-    return scores[:, : n_blocks * block].reshape(len(scores), block, n_blocks).sum(axis=1)
+    if block == 1:
+        return scores
+    return np.ones(block, np.float32) @ scores[:, : n_blocks * block].reshape(len(scores), block, n_blocks)
 
 
 def _read(group: Probes, scores: Floats, n_reference: int) -> np.ndarray:
     """The readings of (k, n) scores. A probe that gives all rows one score gets no weight."""
     n_rows = scores.shape[1]
     n_batch = n_rows - n_reference
-    centred = scores - scores.mean(axis=1, keepdims=True)
+    centred = scores - _means(scores)[:, None]
     squares = np.square(centred)
-    variance = squares.mean(axis=1)
+    before, after = _means(centred[:, :n_reference]), _means(centred[:, n_reference:])
+    square_before, square_after = _means(squares[:, :n_reference]), _means(squares[:, n_reference:])
+    within = (square_before - before**2 + square_after - after**2) / 2
+    variance = (n_reference * square_before + n_batch * square_after) / n_rows
     scale, skew = sum_scale_and_skew(variance, np.vecdot(squares, centred) / n_rows, n_rows, n_batch)
-    total = centred[:, n_reference:].sum(axis=1)
-    before, after = -total / n_reference, total / n_batch
-    within = (
-        squares[:, :n_reference].mean(axis=1) - before**2 + squares[:, n_reference:].mean(axis=1) - after**2
-    )
+    z = (after - before) * (n_reference * n_batch / n_rows) / scale
 
     readings = np.empty(len(scores), READING)
     readings["aspect"] = ASPECTS.index(group.aspect)
     readings["column"], readings["detail"] = group.columns, group.details
-    readings["z"] = total / scale
-    readings["evidence"] = evidence(total / scale, skew, np.array(group.aspect.one_sided))
-    effect = (after - before) / np.sqrt(np.maximum(within / 2, _FLAT_VARIANCE))
+    readings["z"] = z
+    readings["evidence"] = evidence(z, skew, np.array(group.aspect.one_sided))
+    effect = (after - before) / np.sqrt(np.maximum(within, _FLAT_VARIANCE))
     readings["effect"] = np.clip(effect, -_LARGEST_EFFECT, _LARGEST_EFFECT)
     readings["weight"] = group.aspect.weight * (variance > _FLAT_VARIANCE)
     return readings
+
+
+def _means(scores: Floats) -> Floats:
+    """Of each of (k, n) scores. A matrix product is several times faster than `mean`."""
+    return scores @ np.ones(scores.shape[1], np.float32) / scores.shape[1]
 
 
 def duplicates_panel(surplus: int, p_value: float, n_batch: int) -> Panel:

@@ -4,10 +4,13 @@ The statistic is the weighted sum of the probes' likelihood ratios. It is close 
 p-value when one probe stands out, and gains when several lean the same way.
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Bools, Floats
+from ..arrays import Bools, Floats, Ints
 from ..kernels import kernel
 from ..progress import Progress
 
@@ -31,49 +34,80 @@ def evidence(z: Floats, skew: Floats, one_sided: Bools) -> Floats:
 
 
 def sum_scale_and_skew(variance: Floats, third: Floats, n_rows: int, n_drawn: int) -> tuple[Floats, Floats]:
-    """Standard deviation and skew of the sum of `n_drawn` of `n_rows` centred scores with these moments."""
+    """Standard deviation and skew of the sum of `n_drawn` of `n_rows` scores with these central moments."""
     share = n_drawn / n_rows
     spread = n_rows * share * (1 - share) * n_rows / (n_rows - 1)
     variance = np.maximum(variance, 1e-12)
     return np.sqrt(variance * spread), third / variance**1.5 * ((1 - 2 * share) / spread**0.5)
 
 
+@dataclass(frozen=True, eq=False)
+class Joint:
+    """Uncorrelated (k, n) scores that are judged together, by the sum of their squared z."""
+
+    scores: Floats
+    weight: float
+
+
 def permutation_p_value(
     scores: Floats,
-    n_batch: int,
     weights: Floats,
     one_sided: Bools,
+    joints: list[Joint],
+    n_batch: int,
     rng: np.random.Generator,
     progress: Progress,
 ) -> float:
-    """The p-value of (k, n) scores whose last `n_batch` rows are the batch's. `weights` sum to 1."""
+    """The p-value of (k, n) scores whose last `n_batch` rows are the batch's. All weights sum to 1."""
     n_probes, n_rows = scores.shape
-    scores = scores - scores.mean(axis=1, keepdims=True)
-    squares = np.square(scores)
-    third = np.einsum("kn,kn->k", squares, scores) / n_rows
-    scale, skew = sum_scale_and_skew(squares.mean(axis=1), third, n_rows, n_batch)
+    scores = np.vstack([scores, *(joint.scores for joint in joints)])
+    scores -= scores.mean(axis=1, keepdims=True)
+    variance, third = np.vecdot(scores, scores) / n_rows, np.vecdot(np.square(scores), scores) / n_rows
+    scale, skew = sum_scale_and_skew(variance, third, n_rows, n_batch)
     scores /= scale[:, None]
-    z = scores[:, -n_batch:].sum(axis=1)
+    z, skew = scores[:, -n_batch:].sum(axis=1), skew[:n_probes]
 
     most = int(np.clip(_SUMS_IN_ALL // n_probes, _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS))
-    strongest = np.argsort(-evidence(z, skew, one_sided) - np.log(weights))[:_BOUNDED_PROBES]
-    bound = min(
+    strongest = np.argsort(-evidence(z[:n_probes], skew, one_sided) - np.log(weights))[:_BOUNDED_PROBES]
+    bounds = [
         tail_bound(scores[k] * np.sign(z[k]), n_batch) * (1 if one_sided[k] else 2) / float(weights[k])
-        if z[k] > 0 or not one_sided[k]
-        else 1.0
         for k in strongest
-    )
-    if bound < 1 / most:
-        return max(bound, SMALLEST_P_VALUE)
+        if (z[k] if one_sided[k] else abs(z[k])) > 2
+    ]
+    if min(bounds, default=1) < 1 / most:
+        return max(min(bounds), SMALLEST_P_VALUE)
+
+    ends = np.cumsum([n_probes, *(len(joint.scores) for joint in joints)])
 
     def statistic(sums: Floats) -> Floats:
-        return np.exp(np.minimum(evidence(sums, skew, one_sided), _LARGEST_EVIDENCE)) @ weights
+        single, *together = np.split(sums, ends[:-1], axis=-1)
+        total = _ratio(evidence(single, skew, one_sided)) @ weights
+        for joint, axes in zip(joints, together, strict=True):
+            excess = np.maximum(np.square(axes).mean(axis=-1), 1)
+            total += joint.weight * _ratio(axes.shape[-1] / 2 * (excess - 1 - np.log(excess)))
+        return total
 
-    # Ties must count as exceedances in spite of rounding.
-    observed = statistic(z) * (1 - 1e-4)
     # The centred scores sum to 0, so drawing the smaller side is enough.
     n_drawn = min(n_batch, n_rows - n_batch)
     by_row = np.ascontiguousarray(scores.T if n_drawn == n_batch else -scores.T, dtype=np.float32)
+    return _share_exceeding(statistic, float(statistic(z)), by_row, n_drawn, most, rng, progress)
+
+
+def _ratio(evidence: Floats) -> Floats:
+    return np.exp(np.minimum(evidence, _LARGEST_EVIDENCE))
+
+
+def _share_exceeding(
+    statistic: Callable[[Floats], Floats],
+    observed: float,
+    by_row: Floats,
+    n_drawn: int,
+    most: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> float:
+    """Permute until the p-value is plainly large (Besag and Clifford's rule), or `most` times."""
+    n_rows, n_probes = by_row.shape
     at_once = int(np.clip(_SUMS_AT_ONCE // n_probes, 20, 200))
     exceeding: list[int] = []
     done = 0
@@ -81,15 +115,16 @@ def permutation_p_value(
         progress(done / most)
         sums = np.zeros((at_once, n_probes), np.float32)
         _add_random_rows(by_row, rng.random((at_once, n_drawn)), np.arange(n_rows), sums)
-        exceeding.extend(done + 1 + np.flatnonzero(statistic(sums) >= observed))
+        # Ties must count in spite of rounding.
+        exceeding.extend(done + 1 + np.flatnonzero(statistic(sums) >= observed * (1 - 1e-4)))
         done += at_once
-        if len(exceeding) >= _ENOUGH_EXCEEDANCES:  # Besag and Clifford's stopping rule
+        if len(exceeding) >= _ENOUGH_EXCEEDANCES:
             return _ENOUGH_EXCEEDANCES / int(exceeding[_ENOUGH_EXCEEDANCES - 1])
     return (len(exceeding) + 1) / (done + 1)
 
 
 @kernel
-def _add_random_rows(by_row: Floats, chance: Floats, order: Floats, sums: Floats) -> None:
+def _add_random_rows(by_row: Floats, chance: Floats, order: Ints, sums: Floats) -> None:
     """Add to each row of `sums` as many distinct rows of `by_row` as `chance` has columns."""
     for draw in range(chance.shape[0]):
         for i in range(chance.shape[1]):

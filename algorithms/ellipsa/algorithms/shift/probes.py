@@ -14,7 +14,8 @@ from ..arrays import Floats
 
 Kind = Literal["columns", "relations", "class mix", "unseen rows", "accuracy", "duplicates"]
 NO_COLUMN = -1
-_FEWEST_IN_TAIL = 3
+_TIED_AT_TOP = 2
+_ODD_ROWS = (0.3, 0.02, 0.006)
 
 
 class Aspect(Enum):
@@ -33,18 +34,19 @@ class Aspect(Enum):
     VALUE = "share of one value", "columns", 5, False, False
     CATEGORY = "share of one category", "columns", 14, False, True
     BLANK = "share of blanks", "columns", 4, False, True
-    TIES = "how common the values are", "columns", 5, False, False
-    DIRECTION = "move along a main axis", "columns", 6, False, False
+    TIES = "how common the values are", "columns", 3, False, False
+    DIRECTION = "move along a main axis", "columns", 10, False, False
     ALL_COLUMNS = "all columns at once", "columns", 6, False, False
     CORRELATION = "correlation", "relations", 8, False, True
-    OFFSET = "level, given the other columns", "relations", 12, False, False
+    OFFSET = "level, given the other columns", "columns", 9, False, False
     SCATTER = "scatter, given the other columns", "relations", 10, True, False
     SLOPE = "dependence on the other columns", "relations", 8, False, False
-    STRETCH = "spread, given the other columns", "relations", 8, False, False
-    NOVELTY = "unusual rows", "unseen rows", 12, True, True
-    NOVELTY_TAIL = "most unusual rows", "unseen rows", 12, True, False
-    OCCUPANCY = "share of one partition", "columns", 3, False, False
-    LIKELY_CLASS = "predicted class", "class mix", 8, False, True
+    STRETCH = "spread, given the other columns", "relations", 5, False, False
+    NOVELTY = "unusual rows", "unseen rows", 14, True, True
+    MISFIT = "ordinary values in unusual combinations", "unseen rows", 22, True, True
+    WILD = "wild values", "unseen rows", 10, True, True
+    OCCUPANCY = "share of one region", "columns", 4, False, False
+    LIKELY_CLASS = "predicted class", "class mix", 18, False, True
     CLASS = "labelled class", "class mix", 1, False, True
     ERROR = "wrong predictions", "accuracy", 1, True, True
     LOSS = "doubt in the labelled class", "accuracy", 1, True, False
@@ -55,6 +57,16 @@ class Aspect(Enum):
         self.weight = weight
         self.one_sided = one_sided
         self.sized = sized
+
+
+JOINT_WEIGHTS = {
+    Aspect.RANK: 14,
+    Aspect.CATEGORY: 6,
+    Aspect.OCCUPANCY: 6,
+    Aspect.LIKELY_CLASS: 18,
+    Aspect.CLASS: 1,
+}
+"""Aspects whose probes are also tested as one, for changes that are spread thinly over many of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +93,18 @@ def standardised(scores: Floats) -> Floats:
     return squash(centred / (np.abs(centred).mean(axis=1, keepdims=True) + 1e-3))
 
 
-def novelty_probes(novelty: Floats, rng: np.random.Generator) -> list[Probes]:
-    """Probes for many slightly odd rows and for a few very odd ones, from (k, n) measures of oddness."""
-    n_rows = novelty.shape[1]
+def tail_scores(oddness: Floats, rng: np.random.Generator) -> Floats:
+    """(3 k, n) scores from (k, n) measures of oddness: for many slightly odd rows, for some, for a few wild ones.
+
+    Each is the log likelihood ratio of a batch with that share of rows from the far end of the ranks.
+    """
+    n_rows = oddness.shape[1]
     # Equal rows may differ in their last bits by side, so chance must break ties instead.
-    jittered = novelty + 1e-3 * rng.random(n_rows)
-    place = np.empty(novelty.shape, np.float32)
-    np.put_along_axis(place, np.argsort(-jittered, axis=1), np.arange(n_rows, dtype=np.float32), axis=1)
-    depths = _FEWEST_IN_TAIL * 2 ** np.arange(max(1, int(np.log2(n_rows / (2 * _FEWEST_IN_TAIL)))))
-    in_tail = (place[:, None] < depths[:, None]).reshape(-1, n_rows)
-    return [
-        Probes(Aspect.NOVELTY, -np.log((place + 1) / n_rows)),
-        Probes(Aspect.NOVELTY_TAIL, in_tail.astype(np.float32)),
-    ]
+    order = np.argsort(1e-3 * rng.random(n_rows) - oddness, axis=1)
+    share_odder = (np.arange(n_rows) + _TIED_AT_TOP) / n_rows
+    by_place = np.log1p(np.outer(_ODD_ROWS, share_odder**-1.0) ** np.array([[0.6], [1], [2]])).astype(
+        np.float32
+    )
+    places = np.empty_like(order)
+    np.put_along_axis(places, order, np.arange(n_rows), axis=1)
+    return by_place.take(places, axis=1).reshape(-1, n_rows)

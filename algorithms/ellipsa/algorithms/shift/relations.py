@@ -7,11 +7,11 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .columns import RankedColumns
 from .embedding import fit_embedding, sum_by_source
-from .probes import Aspect, Probes, novelty_probes, squash, standardised
+from .probes import Aspect, Probes, squash, standardised, tail_scores
 
 _MOST_PAIRS = 200
 _PAIRS_AT_ONCE = 20
-_MAIN_AXES = 4
+_MAIN_AXES = 3
 
 
 def relation_probes(ranked: RankedColumns, rng: np.random.Generator) -> Iterator[Probes]:
@@ -22,6 +22,9 @@ def relation_probes(ranked: RankedColumns, rng: np.random.Generator) -> Iterator
     by_rank[: len(embedding.numbers)] = ranked.normal[embedding.numbers]
     varies = (np.ptp(linear, axis=1) > 0) & (np.ptp(by_rank, axis=1) > 0)
     sources = embedding.sources[varies]
+    wildest = np.abs(linear[: len(embedding.numbers)]).max(axis=0, keepdims=True, initial=0)
+    if wildest.any():
+        yield Probes(Aspect.WILD, tail_scores(wildest, rng))
     if len(set(sources)) < 2:
         return
     linear, by_rank = _unit_variance(linear[varies]), _unit_variance(by_rank[varies])
@@ -30,7 +33,7 @@ def relation_probes(ranked: RankedColumns, rng: np.random.Generator) -> Iterator
     yield from _regression_probes(by_rank, correlation, sources, rng)
     yield from _pair_probes(squash(by_rank), correlation, sources)
     along_axes = standardised(np.linalg.eigh(correlation)[1][:, -_MAIN_AXES:].T.astype(np.float32) @ by_rank)
-    yield Probes(Aspect.DIRECTION, np.vstack([along_axes, np.abs(along_axes)]))
+    yield Probes(Aspect.DIRECTION, np.vstack([along_axes, np.abs(along_axes[-1:])]))
 
 
 def _unit_variance(z: Floats) -> Floats:
@@ -57,7 +60,7 @@ def _regression_probes(
     yield Probes(Aspect.OFFSET, offset, sources)
     yield Probes(Aspect.SCATTER, scatter, columns)
     yield Probes(Aspect.SLOPE, slope, columns)
-    yield from novelty_probes(scatter.sum(axis=0, keepdims=True), rng)
+    yield Probes(Aspect.NOVELTY, tail_scores(scatter.sum(axis=0, keepdims=True), rng))
 
 
 def _pair_probes(z: Floats, correlation: Floats, sources: Ints) -> Iterator[Probes]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..arrays import Floats, Ints
-from .diagnosis import Change, size_word
+from .diagnosis import Change, name_kinds, size_word
 from .ellipsoids import EllipsoidEvidence
 from .probes import Kind
 
@@ -39,7 +39,7 @@ class ShiftResult:
 
     @property
     def kinds(self) -> tuple[Kind, ...]:
-        return tuple(dict.fromkeys(change.kind for change in self.changes))
+        return name_kinds(self.changes)
 
     @cached_property
     def ellipsoids(self) -> tuple[EllipsoidEvidence, ...]:

@@ -1,0 +1,79 @@
+"""A mixture of Student-t ellipsoids fitted by EM, for judging how well a row's columns fit together.
+
+The partition's own density follows the class boundaries, and has a single component without labels.
+This one follows the rows' shape, and tells broken rows from real ones much better.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from ..arrays import Floats
+from ..progress import Progress
+
+_FREEDOM = 6.0
+_MOST_COMPONENTS = 10
+_ROWS_A_COMPONENT = 25
+_SEEDING_ROUNDS = 4
+_EM_ROUNDS = 8
+_VARIANCE_FLOOR = 2e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    means: Floats
+    """(k, d, 1)"""
+    precisions: Floats
+    """(k, d, d)"""
+    log_scales: Floats
+    """(k, 1)"""
+
+    def measure(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """For (d, n) points: the log density up to a constant, minus its gradient (d, n), and shares (k, n)."""
+        log_density, shares, weights, pulls = self.expect(points)
+        return log_density, np.einsum("kn,kdn->dn", weights, pulls), shares
+
+    def expect(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        offsets = points - self.means
+        pulls = self.precisions @ offsets
+        stretch = 1 + np.einsum("kdn,kdn->kn", offsets, pulls) / _FREEDOM
+        power = _FREEDOM + len(points)
+        parts = self.log_scales - power / 2 * np.log(stretch)
+        shares = softmax(parts, axis=0)
+        log_density = parts.max(axis=0) - np.log(shares.max(axis=0))
+        return log_density, shares, shares * (power / _FREEDOM) / stretch, pulls
+
+
+def fit_mixture(points: Floats, progress: Progress) -> Mixture:
+    """Fit (d, n) points that are in random order."""
+    shares = _nearest_mean(points, int(np.clip(points.shape[1] // _ROWS_A_COMPONENT, 1, _MOST_COMPONENTS)))
+    mixture = _maximise(points, shares, shares)
+    for done in range(_EM_ROUNDS):
+        progress(done / _EM_ROUNDS)
+        _, shares, weights, _ = mixture.expect(points)
+        mixture = _maximise(points, shares + 1e-9, weights + 1e-9)
+    return mixture
+
+
+def _nearest_mean(points: Floats, k: int) -> Floats:
+    """(k, n) indicators after a few rounds of k-means."""
+    means = points[:, :k].T
+    for _ in range(_SEEDING_ROUNDS):
+        nearest = np.argmin(np.vecdot(means, means)[:, None] - 2 * means @ points, axis=0)
+        shares = (nearest == np.arange(k)[:, None]) + 1e-9
+        means = shares @ points.T / shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _maximise(points: Floats, shares: Floats, weights: Floats) -> Mixture:
+    """Each covariance borrows as many rows from the pooled one as there are dimensions."""
+    d, n = points.shape
+    sizes = shares.sum(axis=1)
+    means = (weights @ points.T / weights.sum(axis=1, keepdims=True))[:, :, None]
+    offsets = points - means
+    scatters = (offsets * weights[:, None]) @ offsets.mT
+    covariances = (scatters + d / n * scatters.sum(axis=0)) / (sizes + d)[:, None, None]
+    covariances += _VARIANCE_FLOOR * np.eye(d)
+    log_scales = np.log(sizes / n) - np.linalg.slogdet(covariances)[1] / 2
+    return Mixture(means, np.linalg.inv(covariances), log_scales[:, None])
