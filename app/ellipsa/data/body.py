@@ -100,10 +100,9 @@ class Body:
         characters = np.frombuffer(data, np.uint8)
         n_lines = int(np.count_nonzero(characters == ord("\n")))
         if self._separator != " ":
-            separators = characters == ord(self._separator)
-            if b'"' in data:
-                separators &= ~np.logical_xor.accumulate(characters == ord('"'))
-            if np.count_nonzero(separators) != n_lines * (self._width - 1):
+            quoted_text = b"".join(data.split(b'"')[1::2]) if b'"' in data else b""
+            n_separators = np.count_nonzero(characters == ord(self._separator))
+            if n_separators - quoted_text.count(self._separator.encode()) != n_lines * (self._width - 1):
                 return None
         try:
             frame = self._parse(data, self._separator)

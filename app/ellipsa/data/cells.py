@@ -32,6 +32,7 @@ NO_NUMBER = NO_VALUE | {
 """Missing in a number column."""
 
 FLOAT_DIGITS = 15
+FULL_WIDTH_OFFSET = 0xFEE0
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿¢]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
 _DRESSED = re.compile(
@@ -51,8 +52,10 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}\N{HYPHEN}\N{NON-BREAKING HYPHEN}", "-")
     | dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " ")
     | {"\N{RIGHT SINGLE QUOTATION MARK}": "'"}
+    | {chr(ord(plain) + FULL_WIDTH_OFFSET): plain for plain in "0123456789.,+-%$"}
 )
 _INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"
+_SURELY_POINTED = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")
 _PLAIN = re.compile(r"[-+]?(?:[0-9]{1,3}|[1-9][0-9]{3,14})(?:\.[0-9]*)?")
 
 
@@ -60,6 +63,12 @@ def tidy(cell: str) -> str:
     """Without the spaces and invisible marks round it, or the `="..."` that guards text from Excel."""
     cell = cell.strip().strip(_INVISIBLE)
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
+
+
+def tidy_all(cells: list[str]) -> list[str]:
+    """`tidy` for each, far quicker where there are only spaces to remove."""
+    joined = "".join(cells)
+    return list(map(str.strip if joined.isascii() and '="' not in joined else tidy, cells))
 
 
 def quantity(cell: str, decimal: str = ".") -> tuple[float, str] | None:
@@ -88,7 +97,7 @@ def is_sign(unit: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    found = quantity(cell)
+    found = (0.0, "") if _PLAIN.fullmatch(cell) else quantity(cell)
     return found is not None and is_sign(found[1])
 
 
@@ -109,7 +118,12 @@ def other_mark(mark: str) -> str:
 def decimal_votes(cells: Iterable[str]) -> Counter[str]:
     """How many cells need the decimal mark "." or ",", fit either ("?." and "?,"), or have no mark ("")."""
     votes: Counter[str] = Counter()
-    for match in filter(None, map(_match, cells)):
+    for cell in cells:
+        if _SURELY_POINTED.fullmatch(cell):  # The usual case, at a tenth of the cost.
+            votes["."] += 1
+            continue
+        if (match := _match(cell)) is None:
+            continue
         digits = match["digits"]
         fitting = [mark for mark, pattern in _GROUPED.items() if pattern.fullmatch(digits)]
         written = next((mark for mark in ".," if mark in digits), "")
@@ -126,8 +140,9 @@ def number_text(value: float) -> str:
 
 
 def spelling_key(text: str) -> str:
-    """Equal for texts that differ only in case or spacing, and for `1`, `1.0` and `1,0`."""
-    key = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """Equal for texts that differ only in case, spacing or a final full stop, and for `1`, `1.0` and `1,0`."""
+    key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    key = re.sub(r"(?<=[^\W\d])\.$", "", key)
     number = re.sub(r",(?=[0-9]{1,2}$)", ".", key)
     return number_text(float(number)) if _PLAIN.fullmatch(number) else key
 

@@ -1,6 +1,6 @@
 """Gathering one column from the blocks of a file."""
 
-import sys
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ellipsa.algorithms.arrays import Floats, Ints
-from ellipsa.data.cells import NO_NUMBER, are_codes, decimal_votes, is_number, tidy
+from ellipsa.data.cells import NO_NUMBER, are_codes, decimal_votes, is_number, tidy_all
 from ellipsa.data.conversion import read_numbers
 from ellipsa.data.dates import are_dates
 from ellipsa.data.decimals import DecimalRule
@@ -21,7 +21,7 @@ BLANK = ("",)
 QUICK_BLANKS = ("", "?", "NA", "NaN", "nan", "#N/A", "N/A", "null", "NULL", "None")
 """Left to the fast parser in columns of measurements. Other columns may be labels, where `NA` is a class."""
 VOTERS = 100
-DICT_ENTRY_BYTES = 80
+BYTES_A_TEXT = 130
 FEW_LEVELS = 20
 
 _SWAP_MARKS = str.maketrans(",.", ".,")
@@ -33,26 +33,32 @@ class TextCollector:
     def __init__(self, repeats: bool = False, decimal: str = ".") -> None:
         self.dtype: Any = "category" if repeats else object
         """How pandas is to parse the column."""
-        self.blanks: Sequence[str] = BLANK
+        self.blanks: Sequence[str] = ()
         self.text_bytes = 0
         self._decimal = decimal
-        self._codes = {"": -1}
+        # A text keeps the first ticket drawn for it. Unlike a running code, that needs no Python loop.
+        self._tickets, self._next_ticket = {"": 0}, itertools.count(1)
         self._parts: list[NDArray[np.int32]] = []
 
     def add(self, cells: pd.Series) -> None:
-        self.add_coded(*_factorize(cells))
+        if self.dtype == "category":
+            self.add_coded(cells.array.codes, tidy_all(cells.array.categories.tolist()))
+        else:
+            self.add_coded(np.arange(len(cells)), tidy_all(cells.to_numpy().tolist()))
 
     def add_coded(self, codes: Ints, texts: Sequence[str]) -> None:
-        known, n_before = self._codes, len(self._codes)
-        lookup = np.array([*(known.setdefault(text, len(known) - 1) for text in texts), -1], np.int32)
-        if len(known) > n_before:
-            mean_bytes = sum(map(sys.getsizeof, texts)) // len(texts) + DICT_ENTRY_BYTES
-            self.text_bytes += (len(known) - n_before) * mean_bytes
-        self._parts.append(lookup[codes])
+        """Rows whose `codes` are positions in `texts`, or -1 for blank."""
+        n_before = len(self._tickets)
+        tickets = np.fromiter(map(self._tickets.setdefault, [*texts, ""], self._next_ticket), np.int32)
+        mean_length = sum(map(len, texts)) // max(1, len(texts))
+        self.text_bytes += (len(self._tickets) - n_before) * (mean_length + BYTES_A_TEXT)
+        self._parts.append(tickets[codes])
 
     def finish(self, name: str) -> Column:
-        levels = tuple(self._codes)[1:]
-        return Column(name, "text", np.concatenate(self._parts), levels, decimal=self._decimal)
+        codes = np.zeros(next(self._next_ticket), np.int32)
+        codes[np.fromiter(self._tickets.values(), np.int32)] = np.arange(-1, len(self._tickets) - 1)
+        levels = tuple(itertools.islice(self._tickets, 1, None))
+        return Column(name, "text", codes[np.concatenate(self._parts)], levels, decimal=self._decimal)
 
     def notices(self, name: str) -> list[str]:
         return []
@@ -77,11 +83,13 @@ class NumberCollector:
 
     def add(self, cells: pd.Series) -> None:
         if cells.dtype.kind in "iuf":
-            values = cells.to_numpy(float, copy=True)
-            values[np.isinf(values)] = np.nan
-            codes, words = np.broadcast_to(-1, len(values)), []
+            values = cells.to_numpy(float)
+            if (infinite := np.isinf(values)).any():
+                values = np.where(infinite, np.nan, values)
+            codes, words = np.full(len(values), -1, np.int8), []
         else:
-            codes, texts = _factorize(cells)
+            codes, distinct = pd.factorize(cells.to_numpy(object))
+            texts = tidy_all(list(map(str, distinct)))
             numbers = self._read(texts)
             values = np.append(numbers, np.nan)[codes]
             words = [text if is_word else "" for text, is_word in zip(texts, np.isnan(numbers), strict=True)]
@@ -135,8 +143,3 @@ def with_final_kind(column: Column) -> Column:
     if column.words and column.missing == len(column.values):
         column = column.words
     return replace(column, kind="date") if column.kind == "text" and are_dates(column.levels) else column
-
-
-def _factorize(cells: pd.Series) -> tuple[Ints, list[str]]:
-    codes, distinct = pd.factorize(cells.array)
-    return codes, [tidy(str(cell)) for cell in distinct.tolist()]

@@ -72,8 +72,9 @@ def build_dataset(table: Table, options: ReadOptions = GUESS_ALL, progress: Prog
     ignored = _ignored_notices(guesses)
     _require_features(table, features, ignored)
     encoder = fit_encoder(features, progress=part(progress, 0.3, 0.5))
+    classes: tuple[str, ...]
     if label is None:
-        classes, y = tuple([NO_LABEL_CLASS]), np.zeros(table.n_rows, np.int64)
+        classes, y = (NO_LABEL_CLASS,), np.zeros(table.n_rows, np.int64)
     else:
         classes, y = table.column(label).levels, table.column(label).values.astype(np.int64)
         notices += _label_notices(table, table.column(label))
@@ -189,6 +190,4 @@ def _missing_notices(table: Table, features: tuple[Column, ...]) -> list[str]:
     ]
     places += [column.name for column in gapped[COLUMNS_NAMED:]]
     total = count(sum(column.missing for column in gapped), "missing cell")
-    return [
-        f"{total} filled in with typical values, so that every row is kept: {listing(places, COLUMNS_NAMED)}."
-    ]
+    return [f"{total} filled in with estimates, so that every row is kept: {listing(places, COLUMNS_NAMED)}."]

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ellipsa.algorithms.arrays import Floats, sample_rows
-from ellipsa.algorithms.progress import Progress, silent
+from ellipsa.algorithms.progress import Progress, part, silent
+from ellipsa.data.filling import fill_gaps, fit_regressions
 from ellipsa.data.scales import CategoryScale, NumberScale, Scale, fit_scale
 from ellipsa.data.table import Column, Table
 from ellipsa.data.wording import count, quoted
@@ -17,6 +18,7 @@ WIDEST = 120
 COMPONENTS = 40
 SPARE_COMPONENTS = 20
 POWER_STEPS = 2
+FITTED_ROWS = 5_000
 FITTED_CELLS = 4_000_000
 CELLS_AT_ONCE = 250_000
 FEWEST_ROWS_AT_ONCE = 1_000
@@ -25,6 +27,8 @@ FEWEST_ROWS_AT_ONCE = 1_000
 @dataclass(frozen=True, eq=False)
 class Encoder:
     scales: tuple[Scale, ...]
+    regressions: Floats | None = None
+    """(d, d), for filling in missing numbers. A wide table has none, and takes the mean."""
     components: Floats | None = None
     """(encoded columns, d), the projection of a wide table."""
     kept_variance: float = 1.0
@@ -64,7 +68,7 @@ class Encoder:
             rows = slice(start, start + step)
             pairs = zip(self.scales, features, strict=True)
             block = np.concatenate([scale.encode(column, rows) for scale, column in pairs]).T
-            block[np.isnan(block)] = 0.0
+            fill_gaps(block, self.regressions)
             X[rows] = block if self.components is None else block @ self.components
         return X
 
@@ -103,15 +107,18 @@ def fit_encoder(features: Sequence[Column], reduce: bool = True, progress: Progr
     """Scales for number and coded columns, and with `reduce` a projection if they come to very many."""
     scales = []
     for done, column in enumerate(features):
-        progress(done / len(features))
+        progress(0.5 * done / len(features))
         scales.append(fit_scale(column))
     encoder = Encoder(tuple(scales))
     width = len(encoder.names)
-    if not reduce or width <= WIDEST:
+    if width > WIDEST and not reduce:
         return encoder
-    rows = sample_rows(len(features[0].values), max(FEWEST_ROWS_AT_ONCE, FITTED_CELLS // width))
-    sample = encoder.encode([column.take(rows) for column in features])
-    components, kept_variance = _principal_components(sample, lambda _: progress(1.0))
+    n_fitted = int(np.clip(FITTED_CELLS // width, FEWEST_ROWS_AT_ONCE, FITTED_ROWS))
+    rows = sample_rows(len(features[0].values), n_fitted)
+    sample = encoder.encode([column.take(rows) for column in features], part(progress, 0.5, 0.7))
+    if width <= WIDEST:
+        return replace(encoder, regressions=fit_regressions(sample))
+    components, kept_variance = _principal_components(sample, part(progress, 0.7, 1.0))
     return replace(encoder, components=components, kept_variance=kept_variance)
 
 

@@ -78,13 +78,15 @@ class HeaderFinder:
         return best
 
     def is_second_header(self, record: Record) -> bool:
-        """Units or an underline: only words where the rows have numbers, and nothing that recurs below."""
-        shapes = [
-            (_shape(cell), profile.shape) for cell, profile in self._pairs(record) if profile.shape != WORD
-        ]
-        underline = all(re.fullmatch(r"[-=:+]{3,}|", cell) for cell in record.cells)
-        has_words = any(shape == WORD for shape, _ in shapes)
-        return underline or (has_words and all(a != b for a, b in shapes) and self._weight(record) > 0)
+        """Units or an underline: words where the rows have numbers, and nothing that is like the rows."""
+        if all(re.fullmatch(r"[-=:+]{3,}|", cell) for cell in record.cells):
+            return True
+        pairs = [(cell, profile) for cell, profile in self._pairs(record) if _shape(cell) != BLANK]
+        alike = (
+            self._word_weight(record, cell, profile) < 0 if profile.shape == WORD else _shape(cell) != WORD
+            for cell, profile in pairs
+        )
+        return not any(alike) and any(profile.shape not in (WORD, BLANK) for _, profile in pairs)
 
     def lacks_index_name(self, header: Record) -> bool:
         """R writes row names in the first column, and no name for that column."""
@@ -118,33 +120,38 @@ class HeaderFinder:
 
     def _weight(self, record: Record) -> float:
         """Above 0 for a row that looks like names, below 0 for one that looks like data."""
-        own = sum(other.cells == record.cells or other.number == record.number for other in self._body)
         weight = 0.0
         numbers = []
         for cell, profile in self._pairs(record):
             if not cell or profile.shape == BLANK:
                 continue
             if profile.shape == WORD:
-                weight += _word_weight(cell, profile, own, len(self._body))
+                weight += self._word_weight(record, cell, profile)
             elif _shape(cell) == profile.shape == NUMBER and (found := quantity(cell)):
                 numbers.append((found[0], profile))
+            elif _shape(cell) == BLANK:
+                weight -= 0.25  # Only a little, since `Na` also stands for sodium.
             else:
-                weight += -1.0 if _shape(cell) in (profile.shape, BLANK, NUMBER) else 1.0
+                weight += -1.0 if _shape(cell) in (profile.shape, NUMBER) else 1.0
         return weight + _numbers_weight(numbers, has_names=weight > 0)
+
+    def _word_weight(self, record: Record, cell: str, profile: _Profile) -> float:
+        """A word that recurs below is data. A header can itself recur, but not in most rows."""
+        n_rows = len(self._body)
+        if profile.cells[cell]:
+            repeats = sum(
+                other.cells == record.cells or other.number == record.number for other in self._body
+            )
+            if profile.cells[cell] > repeats or repeats > n_rows / 4 > 1:
+                return -1.0
+        if cell.lower() in LABEL_WORDS[0]:
+            return 3.0
+        return 0.5 if 2 * len(profile.cells) <= n_rows else 0.0
 
 
 def _profile(cells: Sequence[str]) -> _Profile:
     shapes = Counter(shape for shape in map(_shape, cells) if shape != BLANK)
     return _Profile(next((shape for shape, _ in shapes.most_common(1)), BLANK), Counter(cells))
-
-
-def _word_weight(cell: str, profile: _Profile, own: int, n_rows: int) -> float:
-    """`own` rows of the profile are this record or its repeats, which a header has a few of at most."""
-    if profile.cells[cell] > own or own > n_rows / 4 > 1:
-        return -1.0
-    if cell.lower() in LABEL_WORDS[0]:
-        return 3.0
-    return 0.5 if 2 * len(profile.cells) <= n_rows else 0.0
 
 
 def _numbers_weight(numbers: Sequence[tuple[float, _Profile]], has_names: bool) -> float:

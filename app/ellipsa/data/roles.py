@@ -24,6 +24,7 @@ SERIAL_WORDS = {"index", "idx", "key", "no", "nr", "row", "rownames", "serial", 
 DATE_WORDS = {"date", "datetime", "timestamp", "datum"}
 
 FEW_CLASSES = 10
+MANY_CLASSES = 30
 FEW_VALUES = 20
 MOSTLY_DISTINCT = 0.5
 NEARLY_UNIQUE = 0.95
@@ -95,19 +96,16 @@ def likely_label(columns: Sequence[Column], guesses: dict[str, Guess]) -> tuple[
     texts = [column for column in reversed(used) if guesses[column.name].role == "category"]
     hinted = [c for c in reversed(used) if set.union(*LABEL_WORDS).intersection(_name_words(c.name))]
     candidates = [
-        *((last, "it is the last column") for _ in [0] if last in texts or _distinct(last) == 2),
-        *((column, "its name suggests classes") for column in hinted),
-        *((column, "it is the only column of categories") for column in texts if len(texts) == 1),
-        *((last, "it is the last column") for _ in [0] if _has_few_codes(last, FEW_CLASSES)),
-        *(
-            (first, "it is the first column")
-            for _ in [0]
-            if first in texts or _has_few_codes(first, FEW_CLASSES)
-        ),
-        *((column, "it is the last column of categories") for column in texts),
-        *((last, "it is the last column") for _ in [0] if _has_few_codes(last, FEW_VALUES)),
+        (last, "it is the last column", last in texts or _has_few_codes(last, 2)),
+        *((column, "its name suggests classes", True) for column in hinted),
+        *((column, "it is the only column of categories", len(texts) == 1) for column in texts),
+        (last, "it is the last column", _has_few_codes(last, FEW_CLASSES)),
+        (first, "it is the first column", first in texts or _has_few_codes(first, FEW_CLASSES)),
+        *((column, "it is the last column of categories", True) for column in texts),
+        (last, "it is the last column", _has_few_codes(last, MANY_CLASSES)),
     ]
-    return next((pair for pair in candidates if label_fault(pair[0]) is None), None)
+    usable = ((column, reason) for column, reason, fits in candidates if fits and not label_fault(column))
+    return next(usable, None)
 
 
 def _has_few_codes(column: Column, at_most: int) -> bool:
@@ -160,7 +158,7 @@ def _is_serial(column: Column, is_first: bool) -> bool:
         return True  # An index from pandas repeats where frames were joined.
     if len(np.unique(values)) < NEARLY_UNIQUE * len(values):
         return False
-    if not words or words[0] == "unnamed" or words == words[-1:] == [w for w in words if w in SERIAL_WORDS]:
+    if not words or words[0] == "unnamed" or (len(words) == 1 and words[0] in SERIAL_WORDS):
         return True
     lowest, highest = np.nanmin(column.values), np.nanmax(column.values)
     if len(values) < SHORTEST_COUNT or not -(2**53) < lowest <= highest < 2**53:

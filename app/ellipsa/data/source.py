@@ -14,7 +14,8 @@ from ellipsa.data import limits
 from ellipsa.data.errors import InputError
 from ellipsa.data.wording import quoted
 
-BLOCK_BYTES = 2**20
+BLOCK_BYTES = 2**21
+LONGEST_EXTENSION = 100_000
 GZIP_START = b"\x1f\x8b"
 LIKELY_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
@@ -129,10 +130,10 @@ class Source:
 
 def _whole_characters(stream: io.BufferedIOBase) -> bytes:
     """The next block, lengthened so that it does not stop within a character of UTF-8 or UTF-16."""
-    block = bytearray(stream.read(BLOCK_BYTES))
-    while not block[-2:].isascii() and len(block) < 2 * BLOCK_BYTES and (more := stream.read(2)):
-        block += more
-    return bytes(block)
+    parts = [stream.read(BLOCK_BYTES)]
+    while not parts[-1][-2:].isascii() and len(parts) < LONGEST_EXTENSION:
+        parts.append(stream.read(2))
+    return b"".join(parts)
 
 
 def _refuse_other_formats(name: str, start: bytes) -> None:

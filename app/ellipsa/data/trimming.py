@@ -1,5 +1,6 @@
 """Removing the rows that have the table's width but are not data: blanks, headers again, totals and notes."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -18,8 +19,8 @@ SUM_TOLERANCE = 1e-3
 
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?:?|.+ (?:sub)?total", re.IGNORECASE)
 _SUMMARY = re.compile(
-    r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|gesamt|mean|average|avg|median|min|max|minimum|maximum"
-    r"|count|std|stdev|sd)\b.{0,20}|.+ total|.+:",
+    r"(?:grand |sub-? ?)?(?:totals?|totale|totaal|sum|summe|gesamt)\b.{0,20}|.+ total|.+:"
+    r"|mean|average|avg|median|min|max|minimum|maximum|count|std|stdev|sd",
     re.IGNORECASE,
 )
 
@@ -88,24 +89,23 @@ def _repeated_headers(columns: Sequence[Column], names: Sequence[str]) -> Bools:
 
 
 def _asides(columns: Sequence[Column], n_filled: Ints) -> Bools:
-    """Text among the rows: a comment or a heading in place of the first number, or a subtotal."""
-    first = columns[0]
-    numeric = first.kind == "number" and first.missing < len(first.values) / 2
-    asides = _has_word(first, _TOTAL.fullmatch)
-    if numeric:
-        lone = (
-            _has_word(first, lambda word: word.lower() not in NO_NUMBER)
-            & (n_filled == 1)
-            & (len(columns) > 2)
-        )
-        return asides | lone | _has_word(first, is_comment)
-    # `Total` can be a category. It is a subtotal only where the other text columns, usually filled, are blank.
-    others = [
-        column for column in columns[1:] if column.kind != "number" and column.missing < len(asides) / 2
-    ]
-    for column in others:
-        asides &= column.absent
-    return (asides & bool(others)) | (_has_word(first, is_comment) & (n_filled == 1) & (len(columns) > 1))
+    """Text among the rows, told by its first cell: a comment, a heading or a subtotal."""
+    first, *rest = columns
+    usual = [column for column in rest if column.missing < len(n_filled) / 2]
+    totals = _has_word(first, _TOTAL.fullmatch)
+    comments = _has_word(first, lambda word: is_comment(word) and word.strip("#"))
+    if first.kind == "number" and first.missing < len(n_filled) / 2:
+        headings = _has_word(first, lambda word: word.lower() not in NO_NUMBER) & (n_filled == 1)
+        return totals | comments | (headings & (len(columns) > 2))
+    # Here `Total` or `#1` can be a category, so the rest of the row must be unlike data too.
+    numbers = [column for column in usual if column.kind == "number"]
+    texts = [column for column in usual if column.kind != "number"]
+    totals &= _all_absent(texts) if texts else n_filled <= len(usual)
+    return totals | (comments & (_all_absent(numbers or texts) if usual else False))
+
+
+def _all_absent(columns: Sequence[Column]) -> Bools:
+    return functools.reduce(np.logical_and, (column.absent for column in columns))
 
 
 def _footer(columns: Sequence[Column], keep: Bools, n_filled: Ints) -> Bools:

@@ -1,0 +1,76 @@
+"""Reading a large table against a bare `pandas.read_csv`: time, memory, and the longest hold on other threads."""
+
+import argparse
+import multiprocessing
+import resource
+import tempfile
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from common import print_table
+from ellipsa.data.dataset import load_dataset
+from ellipsa.data.reader import read_table
+
+DISTINCT_ROWS = 20_000
+READERS = {"pandas": pd.read_csv, "read": read_table, "read and encode": load_dataset}
+
+
+def write_table(path, n_rows, mixed):
+    """20 columns and a label. A mixed table has ids, dates, quoted categories and missing cells."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(DISTINCT_ROWS, 20)).round(4)).add_prefix("x")
+    if mixed:
+        frame = frame.mask(rng.random(frame.shape) < 0.02).drop(columns="x0")
+        frame["x1"] = pd.date_range("2024-01-01", periods=DISTINCT_ROWS, freq="h")
+        for name in ("x2", "x3", "x4"):
+            frame[name] = rng.choice(["north", "south", "east, coastal", "west"], DISTINCT_ROWS)
+    frame["class"] = rng.choice(["yes", "no"], DISTINCT_ROWS)
+    header, *lines = frame.to_csv(index=False, na_rep="NA").splitlines()
+    with path.open("w") as file:
+        file.write(f"{'id,' * mixed}{header}\n")
+        file.writelines(f"{f'R{row},' * mixed}{lines[row % DISTINCT_ROWS]}\n" for row in range(n_rows))
+
+
+def measure(reader, path):
+    """CPU seconds, growth of the peak memory in MB (on Linux), and the longest stall of the main thread."""
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    worker = threading.Thread(target=READERS[reader], args=[path])
+    worker.start()
+    stall = 0.0
+    while worker.is_alive():
+        tick = time.perf_counter()
+        time.sleep(0.005)
+        stall = max(stall, time.perf_counter() - tick)
+    return time.process_time() - start, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024, stall
+
+
+def in_fresh_process(reader, path):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(measure, reader, path).result()
+
+
+def main():
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--data", help="not needed: the tables are generated")
+    options.add_argument("--rows", type=int, default=1_000_000)
+    options.add_argument("--repeats", type=int, default=2)
+    args = options.parse_args()
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in ("numbers", "mixed"):
+            path = Path(folder, f"{kind}.csv")
+            write_table(path, args.rows, kind == "mixed")
+            best = {r: np.min([in_fresh_process(r, path) for _ in range(args.repeats)], axis=0) for r in READERS}
+            for reader, (seconds, memory, stall) in best.items():
+                rows.append([kind, reader, seconds, seconds / best["pandas"][0], round(memory), memory / best["pandas"][1], stall])
+    header = ["Table", "Step", "CPU s", "Of pandas (read: 1.5 at most)", "MB", "Of pandas (read: 2 at most)"]
+    print_table([*header, "Longest stall, s (0.1 at most)"], rows)
+
+
+if __name__ == "__main__":
+    main()
