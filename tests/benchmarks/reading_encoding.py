@@ -19,7 +19,9 @@ DAMAGE = {"as it is": (0.0, 0.0), "15% of numbers missing": (0.15, 0.0), "0.2% o
 def plain_encoding(features):
     """Numbers standardised with gaps at the mean, and an indicator for each category and for missing."""
     blocks = [
-        np.nan_to_num(scale(column.values[:, None])) if column.kind == "number" else pd.get_dummies(column.values)
+        np.nan_to_num(scale(column.values[:, None]))
+        if column.kind == "number"
+        else pd.get_dummies(column.values)
         for column in features
     ]
     return np.hstack(blocks).astype(float)

@@ -46,7 +46,11 @@ def measure(reader, path):
         tick = time.perf_counter()
         time.sleep(0.005)
         stall = max(stall, time.perf_counter() - tick)
-    return time.process_time() - start, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024, stall
+    return (
+        time.process_time() - start,
+        (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024,
+        stall,
+    )
 
 
 def in_fresh_process(reader, path):
@@ -65,9 +69,21 @@ def main():
         for kind in ("numbers", "mixed"):
             path = Path(folder, f"{kind}.csv")
             write_table(path, args.rows, kind == "mixed")
-            best = {r: np.min([in_fresh_process(r, path) for _ in range(args.repeats)], axis=0) for r in READERS}
+            best = {
+                r: np.min([in_fresh_process(r, path) for _ in range(args.repeats)], axis=0) for r in READERS
+            }
             for reader, (seconds, memory, stall) in best.items():
-                rows.append([kind, reader, seconds, seconds / best["pandas"][0], round(memory), memory / best["pandas"][1], stall])
+                rows.append(
+                    [
+                        kind,
+                        reader,
+                        seconds,
+                        seconds / best["pandas"][0],
+                        round(memory),
+                        memory / best["pandas"][1],
+                        stall,
+                    ]
+                )
     header = ["Table", "Step", "CPU s", "Of pandas (read: 1.5 at most)", "MB", "Of pandas (read: 2 at most)"]
     print_table([*header, "Longest stall, s (0.1 at most)"], rows)
 

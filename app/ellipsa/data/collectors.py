@@ -31,20 +31,19 @@ class TextCollector:
     """Gives each distinct text a code."""
 
     def __init__(self, repeats: bool = False, decimal: str = ".") -> None:
-        self.dtype: Any = "category" if repeats else object
-        """How pandas is to parse the column."""
+        self.dtype: Any = object
+        """How pandas is to parse the column. Its `category` type would turn `007` into 7."""
         self.blanks: Sequence[str] = ()
         self.text_bytes = 0
-        self._decimal = decimal
+        self._repeats, self._decimal = repeats, decimal
         # A text keeps the first ticket drawn for it. Unlike a running code, that needs no Python loop.
         self._tickets, self._next_ticket = {"": 0}, itertools.count(1)
         self._parts: list[NDArray[np.int32]] = []
 
     def add(self, cells: pd.Series) -> None:
-        if self.dtype == "category":
-            self.add_coded(cells.array.codes, tidy_all(cells.array.categories.tolist()))
-        else:
-            self.add_coded(np.arange(len(cells)), tidy_all(cells.to_numpy().tolist()))
+        texts = cells.to_numpy()
+        codes, texts = pd.factorize(texts) if self._repeats else (np.arange(len(texts)), texts)
+        self.add_coded(codes, tidy_all(texts.tolist()))
 
     def add_coded(self, codes: Ints, texts: Sequence[str]) -> None:
         """Rows whose `codes` are positions in `texts`, or -1 for blank."""
@@ -115,9 +114,8 @@ class NumberCollector:
         return numbers
 
     def finish(self, name: str) -> Column:
-        return Column(
-            name, "number", np.concatenate(self._parts), words=self._words and self._words.finish(name)
-        )
+        words = self._words.finish(name) if self._words else None
+        return Column(name, "number", np.concatenate(self._parts), words=words)
 
     def notices(self, name: str) -> list[str]:
         notices = [self._rule.doubt(name, self._mark or self._rule.usual, self._votes)]

@@ -120,7 +120,7 @@ def conversion_notices(before: Column, after: Column, row_numbers: Ints) -> list
 
 def _merged_spellings(before: Column, after: Column, row_numbers: Ints) -> list[str]:
     if before.kind == "number":
-        return []
+        return _merged_spellings(before.words, after, row_numbers) if before.words else []
     first_rows = np.full(len(before.levels) + 1, -1)
     first_rows[before.values[::-1]] = np.arange(len(before.values))[::-1]
     return [

@@ -1,7 +1,7 @@
 """Where the table sits in a file: its separator, its names and its first row."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ellipsa.data import limits
@@ -37,8 +37,11 @@ class Layout:
     notices: list[str]
 
 
-def without_declaration(text: str) -> tuple[str, str | None]:
-    """The text after any byte order mark and `sep=` line, which a spreadsheet hides, and that separator."""
+def read_head(blocks: Iterator[str]) -> tuple[str, str | None]:
+    """The first blocks, without the `sep=` line that a spreadsheet hides, and the separator that it declares."""
+    text = ""
+    while len(text) < HEAD_CHARACTERS and (block := next(blocks, None)):
+        text += block
     text = text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
     declared = _DECLARATION.match(text)
     return (text[declared.end() :], declared[1]) if declared else (text, None)

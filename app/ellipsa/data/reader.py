@@ -3,7 +3,6 @@
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from ellipsa.data.cells import natural_key
 from ellipsa.data.collectors import Collector, collector_for, with_final_kind
 from ellipsa.data.decimals import DecimalRule, decimal_rule
 from ellipsa.data.errors import InputError
-from ellipsa.data.layout import Layout, find_layout, without_declaration
+from ellipsa.data.layout import Layout, find_layout, read_head
 from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.data.source import Source
 from ellipsa.data.table import Column, Table
@@ -43,7 +42,7 @@ def read_table(
     path = Path(path)
     source = Source(path, options.encoding, part(progress, 0.0, 0.95))
     blocks = iter(source)
-    head, declared = without_declaration(next(blocks, ""))
+    head, declared = read_head(blocks)
     layout = find_layout(path.name, head, options, declared)
     rule = decimal_rule(set(chain.from_iterable(layout.rows)), layout.separator, options, like)
     collectors = [
@@ -68,7 +67,7 @@ def read_table(
 def preview_lines(path: Path | str, options: ReadOptions = GUESS_ALL) -> list[str]:
     """The first lines as text, to show beside an error. Empty if the file is no text at all."""
     try:
-        head, _ = without_declaration(next(iter(Source(Path(path), options.encoding)), ""))
+        head, _ = read_head(iter(Source(Path(path), options.encoding)))
     except InputError:
         return []
     return [line.rstrip("\n")[:PREVIEW_WIDTH] for line in islice(io.StringIO(head), PREVIEW_LINES)]

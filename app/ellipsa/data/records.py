@@ -18,7 +18,7 @@ FEWEST_HEAD_RECORDS = 60
 HEAD_CELLS = 30_000
 JUDGED_CELLS = 600
 
-_PUNCTUATED = re.compile(r'[,;|\t"]')
+_PUNCTUATED = re.compile(r'[,;](?! )|[|\t"]')
 
 
 @dataclass(frozen=True)
@@ -102,11 +102,12 @@ def _fit(records: Sequence[Record]) -> float:
     records = [record for record in records if len(record.cells) == width or not is_comment(record.cells[0])]
     places = [place for place, record in enumerate(records) if len(record.cells) == width]
     evenness = len(places) / (places[-1] - places[0] + 1)
-    coverage = min(1.0, 2 * len(places) / len(records))
+    lengths = [sum(map(len, record.cells)) for record in records]
+    coverage = min(1.0, 2 * sum(lengths[place] for place in places) / sum(lengths))
     cells = list(
         islice((cell for place in places for cell in records[place].cells), max(JUDGED_CELLS, 3 * width))
     )
     clean = sum(not _PUNCTUATED.search(cell) or (cell[-1] != "," and is_number(cell)) for cell in cells)
     # Rows that split evenly under a header that does not are often cut at their decimal commas.
     header_missed = places[0] > 0 and any(map(is_number, records[places[0]].cells))
-    return evenness * coverage * (1 + clean) / (1 + len(cells)) * (0.9 if header_missed else 1.0)
+    return evenness * coverage * (1 + clean) / (1 + len(cells)) * (0.7 if header_missed else 1.0)

@@ -48,10 +48,8 @@ def guess_role(column: Column, is_first: bool) -> Guess:
     if distinct < 2 and not len(stray_rows(column)):
         return Guess("ignored", "it has only one value" if distinct else "it has no values")
     filled = len(column.values) - column.missing
-    words = _name_words(column.name)
-    if ID_WORDS.intersection(words[:1] + words[-1:]) and distinct > min(FEW_VALUES, NEARLY_UNIQUE * filled):
-        if column.kind != "number" or _is_whole(column):
-            return Guess("ignored", "it is an id")
+    if _is_named_id(column) and distinct > min(FEW_VALUES, NEARLY_UNIQUE * filled):
+        return Guess("ignored", "it is an id")
     if column.kind == "number" and _is_serial(column, is_first):
         return Guess("ignored", "it is a row number or an id")
     if holds_numbers(column) and not are_codes(column.levels[:FIRST_ROWS]):
@@ -82,7 +80,7 @@ def named_label(columns: Sequence[Column]) -> Column | None:
     for rank, label_words in enumerate(LABEL_WORDS):
         for column, words in names:
             # A `y` or a `result` of measurements is an ordinary column.
-            if len(words) == 1 and words[0] in label_words and (rank == 0 or label_fault(column) is None):
+            if len(words) == 1 and words[0] in label_words and (rank == 0 or _may_be_classes(column)):
                 return column
     return None
 
@@ -104,8 +102,12 @@ def likely_label(columns: Sequence[Column], guesses: dict[str, Guess]) -> tuple[
         *((column, "it is the last column of categories", True) for column in texts),
         (last, "it is the last column", _has_few_codes(last, MANY_CLASSES)),
     ]
-    usable = ((column, reason) for column, reason, fits in candidates if fits and not label_fault(column))
+    usable = ((column, reason) for column, reason, fits in candidates if fits and _may_be_classes(column))
     return next(usable, None)
+
+
+def _may_be_classes(column: Column) -> bool:
+    return (column.kind != "number" or _is_whole(column)) and label_fault(column) is None
 
 
 def _has_few_codes(column: Column, at_most: int) -> bool:
@@ -135,6 +137,12 @@ def _is_whole(column: Column) -> bool:
     return not any(
         np.any(values > np.floor(values)) for values in (column.values[:FIRST_ROWS], column.values)
     )
+
+
+def _is_named_id(column: Column) -> bool:
+    words = _name_words(column.name)
+    named = not ID_WORDS.isdisjoint(words[:1] + words[-1:])
+    return named and (column.kind != "number" or _is_whole(column))
 
 
 def _is_numeric_date(column: Column) -> bool:

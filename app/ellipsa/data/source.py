@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,12 +13,12 @@ import charset_normalizer
 from ellipsa.algorithms.progress import Progress, silent
 from ellipsa.data import limits
 from ellipsa.data.errors import InputError
+from ellipsa.data.options import ENCODINGS
 from ellipsa.data.wording import quoted
 
 BLOCK_BYTES = 2**21
 LONGEST_EXTENSION = 100_000
 GZIP_START = b"\x1f\x8b"
-LIKELY_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 SAVE_AS_CSV = "Save the table as CSV and open that file."
 UNPACK = "Unpack it and open the CSV file inside. A .csv.gz file can be opened as it is."
@@ -71,7 +72,7 @@ class Source:
         decoder = None
         try:
             for block in self._bytes():
-                if self.encoding is None and (not block.isascii() or b"\0" in block):
+                if self.encoding is None and not block.isascii():
                     self.encoding = self._encoding_of(block)
                 if self.encoding and not decoder:
                     b"a".decode(self.encoding, "ignore")  # Raises for a name that is no text encoding.
@@ -87,8 +88,11 @@ class Source:
             ) from None
 
     def _encoding_of(self, block: bytes) -> str:
-        # Tables are mostly punctuation, which the default threshold takes for garbled text.
-        best = charset_normalizer.from_bytes(block, cp_isolation=LIKELY_ENCODINGS, threshold=1.0).best()
+        # The library's scoring for prose takes UTF-8 tables with a few signs such as € for Windows-1252.
+        # With a sample of one byte it has nothing to score, and takes the first encoding that fits all bytes.
+        best = charset_normalizer.from_bytes(
+            block, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=list(ENCODINGS)
+        ).best()
         if best is None:
             raise self._not_text()
         return best.encoding

@@ -90,6 +90,7 @@ def _runs_along(column: Column, run: int) -> list[Part]:
 def _by_value(column: Column) -> list[Part]:
     keys = column.sort_keys()
     known = np.flatnonzero(~np.isnan(keys))
+    parts: list[Part]
     if column.kind == "date" and len(known):
         parts = [(name, known[rows]) for name, rows in _by_period(keys[known], column.name)]
     else:

@@ -15,6 +15,7 @@ from ellipsa.data.wording import excerpt, row_list
 
 LONGEST_FOOTER = 20
 FEW_LEVELS = 5_000
+FEWEST_SUMMED = 4
 SUM_TOLERANCE = 1e-3
 
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?:?|.+ (?:sub)?total", re.IGNORECASE)
@@ -138,5 +139,5 @@ def _is_sum(columns: Sequence[Column], rows: Ints, row: int) -> bool:
             total = np.nansum(values)
             if not np.isclose(column.values[row], total, rtol=SUM_TOLERANCE, atol=0):
                 return False
-        telling |= np.count_nonzero(np.nan_to_num(values)) > 3 and total != 0
-    return bool(telling)
+        telling |= bool(np.count_nonzero(np.nan_to_num(values)) >= FEWEST_SUMMED and total != 0)
+    return telling
