@@ -1,7 +1,6 @@
 """An ellipsoid that may be flat, and what can be asked of it."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +8,7 @@ from scipy.special import gammaln
 
 from ..arrays import Bools, Floats
 
-_CHUNK_CELLS = 32_768  # a chunk and its products stay in the processor's cache
+_CHUNK_CELLS = 49_152  # a chunk and its products stay in the processor's cache
 _MIN_CHUNK_ROWS = 256
 _SMALLEST_AXIS_RATIO = 1e-12
 _BISECTIONS = 50
@@ -56,20 +55,19 @@ class Ellipsoid:
         step = max(_CHUNK_CELLS // len(self.center), _MIN_CHUNK_ROWS)
         if len(X) > step:
             return np.concatenate([self.squared_distance(X[i : i + step]) for i in range(0, len(X), step)])
-        offsets = X - self.center
-        within = offsets @ self.whitener
-        squared = np.einsum("ij,ij->i", within, within)
-        if len(self.span) < len(self.center):
-            thin = self.thickness > 0
-            beside = (offsets[:, thin] - within @ self.span[:, thin]) / self.thickness[thin]
-            squared += np.einsum("ij,ij->i", beside, beside)
-        return squared
+        # Rows become columns here, since numpy is quickest along a long last axis.
+        if len(self.span) == len(self.center):
+            within = self.whitener.T @ X.T
+            within -= (self.center @ self.whitener)[:, None]
+            return np.einsum("ij,ij->j", within, within)
+        offsets = np.subtract(X.T, self.center[:, None], order="C")
+        within, thin = self.whitener.T @ offsets, self.thickness > 0
+        beside = (offsets[thin] - self.span[:, thin].T @ within) / self.thickness[thin, None]
+        return np.einsum("ij,ij->j", within, within) + np.einsum("ij,ij->j", beside, beside)
 
-    def scaled(self, factor: float) -> Self:
+    def scaled(self, factor: float) -> "Ellipsoid":
         """The same shape round the same centre, `factor` times as long."""
-        return replace(
-            self, span=self.span * factor, whitener=self.whitener / factor, thickness=self.thickness * factor
-        )
+        return Ellipsoid(self.center, self.span * factor, self.whitener / factor, self.thickness * factor)
 
     def principal_axes(self) -> tuple[Floats, Floats]:
         """Unit directions in the columns of a (d, d) array, and their radii (d,), longest first."""

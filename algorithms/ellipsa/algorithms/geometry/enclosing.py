@@ -54,7 +54,7 @@ def enclose(
         if core is X:
             break
         on_core = ellipsoid.squared_distance(core)
-        outside = np.flatnonzero(squared > max(on_core.max(), 1 + tol) * (1 + margin))
+        outside = np.flatnonzero(squared > max(on_core.max(), (1 + tol) ** 2) * (1 + margin))
         if len(outside) == 0:
             break
         if len(outside) > _CORE_ROWS:
@@ -79,5 +79,5 @@ def _fit(X: Floats, tol: float, solve: VolumeSolver) -> tuple[Ellipsoid, float]:
     center, semi_axes = solve(hull, tol)
     span = semi_axes @ hull.basis
     whitener[hull.columns] = dtrtri(span[:, hull.columns])[0]
-    margin = _MARGIN + _ROUNDING * float((hull.units @ np.abs(whitener)).sum())
+    margin = _MARGIN + _ROUNDING * float(((hull.units + np.abs(X[0])) @ np.abs(whitener)).sum())
     return Ellipsoid(X[0] + center @ hull.basis, span, whitener, thickness), margin

@@ -5,165 +5,140 @@ Minimise |A'u - B'v| over weights u and v that each sum to 1, with 0 <= u <= 1 /
 rows, which is all that Wolfe's minimum-norm-point method needs to know of it.
 """
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from ..arrays import Floats
 from ..kernels import kernel
 
-_TOUCHING = 1e-10  # squared length, as a share of the first corner's, at which the hulls overlap
+_TOUCHING = 1e-12  # a squared length, as a share of the rows' mean, at which the hulls overlap
+_DEPENDENT = 1e-14
 _MAX_STEPS = 1000
+_SCRAMBLE = 2_654_435_761  # a prime, to visit sorted rows out of order
 
 
-def hull_gap(A: Floats, B: Floats, k_a: int, k_b: int, tol: float = 1e-6) -> Floats:
-    """The vector (d,) from the reduced hull of B (m, d) to that of A (n, d), or zeros if they overlap.
+def hull_gaps(A: Floats, B: Floats, ks: Iterable[tuple[int, int]], tol: float = 1e-6) -> Iterator[Floats]:
+    """For each (k_a, k_b), the vector (d,) from the reduced hull of B (m, d) to that of A (n, d).
 
-    Its length is right to the share `tol`.
+    The ks must not rise. Lowering them enlarges the hulls, and the vectors end when those overlap.
+    Each length is right to the share `tol`.
     """
     d = A.shape[1]
-    most = min(d + 2, _MAX_STEPS + 1)
-    gap = A.mean(axis=0) - B.mean(axis=0)
-    _minimum_norm_point(
-        np.array(A.T, order="C"),
-        np.negative(B.T, order="C"),
-        k_a,
-        k_b,
-        tol,
-        gap,
-        np.empty((most, d)),
-        np.empty((most, most)),
-        np.empty((3, most)),
-        np.empty((2, max(len(A), len(B)))),
-    )
-    return gap
-
-
-@kernel
-def _minimum_norm_point(
-    first: Floats,
-    second: Floats,
-    k_first: int,
-    k_second: int,
-    tol: float,
-    point: Floats,
-    corners: Floats,
-    cholesky: Floats,
-    vectors: Floats,
-    work: Floats,
-) -> None:
-    """Move `point` to the least norm in the sum of two reduced hulls, whose rows are columns here."""
-    d = len(point)
-    weights, target, forward = vectors[0], vectors[1], vectors[2]
-    count, factored, scale = np.int64(0), np.int64(0), 0.0
-    for _ in range(_MAX_STEPS):
-        corner = corners[count]
-        for j in range(d):
-            corner[j] = 0.0
-        _add_lowest_mean(first, k_first, point, corner, work[0], work[1])
-        _add_lowest_mean(second, k_second, point, corner, work[0], work[1])
-        length, along = 0.0, 0.0
-        for j in range(d):
-            length += point[j] * point[j]
-            along += point[j] * corner[j]
-            if count == 0:
-                scale += corner[j] * corner[j]
-        if length <= _TOUCHING * scale or count == len(corners) - 1:
-            for j in range(d):
-                point[j] = 0.0
-            return
-        if length - along <= tol * length:
-            return
-        weights[count] = 0.0
-        count += 1
-        while True:
-            if not _affine_minimum(corners, factored, count, scale, cholesky, forward, target):
+    first, second = np.subtract(A.T, A[0, :, None], order="C"), np.subtract(A[0, :, None], B.T, order="C")
+    scale = float(np.vdot(first, first) + np.vdot(second, second)) / (len(A) + len(B))
+    most = min(d + 2, _MAX_STEPS)
+    corners, cholesky, weights = np.empty((most, d)), np.empty((most, most)), np.empty((3, most))
+    work = np.empty((2, max(len(A), len(B))))
+    # Corners of smaller hulls lie within larger ones, so each solution starts from the one before.
+    point = corners[0] = first.sum(axis=1) / len(A) + second.sum(axis=1) / len(B)
+    count, known, weights[0, 0] = 1, 0, 1.0
+    for k_a, k_b in ks:
+        for _ in range(_MAX_STEPS):
+            length = point.dot(point)
+            if length <= _TOUCHING * scale or count > d:
                 return
-            # Walk towards the affine minimum, and drop the corner whose weight first reaches 0.
-            step, leaving = 1.0, count
-            for a in range(count):
-                if target[a] < 0 and weights[a] < step * (weights[a] - target[a]):
-                    step, leaving = weights[a] / (weights[a] - target[a]), a
-            for a in range(count):
-                weights[a] += step * (target[a] - weights[a])
-            factored = leaving
-            if leaving == count:
+            corner = corners[count]
+            corner.fill(0)
+            reached = _add_lowest_mean(first, k_a, point, corner, work)
+            reached += _add_lowest_mean(second, k_b, point, corner, work)
+            if length - reached <= tol * length or count == most - 1:
                 break
-            count -= 1
-            weights[leaving] = weights[count]
-            for j in range(d):
-                corners[leaving, j] = corners[count, j]
-        for j in range(d):
-            total = 0.0
-            for a in range(count):
-                total += weights[a] * corners[a, j]
-            point[j] = total
+            kept = _descend(corners, count + 1, known, scale, cholesky, weights, point)
+            if kept == 0:
+                break
+            count = known = kept
+        yield point.copy()
 
 
 @kernel
-def _affine_minimum(
-    corners: Floats, factored: int, count: int, scale: float, cholesky: Floats, forward: Floats, out: Floats
-) -> bool:
-    """The weights of the least-norm point in the corners' affine hull. False if they are dependent.
+def _descend(
+    corners: Floats, count: int, known: int, scale: float, cholesky: Floats, vectors: Floats, point: Floats
+) -> int:
+    """Move `point` to the least norm among the corners, of which the last is new, and drop those unused.
 
-    Solves (scale + C C') w = 1, of whose Cholesky factor the first `factored` rows are known.
+    The least-norm point of their affine hull has weights in proportion to the solution of
+    (scale + C C') w = 1. The first `known` rows of that matrix's Cholesky factor are up to date.
+    Returns the number of corners left, or 0 if the new one adds nothing.
     """
-    for a in range(factored, count):
-        forward[a] = 1.0
-        for b in range(a + 1):
-            total = scale
-            for j in range(corners.shape[1]):
-                total += corners[a, j] * corners[b, j]
-            for c in range(b):
-                total -= cholesky[a, c] * cholesky[b, c]
-            if b < a:
-                cholesky[a, b] = total / cholesky[b, b]
-                forward[a] -= cholesky[a, b] * forward[b]
-            elif total > 1e-14 * scale:
-                cholesky[a, a] = total**0.5
-                forward[a] /= cholesky[a, a]
-            else:
-                return False
-    norm = 0.0
-    for a in range(count):
-        norm += forward[a] * forward[a]
-    for a in range(count - 1, -1, -1):
-        total = forward[a] / norm
-        for b in range(a + 1, count):
-            total -= cholesky[b, a] * out[b]
-        out[a] = total / cholesky[a, a]
-    return True
+    weights, target, forward = vectors[0], vectors[1], vectors[2]
+    weights[count - 1] = 0.0
+    while True:
+        for a in range(known, count):
+            forward[a] = 1.0
+            for b in range(a + 1):
+                total = scale
+                for j in range(len(point)):
+                    total += corners[a, j] * corners[b, j]
+                for c in range(b):
+                    total -= cholesky[a, c] * cholesky[b, c]
+                if b < a:
+                    cholesky[a, b] = total / cholesky[b, b]
+                    forward[a] -= cholesky[a, b] * forward[b]
+                elif total > _DEPENDENT * scale:
+                    cholesky[a, a] = np.sqrt(total)
+                    forward[a] /= cholesky[a, a]
+                else:
+                    return 0
+        norm = 0.0
+        for a in range(count):
+            norm += forward[a] * forward[a]
+        # Walk towards that point, as far as the first corner whose weight reaches 0.
+        step, known = 1.0, count
+        for a in range(count - 1, -1, -1):
+            total = forward[a] / norm
+            for b in range(a + 1, count):
+                total -= cholesky[b, a] * target[b]
+            target[a] = total / cholesky[a, a]
+            if weights[a] < step * (weights[a] - target[a]):
+                step, known = weights[a] / (weights[a] - target[a]), a
+        for a in range(count):
+            weights[a] += step * (target[a] - weights[a])
+        if known == count:
+            break
+        count -= 1
+        weights[known] = weights[count]
+        for j in range(len(point)):
+            corners[known, j] = corners[count, j]
+    for j in range(len(point)):
+        total = 0.0
+        for a in range(count):
+            total += weights[a] * corners[a, j]
+        point[j] = total
+    return count
 
 
 @kernel
-def _add_lowest_mean(
-    columns: Floats, k: int, direction: Floats, out: Floats, heights: Floats, shares: Floats
-) -> None:
-    """Add to `out` the mean of the k columns that lie lowest along `direction`. Ties share a place."""
+def _add_lowest_mean(columns: Floats, k: int, direction: Floats, out: Floats, work: Floats) -> float:
+    """Add to `out` the mean of the k columns that lie lowest along `direction`, and return its height."""
     d, n = columns.shape
-    for i in range(n):
-        heights[i] = 0.0
+    heights, shares = work[0], work[1]
     for j in range(d):
         factor = direction[j]
         for i in range(n):
-            heights[i] += factor * columns[j, i]
+            heights[i] = factor * columns[j, i] + (heights[i] if j else 0.0)
     # Quickselect without moving anything: counting vectorises, where swapping mispredicts.
-    low, high, below, tied, level, probe = -np.inf, np.inf, 0, 0, 0.0, 0
-    for _ in range(n):
-        while heights[probe] <= low or heights[probe] >= high:
-            probe += 1
-        level, below, tied = heights[probe], 0, 0
-        for i in range(n):
-            below += heights[i] < level
-            tied += heights[i] == level
-        if below > k:
-            high = level
-        elif below + tied < k:
-            low = level
-        else:
-            break
+    low, high, below, tied, level = -np.inf, np.inf, 0, 0, 0.0
+    for turn in range(n):
+        probe = turn * _SCRAMBLE % n
+        if low < heights[probe] < high:
+            level, below, tied = heights[probe], 0, 0
+            for i in range(n):
+                below += heights[i] < level
+                tied += heights[i] == level
+            if below > k:
+                high = level
+            elif below + tied < k:
+                low = level
+            else:
+                break
+    share_of_tied, height = (k - below) / tied, 0.0
     for i in range(n):
-        shares[i] = (heights[i] < level) + (heights[i] == level) * (k - below) / tied
+        shares[i] = 1.0 if heights[i] < level else share_of_tied if heights[i] == level else 0.0
     for j in range(d):
         total = 0.0
         for i in range(n):
             total += shares[i] * columns[j, i]
         out[j] += total / k
+        height += direction[j] * total / k
+    return height

@@ -1,6 +1,7 @@
 """The SEP-C paper's two programs as it states them, in cvxpy: slow, short, and the oracle in tests."""
 
 import warnings
+from collections.abc import Iterable, Iterator
 
 import cvxpy as cp
 import numpy as np
@@ -29,14 +30,16 @@ def minimum_volume(X: Floats) -> tuple[Floats, Floats]:
     return -b.value[0] @ semi_axes, np.linalg.qr(semi_axes, mode="r")
 
 
-def hull_gap(A: Floats, B: Floats, k_a: int, k_b: int, tol: float = 1e-6) -> Floats:
-    """Program 2: the shortest vector from the reduced hull of B to that of A, or zeros if they overlap."""
+def hull_gaps(A: Floats, B: Floats, ks: Iterable[tuple[int, int]], tol: float = 1e-6) -> Iterator[Floats]:
+    """Program 2 for each (k_a, k_b): the shortest vector between the reduced hulls, until they overlap."""
     u, v = cp.Variable(len(A), nonneg=True), cp.Variable(len(B), nonneg=True)
     gap = A.T @ u - B.T @ v
-    reduced = [cp.sum(u) == 1, cp.sum(v) == 1, u <= 1 / k_a, v <= 1 / k_b]
-    _solve(cp.Problem(cp.Minimize(cp.sum_squares(gap) / 2), reduced), "OSQP", "CLARABEL")
-    touching = np.linalg.norm(gap.value) <= _TOUCHING * np.ptp(np.vstack([A, B]), axis=0).max()
-    return np.zeros(A.shape[1]) if touching else gap.value
+    for k_a, k_b in ks:
+        reduced = [cp.sum(u) == 1, cp.sum(v) == 1, u <= 1 / k_a, v <= 1 / k_b]
+        _solve(cp.Problem(cp.Minimize(cp.sum_squares(gap) / 2), reduced), "OSQP", "CLARABEL")
+        if np.linalg.norm(gap.value) <= _TOUCHING * np.ptp(np.vstack([A, B]), axis=0).max():
+            return
+        yield gap.value
 
 
 def _solve(problem: cp.Problem, *solvers: str) -> None:

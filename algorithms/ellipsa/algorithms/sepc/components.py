@@ -1,7 +1,7 @@
 """The mean and shape that each partition lends to the density, steadied by those of its class."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -13,6 +13,8 @@ from .scales import column_units
 
 _MOST_COLUMNS = 128  # wider rows are modelled along this many principal axes
 _AXES_SAMPLE = 1000
+_CHUNK_CELLS = 131_072
+_FEWEST_CHUNK_ROWS = 64
 _MOMENT_ROWS = 20_000
 _MEAN_PULL = 0.5  # the most that a mean moves towards its class's, as a share of the way
 _SMALLEST_VARIANCE = 1e-8
@@ -44,21 +46,25 @@ def fit_frame(X: Floats) -> Frame:
     return Frame(origin, units, axes[:_MOST_COLUMNS].T.copy())
 
 
-class Shapes(NamedTuple):
-    """For p partitions in r coordinates."""
+class Axes:
+    """A mean (p, r) and r directions, the rows of (p, r, r), for each of p partitions."""
 
-    means: Floats
-    """(p, r)"""
-    variances: Floats
-    """(p, r) along the axes."""
-    axes: Floats
-    """(p, r, r) in columns."""
+    def __init__(self, means: Floats, directions: Floats) -> None:
+        self.directions = directions
+        self.size = means.size
+        # With a 1 after each row, one matrix product serves all partitions.
+        self._affine = np.dstack([directions, -directions @ means[:, :, None]]).reshape(self.size, -1)
 
     def offsets(self, Z: Floats) -> Floats:
-        """(p, n, r) rows Z (n, r) from each mean, along its axes."""
-        offsets = Z @ self.axes
-        offsets -= self.means[:, None] @ self.axes
-        return offsets
+        """(p, r, n): rows Z (n, r) from each mean, along its directions."""
+        lifted = np.ones((Z.shape[1] + 1, len(Z)))
+        lifted[:-1] = Z.T
+        return (self._affine @ lifted).reshape(*self.directions.shape[:2], len(Z))
+
+    def chunks(self, n_rows: int) -> Iterator[slice]:
+        """Runs of rows whose offsets fit the processor's cache. There is at least one."""
+        step = max(_CHUNK_CELLS // self.size, _FEWEST_CHUNK_ROWS)
+        return (slice(start, start + step) for start in range(0, max(n_rows, 1), step))
 
 
 class Moments:
@@ -84,8 +90,11 @@ class Moments:
         self._class_scatters = np.tensordot(self.membership, self._scatters + between, 1)
         self._pooled = self._class_scatters.sum(axis=0) / self.sizes.sum()
 
-    def shapes(self, strength: float) -> Shapes:
-        """Each partition borrows `strength` rows from its class, and each class as many from all classes."""
+    def shapes(self, strength: float) -> tuple[Floats, Floats, Floats]:
+        """Means (p, r), principal directions in the rows of (p, r, r), and variances (p, r) along them.
+
+        Each partition borrows `strength` rows from its class, and each class as many from all classes.
+        """
         of_class = (self._class_scatters + strength * self._pooled) / (self.class_sizes + strength)[
             :, None, None
         ]
@@ -96,7 +105,7 @@ class Moments:
         spread = np.sqrt(np.abs(((self._to_class @ self._pooled) * self._to_class).sum(axis=1)))
         pull = np.minimum(_MEAN_PULL * borrowed, spread / squared_way)
         variances, axes = np.linalg.eigh(covariances)
-        return Shapes(self._means + pull[:, None] * self._to_class, np.maximum(variances, 0), axes)
+        return self._means + pull[:, None] * self._to_class, axes.mT, np.maximum(variances, 0)
 
     def rounded(self, variances: Floats, roundness: float | Floats) -> Floats:
         """Variances moved by the share `roundness` towards those of one ball for all partitions."""
@@ -124,4 +133,4 @@ def log_student(squared: Floats, freedom: float, dimension: int) -> Floats:
 def log_sums(log_components: Floats, membership: Floats) -> Floats:
     """Add up components (..., p, n) by class (k, p). A class that underflows stays finite, far behind."""
     top = log_components.max(axis=-2, keepdims=True)
-    return top + np.log(membership @ np.exp(log_components - top) + np.finfo(float).tiny)
+    return top + np.log(membership @ np.exp(log_components - top) + np.finfo(top.dtype).tiny)

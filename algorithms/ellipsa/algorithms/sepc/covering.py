@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..geometry.ellipsoid import Ellipsoid
 from ..geometry.enclosing import enclose
-from .cuts import cut, far_group, radius, thinned
+from .cuts import cut, far_group, needle_halves, radius, thinned
 from .points import Points
 from .solvers import Solvers
 
@@ -80,6 +80,8 @@ class Covering:
             ellipsoid, inside, intruders, count = self._examine(members, rows)
             if count <= self._allowed:
                 keep = far_group(rows, points.units, self._radius)
+                if keep is None and self._covered:
+                    keep = needle_halves(rows, ellipsoid, points.units, self._radius)
                 if keep is None:
                     leftovers.append(members)  # those that growing gives up must not be lost
                     return self._patch(inside, ellipsoid)
@@ -88,9 +90,8 @@ class Covering:
                 ellipsoid = ellipsoid.scaled(ellipsoid.distance(points.X[intruders]).min() / 2)
                 return Patch(self._label, members, intruders[:0], ellipsoid)
             else:
-                room = self._allowed / count
-                foreign = points.X[thinned(intruders, _DRAFT_ROWS)]
-                keep = cut(rows, foreign, ellipsoid, room, points.units, self._solvers)
+                foreign = points.X.take(thinned(intruders, _DRAFT_ROWS), axis=0)
+                keep = cut(rows, foreign, ellipsoid, self._allowed / count, points.units, self._solvers)
             leftovers.append(members[~keep])
             members, rows = members[keep], rows.compress(keep, axis=0)
 

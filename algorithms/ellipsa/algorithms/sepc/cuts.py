@@ -1,18 +1,24 @@
 """The ways to divide a group of members. Each gives a mask of those that stay, never all or none."""
 
+import math
+
 import numpy as np
+from scipy.linalg.lapack import dsyev
 
 from ..arrays import Bools, Floats
 from ..geometry.ellipsoid import Ellipsoid
 from .solvers import Solvers
 
 _HULL_ROWS = 256  # of each side: the direction of a cut needs no more
-_HULL_SHARE = 0.7  # the paper's K, as a share of a side's rows
-_HULL_TOL = 0.01
+_HULL_SHARES = (0.9, 0.7, 0.5, 0.3)  # the paper's K, as a share of a side's rows
+_HULL_TOL = 0.1
 _SLIVER = 2.5  # an ellipsoid this many times as long as wide is cut across, not along
 _FEWEST_KEPT, _MOST_KEPT = 0.5, 0.95
-_ALWAYS_CUT_TO = 0.8  # where the allowance is far exceeded
+_ALWAYS_CUT_TO = 0.8  # or less, where the allowance is far exceeded
 _SHRINK_POWER = 0.3  # intruders fall at best with about the third power of the share kept
+_NEEDLE = 5.0
+_MOST_IN_A_NEEDLE = 12
+_MOST_COLUMNS_OF_A_NEEDLE = 3  # with more, any few rows are far apart and flat
 _TWO_MEANS_STEPS = 3
 _SMALLEST_GROUP = 5
 _GROUP_GAP = 2.2  # in standard deviations across the gap
@@ -25,19 +31,25 @@ def cut(
 ) -> Bools:
     """Drop the members nearest to the intruders, of which only the share `room` may stay inside.
 
-    The cut is normal to the gap between the two reduced hulls, in the coordinates where the
-    ellipsoid is a ball. Hulls that overlap give no direction, as when a class surrounds another, and
-    then the members are split in two.
+    The cut is normal to the gap between the two reduced hulls. Hulls that overlap give no direction,
+    as when a class surrounds another, and then the members are split in two.
     """
-    if not _is_sliver(ellipsoid.span / units):
-        own = (thinned(members, _HULL_ROWS) - ellipsoid.center) @ ellipsoid.whitener
-        foreign = (thinned(intruders, _HULL_ROWS) - ellipsoid.center) @ ellipsoid.whitener
-        gap = solvers.hull_gap(own, foreign, _reduced(own), _reduced(foreign), _HULL_TOL)
-        away = ellipsoid.whitener @ gap
-        if gap @ gap > 0:
-            heights = members @ away
-            return _highest(heights, _share_to_keep(heights, intruders @ away, room))
-    return _two_means(members, units)
+    length, width = _longest_radii(ellipsoid, units)
+    if length >= _SLIVER * width:
+        return _two_means(members, units)
+    # In the coordinates where the ellipsoid is a ball, the columns' scales do not matter.
+    own = (thinned(members, _HULL_ROWS) - ellipsoid.center) @ ellipsoid.whitener
+    foreign = (thinned(intruders, _HULL_ROWS) - ellipsoid.center) @ ellipsoid.whitener
+    ks = [(math.ceil(share * len(own)), math.ceil(share * len(foreign))) for share in _HULL_SHARES]
+    gaps = np.array(list(solvers.hull_gaps(own, foreign, dict.fromkeys(ks), _HULL_TOL)))
+    if len(gaps) == 0:
+        return _two_means(members, units)
+    # How many members lie beyond all the intruders that must go, for each K.
+    rank = len(foreign) - 1 - int(room * len(foreign))
+    clear = (gaps @ own.T > np.partition(gaps @ foreign.T, rank)[:, rank, None]).sum(axis=1)
+    best = clear.argmax()
+    share = max(min(clear[best] / len(own), _ALWAYS_CUT_TO), room**_SHRINK_POWER)
+    return _highest(members @ (ellipsoid.whitener @ gaps[best]), share)
 
 
 def far_group(members: Floats, units: Floats, class_radius: float) -> Bools | None:
@@ -45,18 +57,18 @@ def far_group(members: Floats, units: Floats, class_radius: float) -> Bools | No
     n = len(members)
     if n <= _SMALLEST_GROUP:
         return None
-    sample = thinned(members, _HULL_ROWS)
-    middle = sample.mean(axis=0)
-    reach = _ball(middle, units).squared_distance(members)
+    middle = _mean(members)
+    offsets = members - middle
+    reach = np.square(offsets, out=offsets) @ units**-2
     # Look towards a row that is far, but has company as far.
     rank = n - min(_SMALLEST_GROUP, 1 + n // (2 * _SMALLEST_GROUP))
-    towards = np.argpartition(reach, rank)[rank]
+    towards = reach.argpartition(rank)[rank]
     if reach[towards] <= (class_radius / 2) ** 2:
         return None
     heights = members @ ((members[towards] - middle) / units**2 / reach[towards] ** 0.5)
     ordered = np.sort(heights)
     margin = 1 if n <= _MOST_WITH_STRAYS else _SMALLEST_GROUP
-    below = margin + int(np.diff(ordered[margin - 1 : n - margin + 1]).argmax())
+    below = margin + int((ordered[margin : n - margin + 1] - ordered[margin - 1 : n - margin]).argmax())
     gap = ordered[below] - ordered[below - 1]
     if gap <= class_radius / 2:
         return None
@@ -66,6 +78,14 @@ def far_group(members: Floats, units: Floats, class_radius: float) -> Bools | No
     else:
         wide = max(below, n - below) >= _SMALLEST_GROUP and gap > _STRAY_GAP * radius(members[keep], units)
     return keep if wide else None
+
+
+def needle_halves(members: Floats, ellipsoid: Ellipsoid, units: Floats, class_radius: float) -> Bools | None:
+    """Split a few stray members that a long thin ellipsoid joins across the picture."""
+    if not 1 < len(members) <= _MOST_IN_A_NEEDLE or not 1 < len(units) <= _MOST_COLUMNS_OF_A_NEEDLE:
+        return None
+    length, width = _longest_radii(ellipsoid, units)
+    return _two_means(members, units) if length > max(_NEEDLE * width, class_radius / 2) else None
 
 
 def radius(rows: Floats, units: Floats) -> float:
@@ -78,35 +98,26 @@ def thinned(rows: Floats, at_most: int) -> Floats:
     return rows[:: 1 + (len(rows) - 1) // at_most]
 
 
-def _reduced(rows: Floats) -> int:
-    return max(int(len(rows) * _HULL_SHARE), 1)
-
-
-def _is_sliver(semi_axes: Floats) -> bool:
-    if len(semi_axes) < 2:
-        return True
-    squared_radii = np.linalg.eigvalsh(semi_axes @ semi_axes.T)
-    return bool(squared_radii[-1] > _SLIVER**2 * squared_radii[-2])
-
-
-def _share_to_keep(heights: Floats, foreign_heights: Floats, room: float) -> float:
-    """The members beyond all the intruders that must go, within limits that keep the steps few."""
-    rank = len(foreign_heights) - 1 - int(room * len(foreign_heights))
-    clear = np.count_nonzero(heights > np.partition(foreign_heights, rank)[rank]) / len(heights)
-    return min(max(min(clear, _ALWAYS_CUT_TO), room**_SHRINK_POWER, _FEWEST_KEPT), _MOST_KEPT)
+def _longest_radii(ellipsoid: Ellipsoid, units: Floats) -> tuple[float, float]:
+    """The length and the width, which is 0 for a line."""
+    semi_axes = ellipsoid.span / units
+    *_, width, length = 0.0, 0.0, *dsyev(semi_axes @ semi_axes.T, compute_v=False)[0].tolist()
+    return abs(length) ** 0.5, abs(width) ** 0.5
 
 
 def _highest(heights: Floats, share: float) -> Bools:
+    """The highest `share`, within limits that keep the steps of a shrinking group few."""
+    share = min(max(share, _FEWEST_KEPT), _MOST_KEPT)
     dropped = min(max(round(len(heights) * (1 - share)), 1), len(heights) - 1)
     keep = np.ones(len(heights), dtype=bool)
-    keep[np.argpartition(heights, dropped)[:dropped]] = False
+    keep[heights.argpartition(dropped)[:dropped]] = False
     return keep
 
 
 def _two_means(members: Floats, units: Floats) -> Bools:
     """The larger of two compact halves."""
     sample = thinned(members, _HULL_ROWS) / units
-    middle = sample.mean(axis=0)
+    middle = _mean(sample)
     sample -= middle
     direction = sample[np.square(sample).sum(axis=1).argmax()]
     direction, level = (sample @ direction) @ sample, 0.0
@@ -121,9 +132,9 @@ def _two_means(members: Floats, units: Floats) -> Bools:
         level = direction @ (upper + lower) / 2
     heights = members @ (direction / units)
     share = np.count_nonzero(heights > level + middle @ direction) / len(heights)
-    return _highest(heights if share >= 0.5 else -heights, min(max(share, 1 - share), _MOST_KEPT))
+    return _highest(heights if share >= 0.5 else -heights, max(share, 1 - share))
 
 
-def _ball(center: Floats, units: Floats) -> Ellipsoid:
-    d = len(center)
-    return Ellipsoid(center, np.empty((0, d)), np.empty((d, 0)), units)
+def _mean(rows: Floats) -> Floats:
+    """Several times quicker than `rows.mean(axis=0)` on short rows."""
+    return np.full(len(rows), 1 / len(rows)) @ rows

@@ -1,6 +1,6 @@
 """The density that a partition gives: one Student-t component for each of its parts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,11 +9,8 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from ..arrays import Floats, Ints
-from .components import Frame, Moments, Shapes, fit_frame, log_student, log_sums
+from .components import Axes, Frame, Moments, fit_frame, log_student, log_sums
 from .partitioning import Partitioning
-
-_CHUNK_CELLS = 131_072
-_FEWEST_CHUNK_ROWS = 32
 
 
 class Smoothing(NamedTuple):
@@ -30,8 +27,8 @@ class PartitionDensity:
     """A mixture over rows X (n, d). Component i belongs to partition i."""
 
     frame: Frame
-    shapes: Shapes
-    """Their axes are scaled to unit variance."""
+    axes: Axes
+    """Scaled to unit variance."""
     freedom: float
     log_weights: Floats
     """(p,) each component's share of its class, over its volume."""
@@ -61,11 +58,11 @@ class PartitionDensity:
     def squared_distances(self, X: Floats) -> Floats:
         """(p, n) Mahalanobis distances from the components, squared."""
         Z = self.frame.place(X)
-        return np.hstack([_squared(self.shapes.offsets(Z[chunk])) for chunk in chunks(len(Z), self.shapes)])
+        return np.hstack([_squared(self.axes.offsets(Z[chunk])) for chunk in self.axes.chunks(len(Z))])
 
     def log_components(self, squared: Floats) -> Floats:
         """(p, n) log p(row, partition | class), from `squared_distances`."""
-        return self.log_weights[:, None] + log_student(squared, self.freedom, self.shapes.means.shape[1])
+        return self.log_weights[:, None] + log_student(squared, self.freedom, self.axes.directions.shape[1])
 
     def _log_parts(self, squared: Floats) -> Floats:
         return self.log_components(squared) + self.log_priors[self.labels, None]
@@ -75,14 +72,14 @@ class PartitionDensity:
         return likelihoods + self.log_priors[:, None]
 
     def _gradient(self, X: Floats) -> Floats:
-        offsets = self.shapes.offsets(self.frame.place(X))
+        offsets = self.axes.offsets(self.frame.place(X))
         squared = _squared(offsets)
-        pull = softmax(self._log_parts(squared), axis=0) * (self.freedom + offsets.shape[2])
-        offsets *= (-pull / (self.freedom + squared))[:, :, None]
-        return self.frame.pull_back((offsets @ self.shapes.axes.mT).sum(axis=0))
+        pull = softmax(self._log_parts(squared), axis=0) * (self.freedom + offsets.shape[1])
+        offsets *= (-pull / (self.freedom + squared))[:, None]
+        return self.frame.pull_back(np.tensordot(offsets, self.axes.directions, ([0, 1], [0, 1])))
 
     def _map(self, function: Callable[[Floats], NDArray[Any]], X: Floats) -> NDArray[Any]:
-        return np.concatenate([function(X[chunk]) for chunk in chunks(len(X), self.shapes)])
+        return np.concatenate([function(X[chunk]) for chunk in self.axes.chunks(len(X))])
 
 
 def fit_density(
@@ -98,11 +95,11 @@ def fit_density(
 
 
 def density_from(moments: Moments, frame: Frame, smoothing: Smoothing) -> PartitionDensity:
-    means, variances, axes = moments.shapes(smoothing.strength)
+    means, directions, variances = moments.shapes(smoothing.strength)
     variances = moments.rounded(variances, smoothing.roundness)
     return PartitionDensity(
         frame=frame,
-        shapes=Shapes(means, np.ones_like(variances), axes / np.sqrt(variances)[:, None]),
+        axes=Axes(means, directions / np.sqrt(variances)[:, :, None]),
         freedom=smoothing.freedom,
         log_weights=moments.log_shares - np.log(variances).sum(axis=1) / 2 - np.log(frame.units).sum(),
         labels=moments.labels,
@@ -111,11 +108,5 @@ def density_from(moments: Moments, frame: Frame, smoothing: Smoothing) -> Partit
     )
 
 
-def chunks(n_rows: int, shapes: Shapes) -> Iterator[slice]:
-    """Runs of rows whose offsets from all components fit the processor's cache. At least one."""
-    step = max(_CHUNK_CELLS // shapes.means.size, _FEWEST_CHUNK_ROWS)
-    return (slice(start, start + step) for start in range(0, max(n_rows, 1), step))
-
-
 def _squared(offsets: Floats) -> Floats:
-    return np.einsum("pnr,pnr->pn", offsets, offsets)
+    return np.einsum("prn,prn->pn", offsets, offsets)

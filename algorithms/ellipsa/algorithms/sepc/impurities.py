@@ -7,6 +7,8 @@ from .scales import column_units
 
 _SHARE_OF_OVERLAP = 0.12
 _SMALLEST_SHARE = 0.003
+_LARGE = 20_000
+_TAIL_POWER = 0.2
 _FEWEST = 2
 _NEIGHBOURS = 2000
 _QUERIES = 500
@@ -17,9 +19,9 @@ def auto_impurities(n_rows: int, n_columns: int, overlap: float) -> int:
 
     The ellipsoids must between them hold all rows of the overlap, so their number goes with the
     size of the overlap divided by the allowance. In few columns they have less room to pass between
-    foreign rows, and so are allowed more.
+    foreign rows, and so are allowed more. So are those of a large table, which reach far into the tails.
     """
-    share = _SHARE_OF_OVERLAP * overlap * (1 + 2 / n_columns)
+    share = _SHARE_OF_OVERLAP * overlap * (1 + 2 / n_columns) * max(n_rows / _LARGE, 1) ** _TAIL_POWER
     return max(round(n_rows * max(share, _SMALLEST_SHARE)), _FEWEST)
 
 

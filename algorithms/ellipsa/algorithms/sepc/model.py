@@ -60,7 +60,7 @@ class SEPModel:
 
     def predict(self, X: Floats, progress: Progress = silent) -> Predictions:
         """For finite rows X (n, d)."""
-        step = int(np.clip(_CHUNK_CELLS // self.density.shapes.means.size, *_CHUNK_ROWS))
+        step = int(np.clip(_CHUNK_CELLS // self.density.axes.size, *_CHUNK_ROWS))
         fields = [np.empty((len(X), *field.shape[1:]), field.dtype) for field in self._predict(X[:0])]
         for start in range(0, len(X), step):
             progress(start / len(X))

@@ -77,13 +77,17 @@ def distinct_points(X: Floats, y: Ints, progress: Progress = silent) -> Points:
     column = int((X[sample_rows(len(X), _CHUNK_ROWS)].std(axis=0) / units).argmax())
     order = np.argsort(X[grouped_rows[starts], column])
     examples = grouped_rows[starts[order]]
-    progress(0.8)
+    progress(0.7)
+    ordered = np.empty((len(examples), X.shape[1]))
+    for start in range(0, len(examples), _CHUNK_ROWS):
+        progress(0.7 + 0.3 * start / len(examples))
+        ordered[start : start + _CHUNK_ROWS] = X.take(examples[start : start + _CHUNK_ROWS], axis=0)
     return Points(
-        X=X.take(examples, axis=0),
+        X=ordered,
         y=y[examples],
         units=units,
         column=column,
-        keys=X[examples, column],
+        keys=ordered[:, column].copy(),
         places=places[examples] if len(distinct) < len(examples) else None,
         counts=np.diff(starts, append=len(X))[order],
         starts=starts[order],

@@ -1,24 +1,24 @@
 """The choice between the fast solvers of SEP-C's two programs and the reference ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..arrays import Floats
 from ..geometry.enclosing import VolumeSolver
 from ..geometry.minimum_volume import solve_minimum_volume
-from ..geometry.reduced_hulls import hull_gap
+from ..geometry.reduced_hulls import hull_gaps
 
 
 class Solvers(NamedTuple):
     volume: VolumeSolver
-    hull_gap: Callable[[Floats, Floats, int, int, float], Floats]
+    hull_gaps: Callable[[Floats, Floats, Iterable[tuple[int, int]], float], Iterator[Floats]]
 
 
 def solvers_named(name: str) -> Solvers:
     if name == "fast":
-        return Solvers(solve_minimum_volume, hull_gap)
+        return Solvers(solve_minimum_volume, hull_gaps)
     if name == "reference":
         from ..geometry import reference  # cvxpy is slow to import
 
-        return Solvers(reference.solve_minimum_volume, reference.hull_gap)
+        return Solvers(reference.solve_minimum_volume, reference.hull_gaps)
     raise ValueError(f'solver must be "fast" or "reference", got {name!r}.')

@@ -12,6 +12,7 @@ _AS_IT_IS = np.array([0.0, 1.0, 0.0, 0.0])  # the coefficients that leave the po
 _RIDGE = 4.0
 _NEWTON_STEPS = 25
 _LONGEST_STEP = 0.5
+_SETTLED = 1e-4
 _SUREST = 1e-3
 _FAMILIAR_QUANTILE = 0.99
 _FAMILIAR_MARGIN = 2.0
@@ -43,6 +44,8 @@ def calibrate(evidence: Evidence, weighing: Weighing, y: Ints) -> Calibration:
         curvature = (features * chance * (1 - chance)) @ features.T + _RIDGE * np.eye(len(features))
         step = np.linalg.solve(curvature, slope)
         coefficients += step / max(np.abs(step).max() / _LONGEST_STEP, 1)
+        if np.abs(step).max() < _SETTLED:
+            break
     familiar = _FAMILIAR_MARGIN * max(float(np.quantile(evidence.remoteness, _FAMILIAR_QUANTILE)), 1.0)
     return Calibration(coefficients, familiar)
 

@@ -12,8 +12,8 @@ from scipy.special import softmax
 
 from ..arrays import Floats, Ints, sample_rows
 from ..progress import Progress, part
-from .components import Frame, Moments, log_student, log_sums
-from .density import Smoothing, chunks, density_from
+from .components import Axes, Frame, Moments, log_student, log_sums
+from .density import Smoothing, density_from
 from .evidence import Evidence, Weighing, gather_evidence
 from .partitioning import Partitioning, partition_rows
 
@@ -27,6 +27,7 @@ _ROUGH_SHARPNESSES = np.array([0.08, 0.17, 0.35, 0.7, 1.4])
 _SHARPNESSES = np.geomspace(0.04, 2.0, 14)
 _CLAIMS = (0.0, 0.5, 1.0, 2.0)
 _LOSS_FLOOR = 0.01  # added to each probability, so that a few wrong labels do not steer the choice
+_NEGLIGIBLE = -30.0  # log odds; exponentials that underflow are slow
 _LOSS_NOISE = 1.5  # total losses this close are about equally good
 
 
@@ -96,24 +97,29 @@ def choose_weighing(evidence: Evidence, y: Ints, progress: Progress) -> Weighing
 def _losses(fold: Fold, frame: Frame, strength: float, progress: Progress) -> Floats:
     """(freedoms, roundnesses, sharpnesses). One decomposition of the covariances serves them all."""
     moments = fold.moments
-    shapes = moments.shapes(strength)
-    variances = moments.rounded(shapes.variances[:, None], _ROUNDNESSES[:, None])  # (p, roundnesses, r)
+    means, directions, variances = moments.shapes(strength)
+    axes = Axes(means, directions)
+    variances = moments.rounded(variances[:, None], _ROUNDNESSES[:, None])  # (p, roundnesses, r)
     log_weights = (moments.log_shares - np.log(variances).sum(axis=2).T / 2)[:, :, None]
+    # Single precision halves the time, and is ample for comparing settings.
+    log_weights, log_priors, membership, sharpnesses = (
+        values.astype(np.float32)
+        for values in (log_weights, moments.log_priors, moments.membership, _ROUGH_SHARPNESSES)
+    )
     Z = frame.place(fold.X)
     losses = np.zeros((len(_FREEDOMS), len(_ROUNDNESSES), len(_ROUGH_SHARPNESSES)))
-    for chunk in chunks(len(Z), shapes):
+    for chunk in axes.chunks(len(Z)):
         progress(chunk.start / len(Z))
-        squared = (1 / variances @ np.square(shapes.offsets(Z[chunk])).mT).swapaxes(0, 1)
-        for index, freedom in enumerate(_FREEDOMS):
-            likelihoods = log_sums(
-                log_weights + log_student(squared, freedom, Z.shape[1]), moments.membership
-            )
-            scores = _ROUGH_SHARPNESSES[:, None, None] * likelihoods[:, None] + moments.log_priors[:, None]
+        squared = (1 / variances @ np.square(axes.offsets(Z[chunk]))).swapaxes(0, 1)
+        squared = squared.astype(np.float32, order="C")
+        for index, freedom in enumerate(_FREEDOMS.tolist()):
+            likelihoods = log_sums(log_weights + log_student(squared, freedom, Z.shape[1]), membership)
+            scores = sharpnesses[:, None, None] * likelihoods[:, None] + log_priors[:, None]
             losses[index] += _loss(scores, fold.y[chunk])
     return losses
 
 
 def _loss(scores: Floats, y: Ints) -> Floats:
     """The total log loss of scores (..., k, n) against true classes (n,)."""
-    odds = np.exp((scores - scores.max(axis=-2, keepdims=True)).astype(np.float32))
+    odds = np.exp(np.maximum(scores - scores.max(axis=-2, keepdims=True), _NEGLIGIBLE))
     return -np.log(odds[..., y, np.arange(len(y))] / odds.sum(axis=-2) + _LOSS_FLOOR).sum(axis=-1)
