@@ -14,7 +14,7 @@ GRADES = {
 }
 MEASURES = ["weight (g)", "sugar (%)", "firmness (kg)", "red skin (%)"]
 DECIMALS = dict(zip([*MEASURES, "days in store"], [0, 1, 1, 0, 0], strict=True))
-WATERCORE_SHARE = 0.016
+WATERCORE_SHARE = 0.013
 
 
 def apples(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def apples(n_rows: int, rng: np.random.Generator) -> pd.DataFrame:
     table["grade"] = grades
     # The small disjunct: heavy, very sweet apples that look perfect and have a glassy core.
     watercore = rng.choice(n_rows, round(WATERCORE_SHARE * n_rows), replace=False)
-    glassy = rng.normal([222, 15.3, 7.4, 80, 11], [5, 0.22, 0.3, 4, 3], (len(watercore), 5))
+    glassy = rng.normal([203, 14.7, 7.5, 75, 11], [2.5, 0.1, 0.15, 2, 2], (len(watercore), 5))
     table.loc[watercore, list(DECIMALS)] = glassy
     table.loc[watercore, "grade"] = "compost"
     table["red skin (%)"] = table["red skin (%)"].clip(0, 100)

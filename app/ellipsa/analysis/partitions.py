@@ -59,7 +59,7 @@ class Traits:
         weights = self._dataset.encoder.column_weights(gap)
         ranked = sorted(weights, key=lambda name: -abs(weights[name]))[:3]
         if np.abs(gap).max() < _NOTABLE_GAP:
-            return "much like the table as a whole"
+            return "near the middle of the table"
         notable = [name for name in ranked if abs(weights[name]) >= 0.5 * abs(weights[ranked[0]])]
         return ", ".join(self._trait(name, rows, weights[name]) for name in notable)
 

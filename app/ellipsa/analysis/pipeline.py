@@ -137,6 +137,8 @@ def _still_valid(previous: Analysis, project: Project) -> Analysis | None:
     old = previous.project
     if (old.reference, old.options) != (project.reference, project.options):
         return None
+    if old.splitting_columns != project.splitting_columns:
+        return None
     changed = {name for name, value in vars(project.settings).items() if value != getattr(old.settings, name)}
     outdated: Update = {"project": project, "failures": {}}
     if changed:
@@ -144,6 +146,7 @@ def _still_valid(previous: Analysis, project: Project) -> Analysis | None:
     if changed & {"max_impurities", "solver", "alpha", "seed"}:
         outdated |= {"partitioning": None, "model": None, "disjuncts": None}
         outdated |= {"monitor": None, "checked": {}, "batches": None}
+        outdated |= {"regions": ()} if len(previous.dataset.classes) > 1 else {}
     if changed & {"index", "n_clusters", "max_clusters", "seed"}:
         outdated |= {"clusters": None, "memberships": None}
     if old.batches is not project.batches:  # Adding a file again checks it again.
@@ -212,7 +215,8 @@ def _batches(analysis: Analysis, progress: Progress, sources: SourceReader) -> U
             checked[source] = monitor.check(batch, part(step, 0.3, 1))
         except InputError as error:
             checked[source] = unreadable(source.path.name, str(error))
-    hashes |= {source.path: analysis.hashes[source.path] for source in analysis.project.reference}
+    read_first = {source.path: analysis.hashes[source.path] for source in analysis.project.reference}
+    hashes = read_first | {path: digest for path, digest in hashes.items() if path not in read_first}
     verdicts = adjust(list(checked.values()), settings.alpha)
     return {"monitor": monitor, "checked": checked, "batches": verdicts, "hashes": hashes}
 

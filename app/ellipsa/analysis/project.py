@@ -39,6 +39,11 @@ class Project:
     def paths(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(source.path for source in self.reference + self.batches))
 
+    @property
+    def splitting_columns(self) -> set[str]:
+        """These differ from batch to batch by design, so they are no features."""
+        return {s.split.column for s in self.reference + self.batches if s.split and s.split.column}
+
     def options_for(self, path: Path) -> ReadOptions:
         """The separator and the like were set for the first file, and others may be saved differently."""
         if path == self.reference[0].path:
@@ -64,6 +69,7 @@ def reading_sentence(reading: ReadOptions) -> str:
         return names.get(value or "", value)
 
     return (
-        f"Separator: {named(reading.separator, SEPARATORS)}. Decimal mark: {named(reading.decimal, DECIMALS)}. "
+        f"Separator: {named(reading.separator, SEPARATORS)}. "
+        f"Decimal mark: {named(reading.decimal, DECIMALS)}. "
         f"Encoding: {named(reading.encoding, ENCODINGS)}. Header row: {reading.header_row or 'none'}."
     )

@@ -19,7 +19,8 @@ _FEW_VALUES = 12
 
 @dataclass(frozen=True)
 class Axis:
-    title: str
+    titles: tuple[str, ...]
+    """From the fullest to the shortest, for where there is little room."""
     ticks: tuple[tuple[float, str], ...] = ()
     """The names of a category's positions. Empty for a number."""
 
@@ -61,7 +62,7 @@ def principal_projection(dataset: Dataset) -> Projection:
 def linear_projection(dataset: Dataset, basis: Floats, description: str) -> Projection:
     xy = dataset.X @ basis
     spreads = dataset.X[sample_rows(len(xy), _SAMPLED_ROWS)].std(axis=0)
-    across, up = (Axis(_blend_title(dataset, direction * spreads)) for direction in basis.T)
+    across, up = (Axis(_blend_titles(dataset, direction * spreads)) for direction in basis.T)
     caption = f"{wording.count(len(dataset.features), 'column')} seen in {description}."
     if dataset.X.shape[1] > 2:
         caption += " Rows that overlap here may lie apart in other directions."
@@ -81,7 +82,7 @@ def column_projection(dataset: Dataset, names: Sequence[str]) -> Projection:
         return np.column_stack([*positions, np.linspace(0, 100, table.n_rows)][:2])
 
     xy = place(dataset.table, dataset.X)
-    across, up, *_ = *(scale.axis for scale in scales), Axis("place in the file (%)")
+    across, up, *_ = *(scale.axis for scale in scales), Axis(("place in the file (%)",))
     notes = [note for scale in scales for note in scale.notes]
     if hidden := len(dataset.features) - len(set(names)):
         notes.insert(0, f"{wording.count(hidden, 'other column')} not shown.")
@@ -127,16 +128,20 @@ def _bulk_range(values: Floats) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _blend_title(dataset: Dataset, direction: Floats) -> str:
-    """Names the columns that make up most of a direction, such as 'higher glucose and age, lower mass'."""
+def _blend_titles(dataset: Dataset, direction: Floats) -> tuple[str, ...]:
+    """Names the columns that make up most of a direction: 'mostly higher glucose, age; lower mass'."""
     weights = dataset.encoder.column_weights(direction)
     ranked = sorted(weights, key=lambda name: -abs(weights[name]))
     named = [name for name in ranked[:3] if abs(weights[name]) >= 0.3 * abs(weights[ranked[0]])]
+    total = sum(weight**2 for weight in weights.values())
     parts: dict[str, list[str]] = {}
-    for name in named:
+    titles = []
+    for count, name in enumerate(named, start=1):
         sense = "higher " if weights[name] > 0 else "lower "
         parts.setdefault(sense if dataset.roles[name] == "number" else "", []).append(name)
-    return "mostly " + "; ".join(sense + ", ".join(names) for sense, names in parts.items()) + " →"
+        lead = "mostly " if sum(weights[one] ** 2 for one in named[:count]) > total / 2 else "blend led by "
+        titles.append(lead + "; ".join(sense + ", ".join(names) for sense, names in parts.items()))
+    return tuple(reversed(titles))
 
 
 @dataclass(frozen=True)
@@ -156,7 +161,9 @@ class _ColumnScale:
         if column.kind != "number":
             ticks = [(-1.0, "(blank)")] * bool(column.missing)
             ticks += [(float(code), level) for code, level in enumerate(column.levels)]
-            return _ColumnScale(column.name, Axis(column.name, tuple(ticks)), -1, 0.3, seed, (spread_note,))
+            return _ColumnScale(
+                column.name, Axis((column.name,), tuple(ticks)), -1, 0.3, seed, (spread_note,)
+            )
 
         values = column.values[sample_rows(len(column.values), _SAMPLED_ROWS)]
         values = values[~np.isnan(values)]
@@ -168,7 +175,7 @@ class _ColumnScale:
         notes = [spread_note] * tied
         if column.missing:
             notes.append(f"Rows with no {column.name} are drawn at {wording.number(blank)}.")
-        return _ColumnScale(column.name, Axis(column.name), blank, spread, seed, tuple(notes))
+        return _ColumnScale(column.name, Axis((column.name,)), blank, spread, seed, tuple(notes))
 
     def positions(self, column: Column) -> Floats:
         positions = np.nan_to_num(column.values.astype(float), nan=self.blank, copy=False)

@@ -24,6 +24,7 @@ from .projection import (
 from .result import Analysis
 from .view import Frame, Plane, View
 
+_MAX_RINGS = 8
 _MAP_SHAPE = (150, 200)
 _MAP_MARGIN = 0.1
 
@@ -90,6 +91,10 @@ class Scene:
             notes.append(f"{wording.count(int(outside), 'row lies', 'rows lie')} beyond the frame.")
         if self.outlines and len(self.analysis.regions) > MAX_OUTLINES:
             notes.append(f"The {MAX_OUTLINES} largest partitions are outlined.")
+        if len(self.rings) >= _MAX_RINGS and len(self.analysis.found) > len(self.rings):
+            notes.append(
+                f"The {_MAX_RINGS} clearest of {len(self.analysis.found)} small disjuncts are ringed."
+            )
         return " ".join(filter(None, notes))
 
     @property
@@ -121,11 +126,12 @@ def build_scene(
     rings = tuple(
         Ring(index, finding.rows, enclosing_ellipse(projection.xy[finding.rows], projection))
         for index, finding in enumerate(analysis.found)
+        if index < _MAX_RINGS or view.plane == Plane("disjunct", disjunct=index)
     )
     finding = analysis.batch_finding(view.batch)
     batch = _batch_overlay(finding, projection) if finding else None
     frames = [projection.frame, *(bulk_frame(projection.xy[ring.rows]) for ring in rings)]
-    frame = _union(frames + [bulk_frame(batch.xy)] if batch else frames)
+    frame = _union([*frames, bulk_frame(batch.xy)] if batch else frames)
     membership = _membership(analysis, view, projection) if view.mode == "membership" else None
     shown = np.array([*(name not in view.hidden for name in analysis.dataset.classes), True])
     return Scene(analysis, view, projection, outlines, rings, membership, batch, frame, shown)

@@ -9,7 +9,6 @@ from ellipsa.algorithms.progress import Progress, part
 from ellipsa.data.batch import Batch, conform, read_batch
 from ellipsa.data.dataset import Dataset, build_dataset
 from ellipsa.data.errors import InputError
-from ellipsa.data.options import ReadOptions
 from ellipsa.data.reader import read_table, table_files
 from ellipsa.data.splitting import split_table
 from ellipsa.data.table import Table, concatenate
@@ -42,7 +41,10 @@ class SourceReader:
         step = 0.7 / len(sources)
         tables = [self._table(s, part(progress, i * step, (i + 1) * step)) for i, s in enumerate(sources)]
         table = tables[0] if len(tables) == 1 else concatenate(tables)
-        return build_dataset(table, self._reference_options(), part(progress, 0.7, 1))
+        options = self._project.options
+        splitting = sorted(self._project.splitting_columns & table.by_name.keys() - {options.label})
+        options = replace(options, roles={**dict.fromkeys(splitting, "ignored"), **options.roles})
+        return build_dataset(table, options, part(progress, 0.7, 1))
 
     def batch_sources(self, progress: Progress) -> list[Source]:
         """One source a batch: folders and splits are spelled out, and the reference's own parts left out."""
@@ -79,10 +81,3 @@ class SourceReader:
         if source.part is None or source.part >= len(parts):
             raise InputError(f"{source.path.name} splits into only {len(parts)} parts. Split it again.")
         return parts[source.part]
-
-    def _reference_options(self) -> ReadOptions:
-        """A column that splits the batches differs in each by design, so it is no feature."""
-        options = self._project.options
-        sources = self._project.reference + self._project.batches
-        splitting = {s.split.column for s in sources if s.split and s.split.column} - {options.label}
-        return replace(options, roles={**dict.fromkeys(splitting, "ignored"), **options.roles})

@@ -26,7 +26,7 @@ def _classes(analysis: Analysis) -> Verdict:
     if analysis.model is None or len(analysis.dataset.classes) == 1:
         return Verdict("Classes", analysis.overview)
     accuracy = analysis.model.held_out_accuracy
-    text = f"{analysis.overview} The ellipsoids classify about {wording.percent(accuracy)} of held-out rows rightly."
+    text = f"{analysis.overview} About {wording.percent(accuracy)} of held-out rows are classified rightly."
     advice = "The columns tell the classes apart only in part: have a person check predictions of low trust."
     return Verdict("Classes", text, advice=advice if accuracy < _POOR_ACCURACY else "")
 
@@ -43,7 +43,8 @@ def _disjuncts(analysis: Analysis) -> Verdict | None:
     lead = "It is" if len(found) == 1 else "The clearest is"
     return Verdict(
         "Small disjuncts",
-        f"{groups} away from the rest of the class, where models tend to go wrong. {lead} {found[0].sentence}",
+        f"{groups} away from the rest of the class, where models tend to go wrong. "
+        f"{lead} {found[0].sentence}",
         "alert",
         "Look at the rows of each small disjunct. If their labels are right, collect more such cases or give "
         "them a rule of their own. If not, correct them.",

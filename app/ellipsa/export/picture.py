@@ -1,12 +1,14 @@
 """Figures as PNG, SVG or an image for the clipboard. Call from the main thread only."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html import escape
 
 import shiboken6
 from PySide6.QtCore import QBuffer, QRect, QSize
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QFontInfo, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from ellipsa.analysis.scene import Scene
@@ -14,11 +16,10 @@ from ellipsa.analysis.selection import Selection
 from ellipsa.data.errors import InputError
 from ellipsa.plots.figure import Figure
 from ellipsa.plots.map import MapFigure
-from ellipsa.plots.theme import Theme
+from ellipsa.plots.theme import Theme, font
 
 SCREEN_DPI = 96
 MAX_PIXELS = 100_000_000
-MIN_SIDE = 240
 _INCHES_A_METRE = 39.37
 
 
@@ -71,7 +72,9 @@ def to_svg(figure: Figure, size: PictureSize, title: str) -> bytes:
     svg.setTitle(title)
     with _disposing(figure), QPainter(svg) as painter:
         figure.paint_into(painter, size.width, size.height, vector=True)
-    return bytes(buffer.data().data())
+    # Qt writes its own name for the font, which a browser would take for an unknown one with serifs.
+    family = f'font-family="{escape(QFontInfo(font()).family())}, Helvetica, Arial, sans-serif"'
+    return re.sub(rb'font-family="[^"]*"', family.encode(), buffer.data().data())
 
 
 def encoded(image: QImage, kind: str = "PNG", quality: int = -1) -> bytes:

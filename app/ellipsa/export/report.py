@@ -34,10 +34,10 @@ PAGE_WIDTH = 680
 _MAX_PICTURED_DISJUNCTS = 20
 _MAX_PICTURED_BATCHES = 30
 _MAX_HTML_BYTES = 1_450_000
-_WHOLE_MAP = PictureSize(PAGE_WIDTH, 440)
-_FINDING_MAP = PictureSize(440, 340)
+_WHOLE_MAP = PictureSize(PAGE_WIDTH, 500)
+_FINDING_MAP = PictureSize(440, 320)
 _CHART_WIDTH = 230
-_SHRINKING = ((1, 90), (1, 75), (0.75, 70), (0.6, 60), (0.5, 50), (0.4, 30), (0.25, 20))  # scale, quality
+_SHRINKING = ((1, 80), (1, 60), (0.75, 70), (0.6, 60), (0.5, 50), (0.4, 30), (0.25, 20))  # scale, quality
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,11 @@ def _drawings(analysis: Analysis, view: View) -> Iterator[tuple[str, float, Draw
         yield (
             f"disjunct-{index}",
             share,
-            partial(_map, replace(scene, rings=(scene.rings[index],)), _FINDING_MAP),
+            partial(
+                _map,
+                replace(scene, rings=tuple(ring for ring in scene.rings if ring.disjunct == index)),
+                _FINDING_MAP,
+            ),
         )
         yield f"disjunct-{index}-columns", share, partial(_chart, finding.comparisons)
 

@@ -22,7 +22,19 @@ from .file_dialogs import ask_files, ask_folder
 from .help import TERMS
 from .split_dialog import ask_split
 from .state import State
-from .widgets import Card, Scrolled, button, column, dropped_paths, holder, label, row, tip
+from .widgets import (
+    Card,
+    Scrolled,
+    button,
+    column,
+    dropped_paths,
+    explained,
+    folded,
+    label,
+    row,
+    styled_frame,
+    tip,
+)
 
 _FLAGS = {"shifted": ("▲ Shifted", "alert"), "no shift found": ("● No shift found", "good")}
 _PAGE = 30
@@ -31,7 +43,8 @@ _TREND_HEIGHT = 104
 
 class BatchPanel(QWidget):
     def __init__(self, state: State, theme: Theme) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self._state, self._theme = state, theme
         self._shown: object = None
         self._page = 0
@@ -40,8 +53,8 @@ class BatchPanel(QWidget):
         self._trend: TrendChart | None = None
         self.cards: list[Card] = []
         self._undo = button("Undo", state.undo, flat=True)
-        add = QPushButton(
-            "Add ▾", flat=True, toolTip=tip("Add batches. You can also drop files or a folder here.")
+        add = explained(
+            QPushButton("Add ▾", flat=True), "Add batches. You can also drop files or a folder here."
         )
         menu = QMenu(add)
         menu.addAction("Files…", self.browse)
@@ -65,7 +78,7 @@ class BatchPanel(QWidget):
         self.add(ask_folder(self, "Add a folder of batches"))
 
     def split(self) -> None:
-        if self._state.analysis and (project := ask_split(self, self._state.analysis)):
+        if self._state.analysis and (project := ask_split(self, self._state.jobs, self._state.analysis)):
             self._state.change(project, undo="splitting")
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -124,10 +137,13 @@ class BatchPanel(QWidget):
             flag += f", {finding.size_word}"
         heading = row(label(finding.name, "strong"), label(flag, tone, TERMS["Batch"], wrap=False))
         heading.setStretch(0, 1)
-        notices = f" ({wording.count(len(finding.notices), 'notice')})" if finding.notices else ""
-        summary = label(finding.summary + notices, "" if finding.verdict == "shifted" else "muted")
+        lines = [] if finding.verdict == "no shift found" else [label(finding.summary)]
+        if finding.notices:
+            lines.append(
+                label(wording.count(len(finding.notices), "notice"), "muted", " ".join(finding.notices))
+            )
         card = Card(
-            f"{finding.name}: {flag}", heading, summary, details=partial(self._details, index, finding)
+            f"{finding.name}: {flag}", heading, *lines, details=partial(self._details, index, finding)
         )
         card.pressed.connect(partial(self._toggle, index))
         return card
@@ -144,13 +160,8 @@ class BatchPanel(QWidget):
                 label(accuracy, "muted", "How often the ellipsoids predict the label of held-out rows.")
             )
         if finding.adjusted_p_value is not None:
-            evidence = holder(column(*(label(text, "muted") for text in finding.evidence), spacing=3))
-            evidence.hide()
-            title = f"Evidence ({wording.p_value(finding.adjusted_p_value)}) ▾"
-            layout.addWidget(
-                button(title, lambda: evidence.setVisible(evidence.isHidden()), TERMS["p-value"], True)
-            )
-            layout.addWidget(evidence)
+            title = f"Evidence ({wording.p_value(finding.adjusted_p_value)})"
+            layout.addLayout(folded(title, TERMS["p-value"], *(label(t, "muted") for t in finding.evidence)))
         if len(finding.unusual):
             select = partial(self._state.select, Selection(finding.unusual, "unusual"))
             layout.addWidget(
@@ -201,6 +212,4 @@ def _drop_zone() -> QFrame:
     lines = [label("Drop later files here", "strong"), label("to see which have shifted, and how.", "muted")]
     for line in lines:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    zone = QFrame(objectName="dropZone")
-    zone.setLayout(column(*lines, margin=26, spacing=2))
-    return zone
+    return styled_frame("dropZone", column(*lines, margin=26, spacing=2))

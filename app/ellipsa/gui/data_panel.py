@@ -81,7 +81,7 @@ class DataPanel(QWidget):
         self.notices: tuple[str, ...] | None = None
 
         reading = button(
-            "Reading…",
+            "Preview…",
             self.ask_reading,
             "Preview the file, and set its separator, header row and more.",
             True,

@@ -1,5 +1,6 @@
 """The side panel's ranked small disjuncts, and the doubtful rows that are listed apart from them."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,7 @@ from ellipsa.plots.theme import Theme
 
 from .help import TERMS
 from .state import State
-from .widgets import Card, Scrolled, button, column, holder, label, row
+from .widgets import Card, Item, Scrolled, button, column, folded, label, row
 
 _NONE_FOUND = "No small group of rows lies away from its class by more than chance would give."
 _CHANCE = "Groups that the partition proposed and the test rejected."
@@ -30,12 +31,16 @@ class DisjunctPanel(QWidget):
         super().__init__()
         self._state, self._theme = state, theme
         self._shown: object = None
-        self._heading = label(tone="heading", help=TERMS["Small disjunct"])
-        self._list = Scrolled()
+        self._heading = label(tone="heading", help=TERMS["Small disjunct"], wrap=False)
+        self.cards_list = Scrolled()
         self.cards: list[Card] = []
-        self.setLayout(column(self._heading, self._list, margin=10))
+        self.setLayout(column(self._heading, self.cards_list, margin=10))
         state.analysis_changed.connect(self.refresh)
         state.selection_changed.connect(self._follow_selection)
+
+    @property
+    def needed_height(self) -> int:
+        return self.cards_list.needed_height + self._heading.sizeHint().height() + 28
 
     def refresh(self) -> None:
         analysis = self._state.analysis
@@ -49,10 +54,10 @@ class DisjunctPanel(QWidget):
         self._heading.setText("SMALL DISJUNCTS" + (f" ({len(analysis.found)})" if analysis.found else ""))
         self.cards = [self._card(index, finding) for index, finding in enumerate(analysis.found)]
         if analysis.disjuncts is None:
-            self._list.fill(label(waiting, "muted"))
+            self.cards_list.fill(label(waiting, "muted"))
             return
-        cards = self.cards or [label("None found", "strong"), label(_NONE_FOUND, "muted")]
-        self._list.fill(*cards, column(*self._doubtful(analysis, analysis.disjuncts), spacing=0))
+        cards: Sequence[QWidget] = self.cards or [label("None found", "strong"), label(_NONE_FOUND, "muted")]
+        self.cards_list.fill(*cards, column(*self._doubtful(analysis, analysis.disjuncts), spacing=0))
         self._follow_selection()
 
     def _card(self, index: int, finding: Finding) -> Card:
@@ -73,10 +78,10 @@ class DisjunctPanel(QWidget):
             spacing=3,
         )
 
-    def _doubtful(self, analysis: Analysis, findings: DisjunctFindings) -> list[QWidget]:
+    def _doubtful(self, analysis: Analysis, findings: DisjunctFindings) -> list[Item]:
         conflicts = np.concatenate([np.arange(0), *findings.conflicts])
         unusual = np.arange(0) if analysis.unusual_rows is None else analysis.unusual_rows
-        widgets: list[QWidget] = [
+        widgets: list[Item] = [
             button(
                 f"{name.capitalize()} ({len(rows):,})",
                 partial(self._state.select_reference_rows, Selection(rows, name)),
@@ -91,13 +96,8 @@ class DisjunctPanel(QWidget):
             if len(rows)
         ]
         if findings.chance:
-            rejected = holder(column(*map(self._chance_card, findings.chance)))
-            rejected.hide()
-            title = f"Could be chance ({len(findings.chance)}) ▾"
-            widgets += [
-                button(title, lambda: rejected.setVisible(rejected.isHidden()), _CHANCE, True),
-                rejected,
-            ]
+            cards = map(self._chance_card, findings.chance)
+            widgets.append(folded(f"Could be chance ({len(findings.chance)})", _CHANCE, *cards))
         return widgets
 
     def _chance_card(self, finding: Finding) -> Card:
@@ -118,4 +118,4 @@ class DisjunctPanel(QWidget):
 
     def _follow_selection(self) -> None:
         selection = self._state.selection
-        self._list.choose(self.cards, selection.disjunct if selection else None)
+        self.cards_list.choose(self.cards, selection.disjunct if selection else None)

@@ -83,7 +83,7 @@ class Documents(QObject):
             return False
         self._saved, self._path = saved, path
         remember_file(path)
-        self._status.showMessage(f"Saved {path}")
+        self._status.announce(f"Saved {path}")
         self._follow()
         return True
 

@@ -14,7 +14,7 @@ from ellipsa.plots.theme import Theme
 from .appearance import tint
 from .help import TERMS
 from .state import State
-from .widgets import Scrolled, button, column, holder, label, row, tip
+from .widgets import Scrolled, button, column, explained, holder, label, row, tip
 
 _ABOUT = (
     "Compares SEP-C and OCClustE with a standard classifier on rows that they were not fitted on, "
@@ -81,7 +81,8 @@ class EvaluationTab(QWidget):
         )
         grid.addWidget(label("Balanced", "muted", TERMS["Balanced accuracy"], False), 0, 2, right)
         for index, method in enumerate(evaluation.methods):
-            choose = QRadioButton(method.name, checked=index == 0, toolTip=tip("Show its confusion matrix."))
+            choose = explained(QRadioButton(method.name), "Show its confusion matrix.")
+            choose.setChecked(index == 0)
             choose.clicked.connect(partial(self._fill_matrix, evaluation, index))
             grid.addWidget(choose, index + 1, 0)
             for place, score in enumerate((method.accuracy, method.balanced_accuracy), start=1):
@@ -89,9 +90,8 @@ class EvaluationTab(QWidget):
         return grid
 
     def _empty_matrix(self, classes: tuple[str, ...]) -> QTableWidget:
-        matrix = QTableWidget(
-            len(classes), len(classes), accessibleName="Confusion matrix", tabKeyNavigation=False
-        )
+        matrix = explained(QTableWidget(len(classes), len(classes)), name="Confusion matrix")
+        matrix.setTabKeyNavigation(False)
         matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         matrix.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         matrix.setCornerButtonEnabled(False)

@@ -71,7 +71,7 @@ class Exports(QObject):
         if scene := self._scene_on_screen():
             figure = map_figure(scene, self._state.selection, current_theme())
             QApplication.clipboard().setImage(to_image(figure, self._size_on_screen()))
-            self._status.showMessage("Copied the picture")
+            self._status.announce("Copied the picture")
 
     def picture(self, path: Path, size: PictureSize, svg: bool = False) -> None:
         scene, selection, theme = self._scene_on_screen(), self._state.selection, current_theme()
@@ -127,7 +127,7 @@ class Exports(QObject):
         if analysis := self._state.analysis:
             self._lanes.add(lane := f"export {path}")
             self._state.jobs.start(
-                lane, lambda job: write(job, analysis), lambda _: self._status.showMessage(f"Wrote {path}")
+                lane, lambda job: write(job, analysis), lambda _: self._status.announce(f"Wrote {path}")
             )
 
     def _ask(self, title: str, ending: str) -> Path | None:

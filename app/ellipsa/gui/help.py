@@ -7,25 +7,29 @@ from .widgets import Scrolled, button, column, label, row
 
 TERMS = {
     "Label": "The column that gives each row its class. Without one, all rows are analysed as one class.",
-    "Partition": "Rows of one class, wrapped in the smallest ellipsoid that holds them. On the map, an outline "
-    "goes round the members as they lie in this view, and bold ones are large.",
-    "Impurities": "How many rows of other classes one ellipsoid may hold. Fewer gives more and smaller ellipsoids.",
-    "Membership": "How well a place or a row fits a class, from 0 to 1. The map is blank where nothing belongs.",
+    "Partition": "Rows of one class, wrapped in the smallest ellipsoid that holds them. "
+    "On the map, an outline goes round the members as they lie in this view, and bold ones are large.",
+    "Impurities": "How many rows of other classes one ellipsoid may hold. "
+    "Fewer gives more and smaller ellipsoids.",
+    "Membership": "How well a place or a row fits a class, from 0 to 1. "
+    "The map is blank where nothing belongs.",
     "Cluster": "A part of one class that has a model of its own, also called a competence area.",
     "Index": "A score for each number of clusters. Automatic weighs several of them.",
-    "Small disjunct": "A compact group of rows of one class that lies away from the rest of it. Models tend to get "
-    "these rows wrong. It is embedded if it lies among another class, and isolated if it lies apart from all.",
-    "p-value": "How often chance alone would give something this striking. It allows for the search, and for "
-    "batches the adjusted value allows for testing several.",
+    "Small disjunct": "A compact group of rows of one class that lies away from the rest of it. "
+    "Models tend to get these rows wrong. "
+    "It is embedded if it lies among another class, and isolated if it lies apart from all.",
+    "p-value": "How often chance alone would give something this striking. "
+    "It allows for the search, and for testing several batches.",
     "Reference": "The table that was opened, which batches are compared with.",
-    "Batch": "Later rows with the same columns. It has shifted if it differs from the reference beyond chance.",
-    "Error concentration": "How much of the error sits in the smallest partitions: 0 if it is spread evenly, "
-    "and 1 if they hold it all.",
-    "Balanced accuracy": "The share of rows classified rightly, averaged over the classes, so that small classes "
-    "count as much as large ones.",
+    "Batch": "Later rows with the same columns. "
+    "It has shifted if it differs from the reference by more than chance explains.",
+    "Error concentration": "How much of the error sits in the smallest partitions: "
+    "0 if it is spread evenly, and 1 if they hold it all.",
+    "Balanced accuracy": "The share of rows classified rightly, averaged over the classes, "
+    "so that small classes count as much as large ones.",
 }
 MAP_KEYS = (
-    "Drag or arrow keys: pan. Wheel, + or -: zoom. 0: show all. Click: select a row, an outline or a number. "
+    "Drag or arrow keys: pan. Wheel, + or -: zoom. 0: fit. Click: select a row, an outline or a number. "
     "Shift and drag: lasso. Esc: clear the selection. Click the legend to hide a class."
 )
 
@@ -48,6 +52,8 @@ def show_about(parent: QWidget) -> None:
     QMessageBox.about(
         parent,
         "About Ellipsa",
-        f"Ellipsa {version('ellipsa')}, under the MIT licence. It works offline and never changes your files.\n\n"
-        "The partitions follow SEP-C, by Niranjan and Rao. The memberships follow OCClustE, by Krawczyk and Cyganek.",
+        f"Ellipsa {version('ellipsa')}, under the MIT licence. "
+        "It works offline and never changes your files.\n\n"
+        "The partitions follow SEP-C, by Niranjan and Rao. "
+        "The memberships follow OCClustE, by Krawczyk and Cyganek.",
     )

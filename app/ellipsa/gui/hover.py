@@ -27,9 +27,8 @@ def hover_lines(canvas: Canvas, point: QPointF, results: RowResults | None) -> l
             wording.count(region.impurities, "impurity", "impurities"),
             Traits(analysis.dataset).of(region.rows),
         ]
-    if hit.row is not None:
-        return _row_lines(scene, hit.row, results)
-    return _membership_lines(scene, *canvas.viewport.place(point))
+    row = [] if hit.row is None else _row_lines(scene, hit.row, results)
+    return row + _membership_lines(scene, *canvas.viewport.place(point))
 
 
 def _row_lines(scene: Scene, row: int, results: RowResults | None) -> list[str]:

@@ -19,7 +19,7 @@ from .help import MAP_KEYS
 from .hover import hover_lines
 from .map_toolbar import MapToolbar
 from .state import State
-from .widgets import column, label, tip
+from .widgets import column, tip
 
 _PAN = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOM = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
@@ -35,9 +35,7 @@ class MapPanel(QWidget):
         self.figure.setAccessibleName("Map")
         self.figure.setAccessibleDescription(MAP_KEYS)
         self.figure.setMinimumHeight(260)
-        self._overview = label(tone="muted")
-        self._overview.setContentsMargins(8, 0, 8, 4)
-        layout = column(self.toolbar, self._overview, self.figure, spacing=0)
+        layout = column(self.toolbar, self.figure, spacing=0)
         layout.setStretchFactor(self.figure, 1)
         self.setLayout(layout)
 
@@ -58,7 +56,6 @@ class MapPanel(QWidget):
         if scene is None:
             return
         if scene is not self.figure.box.drawn:
-            self._overview.setText(scene.analysis.overview)
             self._look_at(state.view.zoom if scene.view.plane == state.view.plane else None)
         self.figure.show_scene(scene, state.selection if state.scene_is_current else None)
 

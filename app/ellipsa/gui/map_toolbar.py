@@ -10,7 +10,7 @@ from ellipsa.analysis.view import Plane
 
 from .help import TERMS
 from .state import State
-from .widgets import Choice, button, caption, column, holder, label, row, tip
+from .widgets import Choice, button, caption, column, explained, holder, label, row
 
 _PLANES: dict[object, str] = {
     "best": "Best separation",
@@ -18,8 +18,8 @@ _PLANES: dict[object, str] = {
     "columns": "Two columns",
 }
 _PLANE_HELP = (
-    "The two directions that the rows are seen from: those that part the classes best, those in which the rows "
-    "vary most, or any two columns in their own units."
+    "The two directions that the rows are seen from: those that part the classes best, those in which the "
+    "rows vary most, or any two columns in their own units."
 )
 
 
@@ -31,29 +31,27 @@ class MapToolbar(QWidget):
             "partitions": button("Partitions", partial(state.show, mode="partitions"), TERMS["Partition"]),
             "membership": button("Membership", partial(state.show, mode="membership"), TERMS["Membership"]),
         }
-        self.lasso = QPushButton(
-            "Lasso", toolTip=tip("Drag round rows to select them. Holding Shift does the same.")
+        self.lasso = explained(
+            QPushButton("Lasso"), "Drag round rows to select them. Holding Shift does the same."
         )
         for toggle in (*self.modes.values(), self.lasso):
             toggle.setCheckable(True)
         self.plane = Choice("View", _PLANE_HELP, letters=13)
-        self.across, self.up = Choice("Across", "The column across."), Choice("Up", "The column up.")
+        self.across, self.up = Choice("Across", "The column across.", 13), Choice("Up", "The column up.", 13)
         self.subject = Choice("Membership of", "All classes, one class, or one of its clusters.", letters=12)
-        self.outlines = QCheckBox(
-            "Outlines", toolTip=tip("Lay the partitions' outlines over the memberships.")
-        )
-        self.classes = QPushButton(
-            "Classes ▾", toolTip=tip("Hide or show classes. A click on the legend does too.")
+        self.outlines = explained(QCheckBox("Outlines"), "Lay the partitions' outlines over the memberships.")
+        self.classes = explained(
+            QPushButton("Classes ▾"), "Hide or show classes. A click on the legend does too."
         )
         self._class_menu = QMenu(self.classes)
         self.classes.setMenu(self._class_menu)
-        self.fit = QPushButton("Fit", toolTip=tip("Undo any panning and zooming."))
+        self.fit = explained(QPushButton("Fit"), "Undo any panning and zooming.")
 
         self._columns = holder(
             row(label("Across", "muted", wrap=False), self.across, label("Up", "muted", wrap=False), self.up)
         )
         self._membership = holder(row(label("Of", "muted", wrap=False), self.subject, self.outlines))
-        self._details = holder(row(self._membership, self._columns, spacing=14))
+        self._details = holder(row(self._membership, self._columns, None, spacing=14))
         modes = row(*self.modes.values(), spacing=2)
         main = row(
             modes,

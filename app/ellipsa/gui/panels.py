@@ -5,10 +5,8 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from ellipsa.plots.theme import Theme
 
-from .batch_panel import BatchPanel
 from .clusters_tab import ClustersTab
 from .data_panel import DataPanel
-from .disjunct_panel import DisjunctPanel
 from .evaluation_tab import EvaluationTab
 from .help import TERMS
 from .map_panel import MapPanel
@@ -16,8 +14,11 @@ from .partitions_tab import PartitionsTab
 from .preferences import preferences
 from .rows_tab import RowsTab
 from .settings_panel import SettingsPanel
+from .side_panel import SidePanel
 from .state import State
 from .widgets import column, holder, tip
+
+_CHART_TAB_HEIGHT = 290
 
 
 class Panels(QWidget):
@@ -27,7 +28,8 @@ class Panels(QWidget):
         self.map = MapPanel(state, theme)
         self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
         self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
-        self.disjuncts, self.batches = DisjunctPanel(state, theme), BatchPanel(state, theme)
+        side = SidePanel(state, theme)
+        self.disjuncts, self.batches = side.disjuncts, side.batches
 
         self.tabs = QTabWidget()
         for tab, name, help in (
@@ -42,24 +44,38 @@ class Panels(QWidget):
         left = column(self.data, self.settings, margin=10, spacing=12)
         left.setStretch(0, 1)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        centre = _splitter("centre", down, (self.map, 460, 3), (self.tabs, 200, 1))
-        side = _splitter("side", down, (self.disjuncts, 290, 1), (self.batches, 370, 1))
+        centre = _splitter("centre", down, (self.map, 470, 3), (self.tabs, 195, 1))
         whole = _splitter("whole", across, (holder(left), 236, 0), (centre, 700, 1), (side, 320, 0))
-        self._splitters = (centre, side, whole)
+        self._splitters = (centre, whole)
         self.setLayout(column(whole))
+        self._usual_sizes: list[int] = []
+        self.tabs.currentChanged.connect(self._make_room)
         for panel in (self.data, self.settings, self.map.toolbar, self.map, self.rows, self.partitions):
             panel.refresh()
         for finding_panel in (self.evaluation, self.disjuncts, self.batches):
             finding_panel.refresh()
 
+    def _make_room(self) -> None:
+        """The tabs with charts need more height than the tables, and give it back afterwards."""
+        centre = self._splitters[0]
+        above, below = centre.sizes()
+        if self.tabs.currentWidget() not in (self.clusters, self.evaluation):
+            centre.setSizes(self._usual_sizes or [above, below])
+            self._usual_sizes = []
+        elif below < _CHART_TAB_HEIGHT:
+            self._usual_sizes = [above, below]
+            centre.setSizes([above + below - _CHART_TAB_HEIGHT, _CHART_TAB_HEIGHT])
+
     def remember_layout(self) -> None:
+        self.tabs.setCurrentWidget(self.rows)
         for splitter in self._splitters:
             preferences().setValue(splitter.objectName(), splitter.saveState())
 
 
 def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
     """Each part is a widget, its first size, and its share of any extra room."""
-    splitter = QSplitter(orientation, objectName=f"layout/{name}", handleWidth=1, childrenCollapsible=False)
+    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+    splitter.setObjectName(f"layout/{name}")
     for index, (widget, _, stretch) in enumerate(parts):
         splitter.addWidget(widget)
         splitter.setStretchFactor(index, stretch)

@@ -15,7 +15,7 @@ from ellipsa.data.table import Table
 
 from .jobs import Job, Jobs
 from .tables import ColumnsModel, TableView
-from .widgets import Choice, column, label, ok_cancel
+from .widgets import Choice, column, explained, label, ok_cancel
 
 _GUESS = -1
 
@@ -48,9 +48,8 @@ class ReadingDialog(QDialog):
             choice.chosen.connect(self._read)
             form.addWidget(label(title, "muted"), 0, place)
             form.addWidget(choice, 1, place)
-        self._header = QSpinBox(
-            minimum=_GUESS, maximum=9999, specialValueText="guess", accessibleName="Header row"
-        )
+        self._header = explained(QSpinBox(minimum=_GUESS, maximum=9999), name="Header row")
+        self._header.setSpecialValueText("guess")
         self._header.setValue(_GUESS if options.header_row is None else options.header_row)
         self._header.valueChanged.connect(self._read)
         form.addWidget(label("Header row (0 for none)", "muted"), 0, 3)

@@ -141,6 +141,7 @@ class RowsTab(QWidget):
         if self._table and self._state.batch:
             text = f"{wording.count(self._table.n_rows, 'row')} of the batch "
         if selection:
-            text = f"{wording.count(len(selection.rows), 'row')} selected{': ' * bool(selection.name)}{selection.name} "
+            text = f"{wording.count(len(selection.rows), 'row')} selected"
+            text += f": {selection.name} " if selection.name else " "
         self._note.setText(self._note.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 270))
         self._show_all.setVisible(self._only is not None)

@@ -9,7 +9,7 @@ from ellipsa.algorithms.occluste.indexes import INDEXES
 
 from .help import TERMS
 from .state import State
-from .widgets import Choice, column, label, row, tip
+from .widgets import Choice, column, explained, label, row
 
 
 class SettingsPanel(QWidget):
@@ -18,17 +18,14 @@ class SettingsPanel(QWidget):
         self._state = state
         self._stops = [0]
         self._pending = False
-        help = tip(TERMS["Impurities"])
-        self.slider = QSlider(
-            Qt.Orientation.Horizontal, toolTip=help, accessibleName="Impurities", pageStep=3
-        )
-        self.impurities = QSpinBox(
-            maximum=10**8, keyboardTracking=False, toolTip=help, accessibleName="Impurities"
-        )
+        self.slider = explained(QSlider(Qt.Orientation.Horizontal), TERMS["Impurities"], "Impurities")
+        self.slider.setPageStep(3)
+        self.impurities = explained(QSpinBox(maximum=10**8), TERMS["Impurities"], "Impurities")
+        self.impurities.setKeyboardTracking(False)
         self.impurities.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.impurities.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.impurities.setFixedWidth(56)
-        self.automatic = QCheckBox("auto", toolTip=tip("Choose the impurities from the size of the table."))
+        self.automatic = explained(QCheckBox("auto"), "Choose the impurities from the size of the table.")
         self.clusters = Choice("Clusters", f"{TERMS['Cluster']} An index can choose how many each class has.")
         clusters = row(label("Clusters", help=TERMS["Cluster"], wrap=False), self.clusters)
         clusters.setStretch(1, 1)

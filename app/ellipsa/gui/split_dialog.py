@@ -1,14 +1,17 @@
 """Asks how to cut one file into batches."""
 
-from pathlib import Path
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
 
 from ellipsa.analysis.project import Project, Source, Split
 from ellipsa.analysis.result import Analysis
+from ellipsa.data.reader import read_table
+from ellipsa.data.table import Table
 
 from .file_dialogs import ask_files
-from .widgets import Choice, button, column, label, ok_cancel, row
+from .jobs import Jobs
+from .widgets import Choice, button, column, explained, label, ok_cancel, row
 
 _ABOUT = (
     "Each value of the column becomes a batch; dates are grouped by period. With runs, the rows are cut into "
@@ -17,26 +20,25 @@ _ABOUT = (
 _SUGGESTED_PARTS = 10
 
 
-def ask_split(parent: QWidget, analysis: Analysis) -> Project | None:
-    dialog = SplitDialog(parent, analysis)
+def ask_split(parent: QWidget, jobs: Jobs, analysis: Analysis) -> Project | None:
+    dialog = SplitDialog(parent, jobs, analysis)
     project = dialog.project if dialog.exec() else None
+    jobs.cancel("preview")
     dialog.deleteLater()
     return project
 
 
 class SplitDialog(QDialog):
-    def __init__(self, parent: QWidget, analysis: Analysis) -> None:
+    def __init__(self, parent: QWidget, jobs: Jobs, analysis: Analysis) -> None:
         super().__init__(parent)
         self.setWindowTitle("Split a file into batches")
-        self._open_project, table = analysis.project, analysis.dataset.table
+        self._jobs, self._open_project = jobs, analysis.project
         self._path = self._open_project.reference[0].path
         self._file = label(tone="strong")
-        date = next((one.name for one in table.columns if one.kind == "date"), None)
+        self._file.setMinimumWidth(220)
         self.column = Choice("Column")
-        self.column.offer({None: "(none: the file's order)", **{name: name for name in table.by_name}}, date)
-        self.in_runs = QCheckBox("Runs of", checked=date is None)
-        self.run = QSpinBox(minimum=10, maximum=10**7, suffix=" rows", accessibleName="Rows in a run")
-        self.run.setValue(int(float(f"{table.n_rows / _SUGGESTED_PARTS:.1g}")))
+        self.in_runs = QCheckBox("Runs of")
+        self.run = explained(QSpinBox(minimum=10, maximum=10**7, suffix=" rows"), name="Rows in a run")
         self.reference_parts = QSpinBox(minimum=1, maximum=9999, prefix="the first ", suffix=" part(s)")
 
         self._form = QFormLayout()
@@ -48,15 +50,11 @@ class SplitDialog(QDialog):
         self.setMinimumWidth(420)
         self.column.chosen.connect(self._follow_column)
         self.in_runs.toggled.connect(self.run.setEnabled)
-        self._follow_column(date)
-        self._use(self._path)
+        self._use(analysis.dataset.table)
 
     @property
     def project(self) -> Project:
-        name = self.column.value
-        split = Split(
-            None if name is None else str(name), self.run.value() if self.in_runs.isChecked() else None
-        )
+        split = Split(self.column.value, self.run.value() if self.in_runs.isChecked() else None)
         if self._path == self._open_project.reference[0].path:
             return self._open_project.with_reference_split(split, self.reference_parts.value())
         return self._open_project.with_batches(Source(self._path, split))
@@ -67,10 +65,17 @@ class SplitDialog(QDialog):
         self.run.setEnabled(name is None)
 
     def _browse(self) -> None:
-        for path in ask_files(self, "Choose the file to split")[:1]:
-            self._use(path)
+        if paths := ask_files(self, "Choose the file to split"):
+            read = partial(read_table, paths[0], self._open_project.options_for(paths[0]))
+            self._jobs.start(
+                "preview", lambda job: read(job.progress("Reading")), self._use, self._file.setText
+            )
 
-    def _use(self, path: Path) -> None:
-        self._path = path
-        self._file.setText(path.name)
-        self._form.setRowVisible(self.reference_parts, path == self._open_project.reference[0].path)
+    def _use(self, table: Table) -> None:
+        self._path = table.path
+        self._file.setText(table.path.name)
+        date = next((one.name for one in table.columns if one.kind == "date"), None)
+        self.column.offer({None: "(none: the file's order)", **{name: name for name in table.by_name}}, date)
+        self._follow_column(date)
+        self.run.setValue(int(float(f"{table.n_rows / _SUGGESTED_PARTS:.1g}")))
+        self._form.setRowVisible(self.reference_parts, table.path == self._open_project.reference[0].path)

@@ -55,7 +55,9 @@ class ColumnsModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY:
-            return self.text(int(self.order[index.row()]), index.column())
+            # The spaces part a left-aligned cell from a right-aligned number before it.
+            gap = "" if self.columns[index.column()].kind == "number" else "  "
+            return gap + self.text(int(self.order[index.row()]), index.column())
         if role == ALIGNMENT:
             return self._alignment(index.column())
         if role == TOOLTIP and self.columns[index.column()].kind != "number":
@@ -71,7 +73,9 @@ class ColumnsModel(QAbstractTableModel):
         column = self.columns[section]
         if role == TOOLTIP:
             return tip(self.meanings.get(column, column.name))
-        return column.name if role == DISPLAY else self._alignment(section) if role == ALIGNMENT else None
+        if role == DISPLAY:
+            return column.name if column.kind == "number" else f" {column.name}"
+        return self._alignment(section) if role == ALIGNMENT else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return RIGHT if self.columns[column].kind == "number" else LEFT
@@ -85,7 +89,9 @@ def sorted_rows(column: Column, rows: Ints, descending: bool) -> Ints:
 
 class TableView(QTableView):
     def __init__(self, model: QAbstractItemModel, name: str) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False, accessibleName=name)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
         self.setModel(model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -114,7 +120,7 @@ class TableView(QTableView):
                 model.text(int(row), place) for row in model.order[:: len(model.order) // _MEASURED_ROWS + 1]
             ]
             widest = max(map(width, [*cells, *column.levels[:20]]), default=0)
-            self.setColumnWidth(place, min(max(width(column.name) + 26, widest + 16), _WIDEST))
+            self.setColumnWidth(place, min(max(width(column.name) + 26, widest + 22), _WIDEST))
 
     def selected_lines(self) -> Ints:
         ranges = self.selectionModel().selection()

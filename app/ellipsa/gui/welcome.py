@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 from ellipsa.resources import ICON, SAMPLES, Sample
 
 from .preferences import recent_files
-from .widgets import Card, button, caption, column, holder, label, row
+from .widgets import Card, button, caption, column, holder, label, row, styled_frame
 
 _WIDTH = 700
 
@@ -28,7 +28,7 @@ class Welcome(QWidget):
         for sample in SAMPLES:
             samples.append(Card(sample.title, label(sample.title, "strong"), label(sample.about, "muted")))
             samples[-1].pressed.connect(partial(open_sample, sample))
-        recent = [
+        recent: list[QWidget] = [
             button(caption(path.name), partial(open_file, path), str(path), flat=True)
             for path in recent_files()
         ]
@@ -50,7 +50,10 @@ class Welcome(QWidget):
 
 def _drop_zone(browse: Callable[[], None]) -> QFrame:
     icon = QLabel(pixmap=QIcon(str(ICON)).pixmap(64))
-    about = "See how its classes lie, which small groups a model will get wrong, and which later batches have shifted."
+    about = (
+        "See how its classes lie, which small groups a model will get wrong, "
+        "and which later batches have shifted."
+    )
     lines = [
         icon,
         label("Drop a CSV here", "title"),
@@ -61,6 +64,4 @@ def _drop_zone(browse: Callable[[], None]) -> QFrame:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
     choose = button("Open a file…", browse)
     choose.setDefault(True)
-    zone = QFrame(objectName="dropZone")
-    zone.setLayout(column(*lines, row(None, choose, None), margin=24, spacing=8))
-    return zone
+    return styled_frame("dropZone", column(*lines, row(None, choose, None), margin=24, spacing=8))

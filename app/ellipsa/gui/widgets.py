@@ -1,11 +1,11 @@
 """Small widgets that the panels share. They show the user's text as text, never as markup."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 Box = TypeVar("Box", bound=QBoxLayout)
+Widget = TypeVar("Widget", bound=QWidget)
 Item = QWidget | QLayout | None
 """None is stretch."""
 
@@ -38,8 +39,24 @@ def caption(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def explained(widget: Widget, help: str = "", name: str = "") -> Widget:
+    """With a tooltip, and a name for screen readers if it shows none itself."""
+    widget.setToolTip(tip(help))
+    widget.setAccessibleName(name)
+    return widget
+
+
+def styled_frame(name: str, layout: QLayout | None = None) -> QFrame:
+    """A frame that the style sheet knows by name."""
+    frame = QFrame()
+    frame.setObjectName(name)
+    if layout:
+        frame.setLayout(layout)
+    return frame
+
+
 def label(text: str = "", tone: str = "", help: str = "", wrap: bool = True) -> QLabel:
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap, toolTip=tip(help))
+    widget = explained(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), help)
     widget.setProperty("tone", tone)
     if wrap:
         widget.setMinimumWidth(1)  # One long word must not widen its panel.
@@ -47,9 +64,17 @@ def label(text: str = "", tone: str = "", help: str = "", wrap: bool = True) -> 
 
 
 def button(text: str, action: Callable[[], object], help: str = "", flat: bool = False) -> QPushButton:
-    widget = QPushButton(text, flat=flat, autoDefault=False, toolTip=tip(help))
+    widget = explained(QPushButton(text, flat=flat, autoDefault=False), help)
     widget.clicked.connect(lambda: action())
     return widget
+
+
+def folded(title: str, help: str, *items: Item) -> QVBoxLayout:
+    """A link that shows and hides `items`."""
+    content = holder(column(*items, spacing=4))
+    content.hide()
+    link = button(f"{title} ▾", lambda: content.setVisible(content.isHidden()), help, flat=True)
+    return column(link, content, spacing=2)
 
 
 def ok_cancel(dialog: QDialog) -> QDialogButtonBox:
@@ -96,16 +121,17 @@ class Choice(QComboBox):
     chosen = Signal(object)
 
     def __init__(self, name: str, help: str = "", letters: int = 8) -> None:
-        super().__init__(toolTip=tip(help), accessibleName=name, minimumContentsLength=letters)
+        super().__init__(minimumContentsLength=letters)
+        explained(self, help, name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._options: dict[object, str] = {}
+        self._options: Mapping[Any, str] = {}
         self.currentIndexChanged.connect(self._report)
 
     @property
-    def value(self) -> object:
+    def value(self) -> Any:
         return list(self._options)[self.currentIndex()]
 
-    def offer(self, options: dict[object, str], value: object) -> None:
+    def offer(self, options: Mapping[Any, str], value: object) -> None:
         with QSignalBlocker(self):
             if list(options.items()) != list(self._options.items()):
                 self._options = options
@@ -120,6 +146,8 @@ class Choice(QComboBox):
 
 class Scrolled(QScrollArea):
     """A column of widgets that scrolls up and down only."""
+
+    content_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -136,6 +164,17 @@ class Scrolled(QScrollArea):
         content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setWidget(content)
         self.verticalScrollBar().setValue(position)
+        self.content_changed.emit()
+
+    @property
+    def needed_height(self) -> int:
+        content = self.widget()
+        return max(content.heightForWidth(self.width()), 0) if content else 0
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.content_changed.emit()
+        return super().viewportEvent(event)
 
     def choose(self, cards: Sequence["Card"], chosen: int | None) -> None:
         for index, card in enumerate(cards):
@@ -156,7 +195,8 @@ class Card(QFrame):
     pressed = Signal()
 
     def __init__(self, name: str, *items: Item, details: Callable[[], QLayout] | None = None) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self._make_details = details
         self._details: QWidget | None = None
         self._layout = column(*items, margin=8, spacing=3)
@@ -191,7 +231,8 @@ class Banner(QFrame):
     """A problem in a sentence, with a button for what to do next."""
 
     def __init__(self) -> None:
-        super().__init__(visible=False)
+        super().__init__()
+        self.hide()
         self.message = label()
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._remedy: Callable[[], object] = self.hide

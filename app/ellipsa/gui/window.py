@@ -34,6 +34,7 @@ class Window(QMainWindow):
         self._waiting: Callable[[Workspace], None] | None = None
         self.banner = Banner()
         self.status = StatusBar(self.jobs)
+        self.status.cancel.hide()  # Loading the libraries cannot be cancelled.
         self.pages = QStackedWidget()
         self.menus = {
             name: self.menuBar().addMenu(f"&{name}") for name in ("File", "View", "Analysis", "Help")

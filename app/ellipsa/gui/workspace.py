@@ -32,7 +32,7 @@ class Workspace(QObject):
         self, jobs: Jobs, pages: QStackedWidget, banner: Banner, status: StatusBar, menus: Mapping[str, QMenu]
     ) -> None:
         super().__init__(jobs)
-        self._pages = pages
+        self._pages, self._status = pages, status
         self.state = State(jobs)
         self.documents = Documents(self.state, pages.window(), banner, status)
         self.exports = Exports(
@@ -43,6 +43,7 @@ class Workspace(QObject):
         self.commands: dict[str, QAction] = {}
         for name, groups in self._commands().items():
             self._add(menus[name], groups)
+        status.cancel.show()
         status.cancel_asked.connect(self.cancel)
         self.state.analysis_changed.connect(self._follow)
         self.state.selection_changed.connect(self._follow)
@@ -67,7 +68,6 @@ class Workspace(QObject):
         self.state.jobs.cancel("sort")
         self.remember_layout()
         old, self.panels = self.panels, Panels(self.state, current_theme())
-        self.panels.tabs.setCurrentIndex(old.tabs.currentIndex())
         self._pages.addWidget(self.panels)
         self._follow()
         old.deleteLater()
@@ -147,6 +147,7 @@ class Workspace(QObject):
         state = self.state
         if state.analysis:
             self._pages.setCurrentWidget(self.panels)
+            self._status.overview.say(state.analysis.overview)
         needs = {
             "Export selected rows…": state.selection is not None,
             "Undo": bool(state.history),

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 
 from ellipsa.analysis.batches import BatchFinding
 from ellipsa.analysis.clusters import ClassClusters
-from ellipsa.analysis.evaluation import Concentration
+from ellipsa.analysis.concentration import Concentration
 
 from .figure import Figure, Text, pen
 from .theme import Theme, colour
@@ -42,8 +42,7 @@ class TrendChart(Figure):
             self._plot.addItem(
                 pg.ScatterPlotItem(order[rows], sizes[rows], symbol=symbol, size=size, pen=None, brush=ink)
             )
-        step = -(-len(batches) // 8)
-        self._plot.getAxis("bottom").name("batch (▲ shifted)", [(n, str(n)) for n in order[::step]])
+        self._plot.getAxis("bottom").name("batch (▲ shifted)", ticks=[(n, str(n)) for n in order])
         self._plot.getAxis("left").name("change")
         top = max(sizes.max(), 0.1)
         self._plot.setRange(xRange=(0.5, len(batches) + 0.5), yRange=(-0.1 * top, 1.15 * top), padding=0)
@@ -80,7 +79,7 @@ class IndexCharts(Figure):
             title.set_text(f"{index} picks {chosen}" + (" (in use)" if index == in_use else ""))
             curve.setData(counts[known], values[known])
             choice.setData(counts[known & (counts == chosen)], values[known & (counts == chosen)])
-            plot.getAxis("bottom").name("", ticks)
+            plot.getAxis("bottom").name(ticks=ticks)
             plot.vb.setBackgroundColor(colour(self.theme.accent, 0.1 if index == in_use else 0))
             low, high = (values[known].min(), values[known].max()) if known.any() else (0, 1)
             margin = 0.2 * (high - low) or 1
@@ -127,7 +126,7 @@ class ErrorCharts(Figure):
         bars.addItem(
             pg.BarGraphItem(x=np.arange(len(sizes)), height=heights, width=0.6, pen=None, brush=theme.accent)
         )
-        bars.getAxis("bottom").name("rows in the partition", list(enumerate(sizes)))
+        bars.getAxis("bottom").name("rows in the partition", ticks=list(enumerate(sizes)))
         bars.getAxis("left").name("errors (%)")
         bars.setRange(xRange=(-0.6, len(sizes) - 0.4), yRange=(0, 1.1 * max(heights.max(), 1)), padding=0)
 

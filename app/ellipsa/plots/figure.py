@@ -14,6 +14,7 @@ from .theme import Theme, colour, font
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_WIDEST_TICK = 100
 
 
 class Figure(pg.GraphicsLayoutWidget):
@@ -55,33 +56,42 @@ class Axis(pg.AxisItem):
     """An axis whose title and named ticks are the user's text, never markup."""
 
     def __init__(self, side: str, theme: Theme) -> None:
-        self._title = ""
-        super().__init__(side, pen=theme.line, textPen=theme.muted, maxTickLength=4)
-        self.setStyle(tickFont=font(11), maxTickLevel=0, tickTextOffset=6, hideOverlappingLabels=True)
+        self._titles: Sequence[str] = ()
+        self._ticks: list[tuple[float, str]] = []
+        super().__init__(side, pen=pen(theme.muted, 1, 0.6), textPen=theme.muted, maxTickLength=4)
+        self.setStyle(
+            tickFont=font(11), maxTickLevel=0, tickTextOffset=4, tickAlpha=1.0, hideOverlappingLabels=True
+        )
         self.setTickDensity(1.3)
         self.enableAutoSIPrefix(False)
         self.label.setFont(font(12))
         self._ink = theme.ink
 
-    def name(self, title: str, ticks: Sequence[tuple[float, str]] = ()) -> None:
-        self._title = title
-        shortened = [(at, elided(text, 11, 110)) for at, text in ticks]
-        # pyqtgraph always draws the first level of ticks, and the second only where there is room.
-        self.setStyle(maxTickLevel=1 if ticks else 0, maxTextLevel=1, textFillLimits=[(0, 0.95)])
-        step = -(-len(ticks) // 10) if ticks else 1
-        self.setTicks([shortened[::step], []] if ticks else None)
-        self._fit_title()
+    def name(self, *titles: str, ticks: Sequence[tuple[float, str]] = ()) -> None:
+        """The first of `titles` that fits is shown."""
+        self._titles = titles
+        self._ticks = [(at, elided(text, 11, _WIDEST_TICK)) for at, text in ticks]
+        self.resizeEvent()
 
     def resizeEvent(self, event: Any = None) -> None:
-        super().resizeEvent(event)
-        if event is not None and self._title:
-            self._fit_title()
-
-    def _fit_title(self) -> None:
         room = self.size().height() if self.orientation == "left" else self.size().width()
-        text = escape(elided(self._title, 12, max(room - 10, 60)))
+        if self._titles or self._ticks:
+            self._fit_title(room)
+            self._fit_ticks(room)
+        super().resizeEvent(event)
+
+    def _fit_title(self, room: float) -> None:
+        fitting = (title for title in self._titles if elided(title, 12, room) == title)
+        text = escape(next(fitting, None) or elided("".join(self._titles[-1:]), 12, max(room, 60)))
         if text != self.labelText:
             self.setLabel(text, color=self._ink)
+
+    def _fit_ticks(self, room: float) -> None:
+        """pyqtgraph would draw named ticks over each other, so as many are left out as need be."""
+        widths = (QFontMetricsF(font(11)).horizontalAdvance(text) + 8 for _, text in self._ticks)
+        each = 13 if self.orientation == "left" else max(widths, default=0)
+        step = int(each * len(self._ticks) / max(room, 1)) + 1
+        self.setTicks([self._ticks[::step]] if self._ticks else None)
 
 
 class Text(pg.GraphicsWidget):

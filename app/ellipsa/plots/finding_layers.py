@@ -13,7 +13,7 @@ from .markers import Marker, draw_markers
 from .row_layers import class_markers
 from .theme import Theme, colour, font
 
-MEMBERSHIP_OPACITY = 0.7
+MEMBERSHIP_OPACITY = 0.58
 BOUNDARY_DASHES = (3, 2)
 SHADOW_DASHES = (1, 2)
 _FILLED_WEIGHT = 0.35
@@ -102,10 +102,11 @@ class OutlinesLayer(Layer):
 class RingsLayer(Layer):
     def draw(self, painter: QPainter, canvas: Canvas) -> None:
         scene, theme = canvas.scene, canvas.theme
-        selected = canvas.selection.disjunct if canvas.selection else None
+        selection = canvas.selection
         markers = class_markers(theme, len(scene.shown) - 1, 6.5, 1, theme.ink)
         for ring, path, badge in reversed(ring_shapes(canvas)):
-            painter.setOpacity(1 if selected in (None, ring.disjunct) and not scene.batch else 0.3)
+            aside = scene.batch or (selection and selection.disjunct != ring.disjunct)
+            painter.setOpacity(0.35 if aside else 1)
             painter.strokePath(path, pen(theme.paper, 4.5, 0.75))
             painter.strokePath(path, pen(theme.ink, 1.7))
             pixels = canvas.viewport.pixels(scene.projection.xy[ring.rows])

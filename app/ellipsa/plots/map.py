@@ -104,7 +104,7 @@ class MapFigure(Figure):
             self._title.set_text(scene.title)
             self._caption.set_text(scene.caption)
             for side, axis in zip(("bottom", "left"), scene.projection.axes, strict=True):
-                self._plot.getAxis(side).name(axis.title, axis.ticks)
+                self._plot.getAxis(side).name(*axis.titles, ticks=axis.ticks)
         self.box.drawn, self.box.selection = scene, selection
         self.legend.describe(scene, selection)
         self.box.update()

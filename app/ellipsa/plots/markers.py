@@ -53,7 +53,7 @@ def draw_markers(
         fields[:, :2] = pixels
         fields[:, 2] = which * cell
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawPixmapFragments(*fragments.drawargs(), sheet)
+        painter.drawPixmapFragments(*fragments.drawargs(), sheet)  # type: ignore[call-arg]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 

@@ -13,6 +13,7 @@ from .theme import Theme
 
 MAX_MARKERS = 22_000
 _MAX_BATCH_MARKERS = 5_000
+_MAX_EDGED = 300
 _PROBED_ROWS = 5_000
 _DENSITY_CELL = 2
 _FADED = 0.3
@@ -72,7 +73,7 @@ class SelectionLayer(Layer):
             draw_markers(painter, _some_pixels(scene.batch.xy[rows], canvas), markers, 0, canvas.vector)
         else:
             xy, classes = scene.projection.xy.take(rows, axis=0), scene.analysis.dataset.y[rows]
-            _draw_classes(painter, canvas, xy, classes, theme.ink)
+            _draw_classes(painter, canvas, xy, classes, theme.ink if len(rows) <= _MAX_EDGED else None)
             if len(rows) == 1:
                 Marker(0, 20, None, edge=theme.ink, edge_width=1.5).draw(
                     painter, *canvas.viewport.pixels(xy[0])

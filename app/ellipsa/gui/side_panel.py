@@ -1,0 +1,38 @@
+"""The small disjuncts over the batches, sharing the height by need."""
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from ellipsa.plots.theme import Theme
+
+from .batch_panel import BatchPanel
+from .disjunct_panel import DisjunctPanel
+from .state import State
+from .widgets import column, styled_frame
+
+_FEWEST_PIXELS = 120
+_SHARE_BESIDE_BATCHES = 0.4
+_LARGEST_SHARE = 0.72
+
+
+class SidePanel(QWidget):
+    def __init__(self, state: State, theme: Theme) -> None:
+        super().__init__()
+        self._state = state
+        self.disjuncts, self.batches = DisjunctPanel(state, theme), BatchPanel(state, theme)
+        self.setLayout(column(self.disjuncts, styled_frame("rule"), self.batches, spacing=0))
+        self.setMinimumSize(300, 300)
+        self.disjuncts.cards_list.content_changed.connect(self._share_height)
+        state.analysis_changed.connect(self._share_height)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_height()
+
+    def _share_height(self) -> None:
+        state = self._state
+        if state.working and state.analysis and state.analysis.disjuncts is None:
+            return  # The batches would jump up and down with every move of the slider.
+        reading_one = state.selection is not None and state.selection.disjunct is not None
+        share = _SHARE_BESIDE_BATCHES if self.batches.cards and not reading_one else _LARGEST_SHARE
+        needed = max(self.disjuncts.needed_height, _FEWEST_PIXELS)
+        self.disjuncts.setFixedHeight(min(needed, int(share * self.height())))

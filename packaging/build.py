@@ -1,0 +1,106 @@
+"""Builds `dist/ellipsa/`, tests it, and packs it: `uv run python packaging/build.py`."""
+
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from ellipsa.resources import ICON, SAMPLES
+
+HERE = Path(__file__).resolve().parent
+DIST, WORK = HERE.parent / "dist", HERE.parent / "build"
+BUNDLE = DIST / ("Ellipsa.app" if sys.platform == "darwin" else "ellipsa")
+PROGRAM = BUNDLE / {"darwin": "Contents/MacOS/ellipsa", "win32": "ellipsa-cli.exe"}.get(
+    sys.platform, "ellipsa"
+)
+# Each export's option and name, and bytes that its file must hold.
+EXPORTS = (
+    ("--json", "results.json", b'"partitions"'),
+    ("--png", "map.png", b"PNG"),
+    ("--svg", "map.svg", b"<svg"),
+    ("--report", "report.html", b"data:image/webp"),
+    ("--report", "report.pdf", b"%PDF"),
+    ("--rows", "rows.csv", b"prediction"),
+    ("--save", "work.ellipsa", b"sha256"),
+)
+
+
+def icon_setting() -> dict[str, str]:
+    """Windows and macOS want the icon in their own formats. On Linux the desktop entry gives it."""
+    if sys.platform == "linux":
+        return {}
+    path, side = (WORK / "ellipsa.ico", 256) if sys.platform == "win32" else (WORK / "ellipsa.icns", 1024)
+    image = QImage(side, side, QImage.Format.Format_ARGB32)
+    image.fill(0)
+    with QPainter(image) as painter:
+        QSvgRenderer(str(ICON)).render(painter)
+    WORK.mkdir(exist_ok=True)
+    require(image.save(str(path)), f"write {path}")
+    return {"ELLIPSA_ICON": str(path)}
+
+
+def build() -> None:
+    command = [sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", HERE / "ellipsa.spec"]
+    subprocess.run(
+        [*command, "--distpath", DIST, "--workpath", WORK], check=True, env=os.environ | icon_setting()
+    )
+    shutil.copy(HERE.parent / "LICENSE", DIST / "ellipsa")
+
+
+def check(folder: Path) -> None:
+    """Runs the bundle in an empty folder, with no Python on its path."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    environment |= {"PATH": "", "NUMBA_CACHE_DIR": str(folder / "kernels")}
+
+    def run(*words: str | Path) -> str:
+        return subprocess.check_output([PROGRAM, *words], cwd=folder, env=environment, encoding="utf-8")
+
+    def kernels() -> dict[Path, int]:
+        return {path: path.stat().st_mtime_ns for path in folder.glob("kernels/**/*.nbc")}
+
+    (reference, *batches), (iris,) = SAMPLES[0].paths, SAMPLES[1].paths
+    require(json.loads(run("inspect", iris))["rows"] == 150, "read a table")
+    outputs = [word for option, name, _ in EXPORTS for word in (option, name)]
+    run("analyze", reference, "--batch", *batches, "--evaluate", *outputs)
+    for _, name, content in EXPORTS:
+        require(content in (folder / name).read_bytes(), f"export {name}")
+
+    compiled = kernels()
+    reopened = json.loads(run("analyze", "work.ellipsa", "--json", "-"))
+    require(
+        bool(reopened["disjuncts"]) and reopened["batches"][-1]["verdict"] == "shifted", "repeat the findings"
+    )
+    require(bool(compiled) and kernels() == compiled, "reuse its compiled kernels")
+    for solver in ("fast", "reference"):
+        partitions = json.loads(run("analyze", iris, "--solver", solver, "--json", "-"))["partitions"]
+        require(
+            sum(partition["size"] for partition in partitions) == 150, f"partition with the {solver} solver"
+        )
+
+
+def require(condition: bool, task: str) -> None:
+    if not condition:
+        sys.exit(f"The bundle failed to {task}.")
+
+
+def pack() -> str:
+    name = f"ellipsa-{version('ellipsa')}-{platform.system()}-{platform.machine()}".lower()
+    return shutil.make_archive(
+        str(DIST / name), "zip" if sys.platform == "win32" else "gztar", DIST, BUNDLE.name
+    )
+
+
+if __name__ == "__main__":
+    build()
+    with TemporaryDirectory() as scratch:
+        check(Path(scratch))
+    size = sum(path.lstat().st_size for path in BUNDLE.rglob("*"))
+    print(f"{BUNDLE} ({size / 1e6:.0f} MB) passed its tests, and is packed as {pack()}")

@@ -1,0 +1,61 @@
+# The PyInstaller recipe for Linux, Windows and macOS. Run it through build.py, which makes the icon.
+import os
+import re
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+
+ROOT = Path(SPECPATH).parent
+ICON = os.environ.get("ELLIPSA_ICON")
+UNUSED_MODULES = [
+    *("highspy", "scs", "matplotlib", "mypy", "pytest", "rich", "pygments", "setuptools", "tkinter"),
+    *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtUiTools"),
+]
+UNUSED_FILES = re.compile(
+    r"Qt/translations|Qt6(Qml|Quick|Pdf|VirtualKeyboard|EglFS|Network)|/(tls|networkinformation|egldeviceintegrations)/"
+    r"|q(vnc|eglfs|linuxfb|minimalegl|vkkhrdisplay|gtk3|pdf|tiff|tuiotouchplugin)\b|virtualkeyboard"
+    r"|sklearn/datasets/(data|images|tests)|/tests/",
+    re.IGNORECASE,
+)
+
+analysis = Analysis(
+    [str(ROOT / "app/ellipsa/cli/__main__.py")],
+    pathex=[str(ROOT / name) for name in ("algorithms", "app", "resources")],
+    datas=[*collect_data_files("ellipsa.resources"), *copy_metadata("ellipsa")],
+    # These are imported by name at run time.
+    hiddenimports=[*collect_submodules("ellipsa.algorithms"), "osqp.ext_builtin"],
+    excludes=UNUSED_MODULES,
+    # numba finds its cache by a kernel's source file.
+    module_collection_mode={"ellipsa.algorithms": "py", "ellipsa.plots.density": "py"},
+)
+binaries, datas = (
+    [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
+    for entries in (analysis.binaries, analysis.datas)
+)
+
+modules = PYZ(analysis.pure)
+programs = {"ellipsa": sys.platform == "linux"}
+if sys.platform == "win32":
+    programs["ellipsa-cli"] = True  # A program without a console window cannot print.
+executables = [
+    EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=ICON)
+    for name, console in programs.items()
+]
+folder = COLLECT(*executables, binaries, datas, name="ellipsa")
+
+if sys.platform == "darwin":
+    kinds = {"Table": ("Viewer", ["csv", "tsv", "txt", "data"]), "Ellipsa project": ("Editor", ["ellipsa"])}
+    documents = [
+        {"CFBundleTypeName": name, "CFBundleTypeRole": role, "CFBundleTypeExtensions": suffixes}
+        for name, (role, suffixes) in kinds.items()
+    ]
+    BUNDLE(
+        folder,
+        name="Ellipsa.app",
+        icon=ICON,
+        bundle_identifier="app.ellipsa",
+        version=version("ellipsa"),
+        info_plist={"CFBundleDocumentTypes": documents, "NSHighResolutionCapable": True},
+    )

@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ellipsa.algorithms.progress import Cancelled
+from ellipsa.analysis import pipeline
+from ellipsa.analysis.pipeline import FINDINGS, analyse, run
+from ellipsa.analysis.project import Project, Source, Split
+from ellipsa.analysis.settings import Settings
+
+
+def test_the_rows_come_first_then_the_partition_then_the_findings(tour_files):
+    steps = list(run(Project((Source(tour_files[0]),)), FINDINGS, lambda *_: None))
+    assert (steps[0].regions, steps[1].disjuncts) == ((), None)
+    assert steps[1].regions is steps[-1].regions
+    assert None not in (steps[-1].disjuncts, steps[-1].clusters, steps[-1].batches)
+
+
+def test_reuse_gives_what_a_fresh_run_gives(tour):
+    project = replace(tour.project, settings=Settings(max_impurities=2, index="PC"))
+    reused, fresh = analyse(project, previous=tour), analyse(project)
+    assert reused.dataset is tour.dataset
+    assert reused.overview == fresh.overview != tour.overview
+    assert [b.p_value for b in reused.batches] == [b.p_value for b in fresh.batches]
+    assert [c.n_clusters for c in reused.clusters.classes] == [c.n_clusters for c in fresh.clusters.classes]
+
+
+def test_a_batch_that_changed_on_disk_is_checked_again(tour_files):
+    first = analyse(Project((Source(tour_files[0]),), (Source(tour_files[1]),)))
+    tour_files[1].write_bytes(tour_files[5].read_bytes())
+    second = analyse(first.project.with_batches(Source(tour_files[1])), previous=first)
+    assert [a.batches[0].verdict for a in (first, second)] == ["no shift found", "shifted"]
+
+
+def test_one_methods_failure_leaves_the_others(tour_files, monkeypatch):
+    monkeypatch.setattr(pipeline, "find_clusters", lambda *_: 1 / 0)
+    analysis = analyse(Project((Source(tour_files[0]),)))
+    assert "Finding clusters failed: division by zero" in analysis.notices
+    assert analysis.found
+
+
+@pytest.mark.parametrize("stage", ["Reading the file", "Partitioning", "Finding small disjuncts"])
+def test_each_stage_can_be_cancelled(tour_files, stage):
+    titles = set()
+
+    def report(title, _):
+        titles.add(title)
+        if stage in titles:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        analyse(Project((Source(tour_files[0]),)), report=report)
+
+
+def test_the_splitting_column_is_no_feature(write_table):
+    rng = np.random.default_rng(0)
+    week = np.repeat([1, 2, 3, 4], 100)
+    path = write_table({"week": week, "x": rng.normal(3 * (week == 4)), "z": rng.normal(size=400)})
+    analysis = analyse(Project((Source(path),)).with_reference_split(Split("week"), 2))
+    assert analysis.dataset.roles["week"] == "ignored"
+    assert [batch.verdict for batch in analysis.batches] == ["no shift found", "shifted"]

@@ -1,0 +1,52 @@
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ellipsa.analysis.pipeline import FINDINGS, analyse
+from ellipsa.analysis.project import Project, Source
+from ellipsa.resources import SAMPLES
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture
+def tour_files(tmp_path):
+    """A copy of the tour: the reference, then three clean and two shifted batches."""
+    return [Path(shutil.copy(path, tmp_path)) for path in SAMPLES[0].paths]
+
+
+@pytest.fixture(scope="session")
+def tour():
+    """The tour's finished analysis."""
+    reference, *batches = map(Source, SAMPLES[0].paths)
+    project = Project((reference,), tuple(batches))
+    return analyse(project, {*FINDINGS, "model", "memberships"})
+
+
+@pytest.fixture
+def write_table(tmp_path):
+    """Writes named columns as a CSV, and gives its path."""
+
+    def write(columns, name="table.csv"):
+        pd.DataFrame(columns).to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def hostile_file(write_table):
+    """Names and values that are markup, formulas and other scripts."""
+    rng = np.random.default_rng(0)
+    y = np.arange(120) % 2
+    columns = {
+        "<b>größe</b> & co": (rng.normal(size=120) + 3 * y - 5).round(2),
+        "=SUM(A1)": rng.normal(size=120).round(2),
+        "種類": rng.choice(["@cmd", "+x", "<img src=x>"], 120),
+        "class": np.where(y, "<script>alert(1)</script>", "=1+1"),
+    }
+    return write_table(columns, "<i>odd&name.csv")

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+from PySide6.QtGui import QColor
+
+from ellipsa.analysis.pipeline import analyse
+from ellipsa.analysis.project import Project, Source
+from ellipsa.analysis.scene import build_scene
+from ellipsa.analysis.view import View
+from ellipsa.export.picture import PictureSize, map_figure, to_image
+from ellipsa.plots.density import density_image
+from ellipsa.plots.theme import LIGHT
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+def places_of(class_id, scene):
+    """The x of each pixel above the legend that has the class's colour."""
+    image = to_image(map_figure(scene, None, LIGHT), PictureSize(600, 400, 96))
+    rgb = np.array(image.constBits()).reshape(400, 600, 4)[:320, :, 2::-1].astype(int)
+    return np.nonzero(np.abs(rgb - QColor(LIGHT.classes[class_id]).getRgb()[:3]).sum(axis=2) < 100)[1]
+
+
+@pytest.mark.parametrize("n_rows", [300, 40_000])
+def test_rows_are_drawn_where_they_lie_and_can_be_hidden(write_table, n_rows):
+    rng = np.random.default_rng(0)
+    y = np.arange(n_rows) % 2
+    path = write_table({"x": 1e9 + rng.normal(12 * y), "z": rng.normal(size=n_rows), "class": y})
+    analysis = analyse(Project((Source(path),)), ())
+    scene = build_scene(analysis, View())
+    assert places_of(0, scene).max() < 340 < places_of(1, scene).min()
+    assert len(places_of(1, build_scene(analysis, View(hidden=("1",))))) == 0
+
+
+def test_density_shows_the_class_mix_and_the_crowding():
+    xy = np.array([[0.5, 1.5]] * 100 + [[1.5, 0.5]], float)
+    palette = np.array([[200, 0, 0, 1], [0, 0, 200, 1]], np.float32)
+    image = density_image(xy, np.array([0] * 75 + [1] * 26), palette, (0.0, 2.0, 0.0, 2.0), (2, 2))
+    assert image[0, 0, :3].tolist() == [150, 0, 50]
+    assert image[0, 0, 3] > image[1, 1, 3] > image[0, 1, 3] == 0
