@@ -1,4 +1,4 @@
-"""Reading a large table against a bare `pandas.read_csv`: time, memory, and the longest hold on other threads."""
+"""Reading a large table against a bare `pandas.read_csv`: time, memory and the longest stall."""
 
 import argparse
 import multiprocessing

@@ -100,6 +100,17 @@ def test_row_names_from_r(read):
     assert table.column("height").values.tolist() == HEIGHTS
 
 
+def test_columns_lined_up_with_spaces_or_tabs(read):
+    spaced = read("tree height  girth  kind\n" + ROWS.replace(",", "    "))
+    assert spaced.column("tree height").values.tolist() == HEIGHTS
+    tabbed = read((HEADER + ROWS).replace(",", "\t").replace("\t5.", "\t\t5."))
+    assert tabbed.column("girth").values[1] == 5.5 and not tabbed.notices
+
+
+def test_stray_quotes_that_join_rows_get_a_notice(read):
+    assert "stray quote" in said(read(HEADER + ROWS + '1.5,2.5,"oak\n3.5,4.5,elm"\n' + ROWS))
+
+
 def test_total_as_a_category_stays(read):
     assert read("brand,price,kind\nShell,1.5,a\nTotal,1.25,b\nShell,1.75,b\nTotal,2.5,a\n").n_rows == 4
 
@@ -226,6 +237,8 @@ class TestLateInTheFile:
         (gzip.compress((HEADER + ROWS).encode())[:-12], {}, "damaged"),
         (gzip.compress(b"a" * 3_000_000), {}, "line of more than"),
         (HEADER + ROWS.replace(".", ","), {}, "3 names, but the rows have 5 cells"),
+        ("x\n1,5\n2,5\n3,25\n", {}, "1 name, but the rows have 2 cells"),
+        ("height,girth\n" + ROWS, {}, "2 names, but the rows have 3 cells"),
         (HEADER + ROWS * 2 + ROWS.replace(".", ","), {}, "Many rows"),
         ((HEADER + "1,2,é\n").encode("cp1252"), {"encoding": "utf-8"}, "Set the encoding"),
         (HEADER + ROWS, {"encoding": "hex"}, "not a known encoding"),

@@ -42,7 +42,7 @@ class Batch:
 
 
 def read_batch(path: Path | str, dataset: Dataset, progress: Progress = silent) -> Batch:
-    """Reads with the overrides that the reference needed, unless the file fits better without them."""
+    """Reads with the overrides that the reference needed, unless the file fits better without."""
     overrides = replace(dataset.options, label=None, roles={})
     if dataset.table.reading.header_row == 0:
         overrides = replace(overrides, header_row=0)
@@ -64,8 +64,8 @@ def conform(table: Table, dataset: Dataset, progress: Progress = silent) -> Batc
     matches = _match(table, dataset)
     if not matches:
         raise InputError(
-            f"{table.name} has none of the reference's columns. It has {excerpts(list(table.by_name))}, where "
-            f"the reference has {excerpts(list(dataset.roles))}. Check that it is the right file."
+            f"{table.name} has none of the reference's columns. It has {excerpts(list(table.by_name))}, "
+            f"where the reference has {excerpts(list(dataset.roles))}. Check that it is the right file."
         )
     columns, notices = _convert(table, dataset, matches, part(progress, 0.0, 0.4))
     matched = {column.name for column in matches.values()}
@@ -182,8 +182,8 @@ def _blank_notices(column: Column, reference: Column, row_numbers: Ints) -> list
         return []
     return [
         f"{quoted(column.name)} has more blanks: {column.missing:,} of {n_rows:,} cells are missing "
-        f"({row_list(row_numbers[column.absent])}), against {reference.missing:,} of {len(reference.values):,} "
-        "in the reference."
+        f"({row_list(row_numbers[column.absent])}), against {reference.missing:,} of "
+        f"{len(reference.values):,} in the reference."
     ]
 
 
@@ -197,6 +197,5 @@ def _constant_notices(column: Column, reference: Column, row_numbers: Ints) -> l
     if not len(rows):
         return []
     was = f"always {excerpts(constant)}" if constant else "empty"
-    return [
-        f"{quoted(column.name)} was {was} in the reference, and now has {_values_in(column, rows, row_numbers)}."
-    ]
+    now = _values_in(column, rows, row_numbers)
+    return [f"{quoted(column.name)} was {was} in the reference, and now has {now}."]

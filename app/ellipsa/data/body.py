@@ -49,7 +49,7 @@ class Body:
         self._name, self._blocks, self._parsing = name, blocks, parsing
         self._separator, self._width = layout.separator, len(layout.names)
         self._first_row = self._next_row = layout.first_row
-        self._notes, self._short, self._long = Tally(), Tally(), Tally()
+        self._notes, self._short, self._long, self._joined = Tally(), Tally(), Tally(), Tally()
 
     def __iter__(self) -> Iterator[tuple[pd.DataFrame, Ints]]:
         for text in self._blocks:
@@ -73,10 +73,8 @@ class Body:
         facts = [
             (self._notes, "Skipped as notes or comments: {}."),
             (self._short, f"Fewer than {width}, so read from the left with the rest missing: {{}}."),
-            (
-                self._long,
-                f"More than {width}, so skipped: {{}}. Put quotes round cells that hold the separator.",
-            ),
+            (self._long, f"More than {width}, so skipped: {{}}. Quote the cells that hold the separator."),
+            (self._joined, "Quotes join lines that look like rows into one: {}. Remove any stray quote."),
         ]
         return [sentence.format(tally) for tally, sentence in facts if tally.n_rows]
 
@@ -93,16 +91,18 @@ class Body:
         )
 
     def _parse_regular(self, data: bytes) -> pd.DataFrame | None:
-        """The block's rows, if each line is one row of the right width.
+        """The block's rows, if each line is blank or one row of the right width.
 
         pandas refuses a long row but pads a short one in silence, so the separators are counted too.
         """
         characters = np.frombuffer(data, np.uint8)
-        n_lines = int(np.count_nonzero(characters == ord("\n")))
+        line_ends = characters == ord("\n")
+        n_lines = int(np.count_nonzero(line_ends))
         if self._separator != " ":
+            n_filled = n_lines - np.count_nonzero(line_ends[1:] & line_ends[:-1])
             quoted_text = b"".join(data.split(b'"')[1::2]) if b'"' in data else b""
             n_separators = np.count_nonzero(characters == ord(self._separator))
-            if n_separators - quoted_text.count(self._separator.encode()) != n_lines * (self._width - 1):
+            if n_separators - quoted_text.count(self._separator.encode()) != n_filled * (self._width - 1):
                 return None
         try:
             frame = self._parse(data, self._separator)
@@ -149,19 +149,24 @@ class Body:
         try:
             for cells in split_lines(lines(), self._separator):
                 if len(taken) > 1:
-                    # An unclosed quote swallows the rows after it, and only a strict reading tells.
-                    list(split_lines(taken, self._separator, strict=True))
+                    self._check_quotes(taken, cells)
                 taken.clear()
                 yield cells
         except csv.Error:
             raise InputError(
-                f"Row {self._next_row} of {self._name} opens a quote that is not closed, or has a cell of more "
-                f"than {csv.field_size_limit():,} characters: {excerpt(taken[0].strip())}. Mend that row."
+                f"Row {self._next_row} of {self._name} opens a quote that is not closed, or has a cell of "
+                f"more than {csv.field_size_limit():,} characters: {excerpt(taken[0].strip())}. Mend it."
             ) from None
+
+    def _check_quotes(self, lines: list[str], cells: list[str]) -> None:
+        """A stray quote swallows the rows after it. A strict reading raises, unless a second one ends it."""
+        list(split_lines(lines, self._separator, strict=True))
+        if self._width > 2 and all(line.count(self._separator) == self._width - 1 for line in lines):
+            self._joined.add(self._next_row, cells)
 
     def _refuse_many_long_rows(self) -> None:
         if self._long.n_rows > max(2, MOST_LONG_ROWS * (self._next_row - self._first_row)):
             raise InputError(
-                f"Many rows of {self._name} have more than {count(self._width, 'cell')}: {self._long}. Set the "
-                "separator, or save the file with quotes round the cells that hold it."
+                f"Many rows of {self._name} have more than {count(self._width, 'cell')}: {self._long}. "
+                "Set the separator, or save the file with quotes round the cells that hold it."
             )

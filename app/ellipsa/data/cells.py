@@ -140,7 +140,7 @@ def number_text(value: float) -> str:
 
 
 def spelling_key(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or a final full stop, and for `1`, `1.0` and `1,0`."""
+    """Equal for texts that differ only in case, spacing or a final full stop, and for `1` and `1.0`."""
     key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     key = re.sub(r"(?<=[^\W\d])\.$", "", key)
     number = re.sub(r",(?=[0-9]{1,2}$)", ".", key)

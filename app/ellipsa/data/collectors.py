@@ -64,7 +64,7 @@ class TextCollector:
 
 
 class NumberCollector:
-    """Takes what pandas could read as numbers, reads the other cells itself, and keeps those that are words."""
+    """Takes what pandas read as numbers, reads the other cells itself, and keeps those that are words."""
 
     def __init__(self, sample: set[str], rule: DecimalRule) -> None:
         self._rule = rule
@@ -129,7 +129,7 @@ Collector = TextCollector | NumberCollector
 
 
 def collector_for(cells: Sequence[str], rule: DecimalRule) -> Collector:
-    """Chosen by a column's first cells. A wrong choice costs time only, as roles are guessed from all rows."""
+    """Chosen by a column's first cells. The role is guessed later, from all of them."""
     sample = {cell for cell in set(cells) if cell.lower() not in NO_NUMBER}
     if 2 * sum(map(is_number, sample)) >= len(sample) and not are_codes(sample):
         return NumberCollector(sample, rule)

@@ -50,8 +50,8 @@ class DecimalRule:
         written = "1,234" if votes["?,"] > votes["?."] else "1.234"
         value, _ = quantity(written, mark) or (0.0, "")
         return (
-            f"{quoted(name)} has numbers written like {written}, which can be read in two ways. That one would be "
-            f"read as {number_text(value)}. Set the decimal mark to {DECIMALS[other]} if that is wrong."
+            f"{quoted(name)} has numbers that can be read in two ways: {written} is taken as "
+            f"{number_text(value)}. Set the decimal mark to {DECIMALS[other]} if that is wrong."
         )
 
 

@@ -97,8 +97,8 @@ class Encoder:
         if self.reduced:
             notices.append(
                 f"The table is wide, so its {count(len(self.scales), 'column')} were reduced to "
-                f"{count(len(self.names), 'principal component')}, which keep {self.kept_variance:.0%} of the "
-                "variation. Ignore the columns that do not matter to see the others in full."
+                f"{count(len(self.names), 'principal component')}, which keep {self.kept_variance:.0%} "
+                "of the variation. Ignore the columns that do not matter to see the others in full."
             )
         return notices
 

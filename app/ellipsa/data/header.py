@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ellipsa.data.cells import NO_NUMBER, is_sign, quantity
+from ellipsa.data.cells import NO_NUMBER, is_number, is_sign, quantity
 from ellipsa.data.dates import is_date
 from ellipsa.data.records import Record, is_comment
 from ellipsa.data.roles import LABEL_WORDS
@@ -90,8 +90,11 @@ class HeaderFinder:
 
     def lacks_index_name(self, header: Record) -> bool:
         """R writes row names in the first column, and no name for that column."""
+        if not 2 <= len(header.cells) == self.used - 1:
+            return False
         row_names = {record.cells[0] for record in self._body}
-        return len(header.cells) == self.used - 1 and len(row_names) == len(self._body)
+        measured = any(is_number(name) and not name.isdecimal() for name in row_names)
+        return len(row_names) == len(self._body) and not measured
 
     def _uncommented(self, record: Record) -> Record:
         """numpy and others write the names as a comment. `#` and `# of rooms` can be names themselves."""

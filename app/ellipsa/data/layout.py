@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ellipsa.data import limits
 from ellipsa.data.cells import is_number
@@ -38,7 +38,7 @@ class Layout:
 
 
 def read_head(blocks: Iterator[str]) -> tuple[str, str | None]:
-    """The first blocks, without the `sep=` line that a spreadsheet hides, and the separator that it declares."""
+    """The first blocks, without the `sep=` line that Excel hides, and the separator that it declares."""
     text = ""
     while len(text) < HEAD_CHARACTERS and (block := next(blocks, None)):
         text += block
@@ -61,15 +61,14 @@ def find_layout(name: str, text: str, options: ReadOptions, declared: str | None
     if width > limits.MAX_COLUMNS:
         raise limits.exceeded(name, limits.MAX_COLUMNS, "columns")
     finder = HeaderFinder(below, width)
-    if options.header_row is None:
-        header = finder.find() if len(below) > 1 or any(map(is_number, below[0].cells)) else below[0]
-    else:
-        header = below[0] if options.header_row else None
+    header = _header(name, text, separator, below, finder, options.header_row)
     data = _data_records(records, header, finder)
     if not data:
         raise InputError(f"{name} has a header but no rows of data. Open a file with rows under the names.")
-    names, notices = _names(name, header, finder, guessed=options.header_row is None)
+    names, notices = _names(header, finder, guessed=options.header_row is None)
     names += [""] * (width - len(names))
+    if len(names) == 1:
+        notices.append("Only one column was found. Set the separator if there are more.")
     skipped = [r for r in records if r.number < data[0].number and (not header or r.number != header.number)]
     if skipped:
         notices.append(
@@ -103,25 +102,46 @@ def _data_records(records: Sequence[Record], header: Record | None, finder: Head
     return []
 
 
-def _names(
-    name: str, header: Record | None, finder: HeaderFinder, guessed: bool
-) -> tuple[list[str], list[str]]:
+def _header(
+    name: str, text: str, separator: str, records: Sequence[Record], finder: HeaderFinder, chosen: int | None
+) -> Record | None:
+    if chosen is not None:
+        return records[0] if chosen else None
+    header = finder.find() if len(records) > 1 or any(map(is_number, records[0].cells)) else records[0]
+    if header and separator == " " and header.used > finder.used:
+        if (aligned := _aligned(header, text)).used != finder.used:
+            raise _mismatch(name, header, finder.used)
+        return aligned
+    if header and len(header.cells) < finder.used and not finder.lacks_index_name(header):
+        raise _mismatch(name, header, finder.used)
+    return header
+
+
+def _aligned(header: Record, text: str) -> Record:
+    """In columns lined up with spaces, a single space can be part of a name."""
+    line = text.split("\n", header.line + 1)[header.line]
+    return replace(header, cells=re.split(r"\s{2,}|\t", line.strip()))
+
+
+def _names(header: Record | None, finder: HeaderFinder, guessed: bool) -> tuple[list[str], list[str]]:
     """The header's cells in line with the rows, and the notices about them."""
     if header is None:
-        return [], [
-            "No header was found, so the columns are numbered. Set the header row if there is one."
-        ] * guessed
+        notice = "No header was found, so the columns are numbered. Set the header row if there is one."
+        return [], [notice] if guessed else []
     names = [" ".join(cell.split()) for cell in header.cells[: header.used]]
     if finder.lacks_index_name(header):
         return ["", *names], ["The header is one name short, so the first column is read as row names."]
-    if guessed and len(header.cells) < finder.used:
-        raise InputError(
-            f"Row {header.number} of {name} has {count(len(names), 'name')}, but the rows have {finder.used} cells. "
-            "If numbers or texts hold the separator, save the file with quotes or another separator. "
-            f"Otherwise set the header row to {header.number} to read it as it is, or to 0 for no header."
-        )
     if guessed and 2 * sum(map(is_number, names)) > len(names):
-        return names, [
-            f"Row {header.number} is read as names, though it holds numbers. Set the header row to 0 if it is data."
-        ]
+        notice = (
+            f"Row {header.number} holds numbers but is read as names. If it is data, set the header row to 0."
+        )
+        return names, [notice]
     return names, []
+
+
+def _mismatch(name: str, header: Record, width: int) -> InputError:
+    return InputError(
+        f"Row {header.number} of {name} has {count(header.used, 'name')}, but the rows have {width} cells. "
+        "If numbers or texts hold the separator, save the file with quotes or another separator. "
+        f"Otherwise set the header row to {header.number} to read it as it is, or to 0 for no header."
+    )

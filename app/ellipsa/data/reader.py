@@ -45,11 +45,12 @@ def read_table(
     head, declared = read_head(blocks)
     layout = find_layout(path.name, head, options, declared)
     rule = decimal_rule(set(chain.from_iterable(layout.rows)), layout.separator, options, like)
-    collectors = [
-        collector_for([row[place] for row in layout.rows], rule) for place in range(len(layout.names))
-    ]
+    collectors = []
+    for place in range(len(layout.names)):
+        source.report()
+        collectors.append(collector_for([row[place] for row in layout.rows], rule))
     data = chain([head.split("\n", layout.first_line)[-1]], blocks)
-    row_numbers, notices = _collect(path.name, data, layout, rule, collectors)
+    row_numbers, notices = _collect(source, data, layout, rule, collectors)
 
     names, columns = _distinct_names(layout), []
     for name in names:
@@ -89,7 +90,7 @@ def table_files(folder: Path | str) -> list[Path]:
 
 
 def _collect(
-    name: str, blocks: Iterator[str], layout: Layout, rule: DecimalRule, collectors: Sequence[Collector]
+    source: Source, blocks: Iterator[str], layout: Layout, rule: DecimalRule, collectors: Sequence[Collector]
 ) -> tuple[Ints, list[str]]:
     """Feeds the rows to the collectors. Returns their numbers, and notices about irregular lines."""
     parsing = {
@@ -97,6 +98,7 @@ def _collect(
         "dtype": {place: each.dtype for place, each in enumerate(collectors) if each.dtype},
         "na_values": {place: each.blanks for place, each in enumerate(collectors)},
     }
+    name = source.path.name
     body = Body(name, blocks, layout, parsing)
     row_numbers, n_rows = [], 0
     for frame, numbers in body:
@@ -106,6 +108,7 @@ def _collect(
         if n_rows * len(collectors) > limits.MAX_CELLS:
             raise limits.exceeded(name, limits.MAX_CELLS, "cells")
         for collector, (_, cells) in zip(collectors, frame.items(), strict=True):
+            source.report()
             collector.add(cells)
         if sum(collector.text_bytes for collector in collectors) > limits.MAX_TEXT:
             raise limits.exceeded(name, limits.MAX_TEXT, "bytes of distinct text")

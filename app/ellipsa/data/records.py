@@ -87,7 +87,8 @@ def usual_width(records: Sequence[Record]) -> int:
 
 
 def guess_separator(text: str) -> str:
-    present = [separator for separator in SEPARATORS_BY_PREFERENCE if separator in text]
+    # Runs of tabs, which line columns up, count as spaces.
+    present = [mark for mark in SEPARATORS_BY_PREFERENCE if mark in text or (mark == " " and "\t" in text)]
     if len(present) < 2 and present != [" "]:
         return next(iter(present), ",")
     fits = {separator: _fit(head_records(text, separator)) for separator in present}

@@ -49,7 +49,11 @@ class Source:
         self.path = path
         self.encoding = encoding
         """None for as long as the file has been ASCII, which is the same in every encoding."""
-        self._progress = progress
+        self._progress, self._share = progress, 0.0
+
+    def report(self) -> None:
+        """Reports the share read so far. Slow work on a block calls this too, so that it can be cancelled."""
+        self._progress(self._share)
 
     def __iter__(self) -> Iterator[str]:
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
@@ -84,7 +88,7 @@ class Source:
             ) from None
         except UnicodeError:
             raise InputError(
-                f"{self.path.name} is not all {self.encoding} text. Set the encoding, or save the file as UTF-8."
+                f"{self.path.name} is not all {self.encoding} text. Set the encoding, or save it as UTF-8."
             ) from None
 
     def _encoding_of(self, block: bytes) -> str:
@@ -118,7 +122,8 @@ class Source:
                     total += len(block)
                     if total > limits.MAX_BYTES:
                         raise limits.exceeded(name, limits.MAX_BYTES, "bytes")
-                    self._progress(min(1.0, file.tell() / size) if size else 0.0)
+                    self._share = min(1.0, file.tell() / size) if size else 0.0
+                    self.report()
                     yield block
                 yield b""
         except FileNotFoundError:

@@ -64,8 +64,8 @@ def _date_notices(column: Column) -> tuple[str, ...]:
     if order is None or order.certain:
         return ()
     return (
-        f"The dates in {quoted(column.name)}, such as {column.levels[0]}, fit both day first and month first. "
-        f"They were read {'day' if order.day_first else 'month'} first; write them as 2024-01-31 if that is wrong.",
+        f"The dates in {quoted(column.name)}, such as {column.levels[0]}, can be read in two ways. They were "
+        f"read {'day' if order.day_first else 'month'} first. Write them as 2024-01-31 if that is wrong.",
     )
 
 

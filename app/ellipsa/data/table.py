@@ -19,6 +19,7 @@ from ellipsa.data.wording import excerpts, quoted
 Kind = Literal["number", "text", "date"]
 Rows = Ints | Bools | Sequence[int] | slice
 
+NAMES_SHOWN = 20
 NATURAL_SORT_LIMIT = 20_000
 
 
@@ -94,7 +95,7 @@ class Column:
         lookup = np.append(new_codes, -1).astype(np.int32)
         return replace(self, values=lookup[self.values], levels=tuple(levels))
 
-    def as_text(self) -> "Column":
+    def as_text(self, decimal: str = ".") -> "Column":
         """A number column as coded text, with its words put back. Other columns are returned as they are."""
         if self.kind != "number":
             return self
@@ -102,11 +103,11 @@ class Column:
         numbers, inverse = np.unique(self.values[present], return_inverse=True)
         codes = np.full(len(present), -1, np.int32)
         codes[present] = inverse
-        levels = [number_text(float(number)) for number in numbers]
+        levels = [number_text(float(number)).replace(".", decimal) for number in numbers]
         if self.words:
             codes = np.where(self.words.absent, codes, self.words.values + len(levels))
             levels += self.words.levels
-        return Column(self.name, "text", codes, tuple(levels))
+        return Column(self.name, "text", codes, tuple(levels), decimal=decimal)
 
 
 def blank_column(name: str, kind: Kind, n_rows: int) -> Column:
@@ -134,9 +135,8 @@ class Table:
 
     def column(self, name: str) -> Column:
         if name not in self.by_name:
-            raise InputError(
-                f"{self.name} has no column {quoted(name)}. Its columns are {excerpts(list(self.by_name), 20)}."
-            )
+            names = excerpts(list(self.by_name), NAMES_SHOWN)
+            raise InputError(f"{self.name} has no column {quoted(name)}. Its columns are {names}.")
         return self.by_name[name]
 
     def take(self, rows: Rows, name: str | None = None) -> "Table":
@@ -170,7 +170,8 @@ def _stack(parts: Sequence[Column]) -> Column:
                 [part.words or blank_column(part.name, "text", len(part.values)) for part in parts]
             )
         return replace(first, values=np.concatenate([part.values for part in parts]), words=words)
-    parts = [part.as_text() for part in parts]
+    decimal = next(part.decimal for part in parts if part.kind != "number")
+    parts = [part.as_text(decimal) for part in parts]
     codes: dict[str, int] = {}
     values = [
         part.recoded([codes.setdefault(level, len(codes)) for level in part.levels], ()).values

@@ -23,6 +23,7 @@ def listing(items: Sequence[str], at_most: int = 3) -> str:
 
 def excerpt(text: str) -> str:
     """A cell or a line in quotes, cut short if it is long."""
+    text = text.replace("\n", " ")
     return quoted(text if len(text) <= LONGEST_EXCERPT else text[: LONGEST_EXCERPT - 1] + "…")
 
 
