@@ -15,6 +15,7 @@ from ellipsa.data.wording import excerpt
 from .wording import number, percent
 
 _CLEAR_CORRELATION_CHANGE = 0.1
+_FEWER_VALUES = 0.7
 _MOST_RANKED_ROWS = 100_000
 
 
@@ -96,7 +97,8 @@ def _spread(pair: ColumnPair, change: Change) -> str | None:
     highs = pair.measure(lambda cells: np.quantile(cells, 0.9))
     word = "more" if change.effect > 0 else "less"
     if change.aspect is Aspect.RANK_SPREAD and _bears_out(highs[0] - lows[0], highs[1] - lows[1], change):
-        return f"{pair.name} varies {word} (middle 80% {from_to(lows[1], highs[1])}, reference {from_to(lows[0], highs[0])})"
+        then, now = map(from_to, lows, highs)
+        return f"{pair.name} varies {word} (80% of rows within {now}, reference {then})"
     deviations = pair.measure(np.std)
     if _bears_out(*deviations, change):
         return f"{pair.name} varies {word} (standard deviation {from_to(*deviations)})"
@@ -145,8 +147,9 @@ def _ties(pair: ColumnPair, change: Change) -> str | None:
         return None
     rng = np.random.default_rng(0)
     distinct = [len(np.unique(rng.choice(cells, n, replace=False))) for cells in (before, after)]
-    if distinct[1] < 0.7 * distinct[0]:
-        return f"{pair.name} takes fewer distinct values ({distinct[1]:,} in {n:,} rows, reference {distinct[0]:,})"
+    if distinct[1] < _FEWER_VALUES * distinct[0]:
+        figures = f"{distinct[1]:,} in {n:,} rows, reference {distinct[0]:,}"
+        return f"{pair.name} takes fewer distinct values ({figures})"
     counts = np.unique(before, return_counts=True)[1]
     usual, unseen = np.count_nonzero(counts == 1) / len(pair.before), np.isin(after, before, invert=True)
     if change.effect < 0 and unseen.sum() / len(pair.after) > usual:

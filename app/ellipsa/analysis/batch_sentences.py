@@ -58,9 +58,10 @@ class Account:
             "class mix": self._class_clause(),
         }
         told = {kind: clause for kind in kinds if (clause := about_rows.get(kind))}
-        by_column = self._column_clauses[: 1 if len(told) > 1 else _COLUMNS_IN_SUMMARY]
-        if by_column and (more := len(self.result.columns) - len(by_column)):
-            by_column[-1] += f", and {count(more, 'more column')} changed"
+        shown = list(self._column_clauses.items())[: 1 if len(told) > 1 else _COLUMNS_IN_SUMMARY]
+        by_column = [clause for clause, _ in shown]
+        if shown and (more := set(self.result.columns).difference(*(named for _, named in shown))):
+            by_column[-1] += f", and {count(len(more), 'more column')} changed"
         leading = [told.pop(kinds[0])] if kinds and kinds[0] in told else []
         clauses = [*leading, *by_column, *told.values()]
         if self._many_unusual:
@@ -90,18 +91,19 @@ class Account:
         )
 
     @cached_property
-    def _column_clauses(self) -> list[str]:
-        """One for each of the first responsible columns. A pair of columns is spoken of once."""
-        clauses: list[str] = []
-        spoken_for: set[float] = set()
+    def _column_clauses(self) -> dict[str, set[int]]:
+        """A clause for each of the first responsible columns, with the columns that it names."""
+        clauses: dict[str, set[int]] = {}
         for column in self.result.columns[:_COLUMNS_IN_EVIDENCE]:
-            for change in sorted(self._changes_of(column), key=_appeal, reverse=True):
-                if column in spoken_for and change.aspect.kind == "relations":
-                    continue
+            changes = sorted(self._changes_of(column), key=_appeal, reverse=True)
+            if any(column in named for named in clauses.values()):  # as a partner, so its relations are told
+                changes = [change for change in changes if change.aspect.kind != "relations"]
+            for change in changes:
                 if clause := column_clause(change, self.columns):
-                    clauses.append(clause)
-                    if change.aspect is Aspect.CORRELATION:
-                        spoken_for.add(change.detail)
+                    clauses[clause] = {
+                        column,
+                        int(change.detail) if change.aspect is Aspect.CORRELATION else column,
+                    }
                     break
         return clauses
 
@@ -160,13 +162,14 @@ class Account:
     def _ellipsoid_sentences(self, found: EllipsoidEvidence) -> str:
         owner = "" if found.label is None else f" {quoted(self.classes[found.label])}"
         grown, usual = found.expansion, found.usual_expansion
+        moves = [number(expansion.center_move, 2) for expansion in (grown, usual)]
+        ratios = [f"{number(e.smallest_ratio, 2)} to {number(e.largest_ratio, 2)}" for e in (grown, usual)]
         return (
-            f"The ellipsoid round {len(found.members):,}{owner} rows gets {count(len(found.batch_rows), 'batch row')}. "
-            f"The largest KS distance along its axes is {found.ks:.2f}, where up to {found.usual_ks:.2f} is usual "
-            f"({p_value(found.ks_p_value)}). To take in {count(found.n_added, 'row')}, its centre moves "
-            f"{number(grown.center_move, 2)} standard deviations (usual: {number(usual.center_move, 2)}) and its "
-            f"eigenvalues are multiplied by {number(grown.smallest_ratio, 2)} to {number(grown.largest_ratio, 2)} "
-            f"(usual: {number(usual.smallest_ratio, 2)} to {number(usual.largest_ratio, 2)})."
+            f"The ellipsoid round {len(found.members):,}{owner} rows is the closest for "
+            f"{count(len(found.batch_rows), 'batch row')}. The largest KS distance along its axes is "
+            f"{found.ks:.2f}, where up to {found.usual_ks:.2f} is usual ({p_value(found.ks_p_value)}). "
+            f"To take in {count(found.n_added, 'row')}, its centre moves {moves[0]} standard deviations "
+            f"(usually {moves[1]}) and its eigenvalues are multiplied by {ratios[0]} (usually {ratios[1]})."
         )
 
 
@@ -175,10 +178,13 @@ def _appeal(change: Change) -> float:
     return max(change.support, 0.1) * _PLAINNESS.get(change.aspect, _LEAST_PLAIN) * discount
 
 
-def lost_clauses(missing: Sequence[str], emptied: Sequence[str]) -> list[str]:
+def lost_summary(missing: Sequence[str], emptied: Sequence[str], changed: Sequence[str]) -> str:
+    """Every row is odd without a column, so this leaves out what the test says of rows."""
     clauses = []
     if missing:
         clauses.append(f"{listing(missing)} {'is' if len(missing) == 1 else 'are'} missing from the batch")
     if emptied:
         clauses.append(f"{listing(emptied)} {'has' if len(emptied) == 1 else 'have'} no values")
-    return clauses
+    if changed:
+        clauses.append(f"{listing(changed)} also changed")
+    return "; ".join(clauses)

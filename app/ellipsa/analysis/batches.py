@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Ints, sample_rows
+from ellipsa.algorithms.arrays import Ints
 from ellipsa.algorithms.progress import Progress, part, silent
 from ellipsa.algorithms.shift.compare import FEWEST_BATCH_ROWS, compare_batch
 from ellipsa.algorithms.shift.diagnosis import LARGE
-from ellipsa.algorithms.shift.reference import FEWEST_REFERENCE_ROWS, Reference, fit_reference
+from ellipsa.algorithms.shift.reference import FEWEST_REFERENCE_ROWS, Reference, fit_reference, rows_to_test
 from ellipsa.algorithms.shift.result import ShiftResult
 from ellipsa.data.batch import Batch
 from ellipsa.data.conversion import as_categories
@@ -17,7 +17,7 @@ from ellipsa.data.table import Column
 
 from .batch_columns import ColumnPair, cells_of
 from .batch_finding import BatchFinding, Shift, adjust, unreadable
-from .batch_sentences import Account, lost_clauses
+from .batch_sentences import Account, lost_summary
 from .comparison import ColumnComparison, compare_column
 from .settings import Settings
 from .wording import count
@@ -25,7 +25,6 @@ from .wording import count
 __all__ = ["BatchFinding", "Monitor", "adjust", "fit_monitor", "unreadable"]
 
 _COLUMNS_COMPARED = 3
-_MOST_REFERENCE_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +46,9 @@ class Monitor:
         lost = (*batch.missing_columns, *batch.emptied_columns)
         if not lost:
             return finding
-        summary = "; ".join(lost_clauses(batch.missing_columns, batch.emptied_columns))
-        # Every row is odd without the column, so the rest of the test's account would mislead.
-        shift = Shift(summary, ("columns",), lost, certain=True)
+        others = [name for name in finding.columns if name not in lost]
+        summary = lost_summary(batch.missing_columns, batch.emptied_columns, others)
+        shift = Shift(summary, ("columns",), (*lost, *others), certain=True)
         return replace(finding, verdict="shifted", shift=shift, size=max(finding.size, LARGE))
 
     def _untested(self, batch: Batch) -> BatchFinding:
@@ -100,7 +99,7 @@ class Monitor:
 
 def fit_monitor(dataset: Dataset, settings: Settings, progress: Progress = silent) -> Monitor:
     watched = (*dataset.features, *_constants(dataset))
-    sampled = sample_rows(dataset.table.n_rows, _MOST_REFERENCE_ROWS, settings.seed)
+    sampled = rows_to_test(dataset.table.n_rows, len(watched), settings.seed)
     reference = None
     if len(sampled) >= FEWEST_REFERENCE_ROWS:
         rows = np.column_stack([cells_of(column.take(sampled)) for column in watched])

@@ -14,6 +14,7 @@ _FEWEST_IN_TAILS = np.array([4.5, 9.5, 0, 0])
 _WILD_SHARE = 0.005
 _MOST_VALUES = 10
 _MOST_CATEGORIES = 40
+_VALUES_IN_ALL = 4_000
 _FEWEST_TIES = 3
 
 
@@ -43,14 +44,16 @@ def rank_columns(rows: Floats, categorical: Bools, counted: Bools) -> RankedColu
     values = np.ascontiguousarray(rows.T)
     scores = np.zeros((4, *values.shape), np.float32)
     thresholds = np.full((len(values), 2, len(_TAIL_SHARES)), np.nan)
-    common = []
+    common, allowed = [], max(1, _VALUES_IN_ALL // len(values))
     for j, column in enumerate(values):
         present = ~np.isnan(column)
         distinct, which = np.unique(column[present], return_inverse=True)
-        counts = np.bincount(which, counted[present])
+        counts = np.bincount(which, counted[present]).astype(np.float64)
         frequent = np.flatnonzero(counts >= _FEWEST_TIES)
         frequent = frequent[np.argsort(-counts[frequent], kind="stable")]
-        common.append(distinct[frequent[: _MOST_CATEGORIES if categorical[j] else _MOST_VALUES]])
+        common.append(
+            distinct[frequent[: min(_MOST_CATEGORIES if categorical[j] else _MOST_VALUES, allowed)]]
+        )
         if len(distinct) > 1:
             by_value, thresholds[j] = _score_values(distinct, counts)
             cells = slice(None) if present.all() else present

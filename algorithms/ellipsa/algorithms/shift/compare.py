@@ -53,7 +53,7 @@ def compare_batch(
     """Test (m, c) rows coded like the reference's. In `y`, -1 is no label and -2 a class that it lacks."""
     rng = np.random.default_rng([reference.seed, 1])
     y = np.full(len(rows), NO_LABEL) if y is None else y
-    tested = rows_to_test(*rows.shape, rng)
+    tested = rows_to_test(len(rows), rows.shape[1], reference.seed)
     sample = canonical(rows[tested], reference.roundable)
     measures = reference.model.measure(sample, part(progress, 0, 0.2))
     panels, accuracies = _run_panels(reference, sample, y[tested], measures, rng, part(progress, 0.2, 0.6))
@@ -99,10 +99,10 @@ def _run_panels(
     strangers = kept[(kept >= n_training) & ~learnt[kept]]
     pooled = join([reference.held_out.take(slice(n - n_training)), measures]).take(strangers - n_training)
 
-    by_column = chain(column_probes(ranked), relation_probes(ranked, rng))
+    by_column = chain(column_probes(ranked), relation_probes(ranked))
     panels = {
         "pooled": pool.test(by_column, kept, part(progress, 0, 0.6)),
-        "model": pool.test(model_probes(model, pooled, rng), strangers, part(progress, 0.6, 0.9)),
+        "model": pool.test(model_probes(model, pooled), strangers, part(progress, 0.6, 0.9)),
         "duplicates": duplicates_panel(*duplicates_within(repeats.pattern, n), len(rows)),
     }
     labelled = kept[pool.y[kept] != NO_LABEL]

@@ -54,7 +54,7 @@ def change_size(readings: np.ndarray) -> float:
 
 
 def find_changes(readings: np.ndarray) -> tuple[Change, ...]:
-    """The clearest probe of each aspect, column and direction, where it is clear or close to the clearest of all."""
+    """The best probe of each aspect, column and direction, if it is clear or close to the best of all."""
     support = _support(readings)
     if _of(readings, Aspect.CLASS).any():  # labels say more than predictions
         support[_of(readings, Aspect.LIKELY_CLASS)] = -np.inf

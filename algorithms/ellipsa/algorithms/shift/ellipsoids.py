@@ -41,7 +41,7 @@ class EllipsoidEvidence:
     batch_rows: Ints
     """The tested batch rows that belong to it."""
     ks: float
-    """The largest two-sample KS distance along its axes, between those and the held-out rows that belong to it."""
+    """The largest KS distance along its axes, between those and the held-out rows that belong to it."""
     usual_ks: float
     """What 19 clean batches in 20 stay under."""
     ks_p_value: float

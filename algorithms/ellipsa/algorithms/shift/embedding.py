@@ -13,6 +13,7 @@ from ..arrays import Bools, Floats, Ints
 _MOST_LEVELS = 12
 _MOST_COORDINATES = 400
 _LINEAR_RANGE = 4.0
+_FARTHEST = 1e6
 _LEVEL_HEIGHT = 1.5
 _WILD_SHARE = 0.01
 
@@ -34,7 +35,9 @@ class Embedding:
 
     def transform(self, rows: Floats) -> Floats:
         """(n, c) rows to (n, d). A blank number sits at the centre, and wild ones grow as their logarithm."""
-        z = np.nan_to_num((rows[:, self.numbers] - self.center) / self.scale, copy=False)
+        with np.errstate(over="ignore"):
+            z = ((rows[:, self.numbers] - self.center) / self.scale).clip(-_FARTHEST, _FARTHEST)
+        z[np.isnan(z)] = 0
         wild = np.abs(z) > _LINEAR_RANGE
         z[wild] = np.sign(z[wild]) * (_LINEAR_RANGE + np.log1p(np.abs(z[wild]) - _LINEAR_RANGE))
         cells = rows[:, self.level_columns]
@@ -45,9 +48,8 @@ class Embedding:
 def fit_embedding(rows: Floats, categorical: Bools) -> Embedding:
     """Fit on (n, c) rows. A very wide table is represented by an evenly spaced choice of its columns."""
     levels = {j: _frequent_levels(rows[:, j]) for j in np.flatnonzero(categorical)}
-    columns = np.flatnonzero(~np.isnan(rows).all(axis=0) | categorical)
-    width = sum(len(levels[j]) if j in levels else 1 for j in columns)
-    columns = columns[:: max(1, -(-width // _MOST_COORDINATES))]
+    width = np.count_nonzero(~categorical) + sum(map(len, levels.values()))
+    columns = np.arange(0, rows.shape[1], -(-width // _MOST_COORDINATES))
     numbers, categories = columns[~categorical[columns]], columns[categorical[columns]]
     center, scale = _center_and_scale(rows[:, numbers])
     return Embedding(
@@ -66,6 +68,7 @@ def _frequent_levels(cells: Floats) -> Floats:
 
 def _center_and_scale(numbers: Floats) -> tuple[Floats, Floats]:
     """Median and standard deviation without the wildest values, unless only they vary."""
+    numbers = np.where(np.isnan(numbers).all(axis=0), 0, numbers)
     ordered = np.sort(numbers.T, axis=1)
     last = np.count_nonzero(~np.isnan(ordered), axis=1) - 1
     places = np.rint(np.outer([_WILD_SHARE, 0.5, 1 - _WILD_SHARE], last)).astype(int)

@@ -30,11 +30,12 @@ class Mixture:
     """(k, 1)"""
 
     def measure(self, points: Floats) -> tuple[Floats, Floats, Floats]:
-        """For (d, n) points: the log density up to a constant, minus its gradient (d, n), and shares (k, n)."""
+        """For (d, n) points: log density (plus a constant), minus its gradient (d, n), shares (k, n)."""
         log_density, shares, weights, pulls = self.expect(points)
         return log_density, np.einsum("kn,kdn->dn", weights, pulls), shares
 
     def expect(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+        """EM's expectation: log density, shares (k, n), Student weights (k, n) and pulls (k, d, n)."""
         offsets = points - self.means
         pulls = self.precisions @ offsets
         stretch = 1 + np.einsum("kdn,kdn->kn", offsets, pulls) / _FREEDOM

@@ -10,7 +10,7 @@ from .model import Measures, RowModel
 from .probes import Aspect, Probes, squash, standardised, tail_scores
 
 
-def model_probes(model: RowModel, measures: Measures, rng: np.random.Generator) -> Iterator[Probes]:
+def model_probes(model: RowModel, measures: Measures) -> Iterator[Probes]:
     sources, classes = model.embedding.sources, model.class_model.classes
     centred = standardised(measures.coordinates)
     for residuals in (measures.pull, measures.residuals):
@@ -19,8 +19,8 @@ def model_probes(model: RowModel, measures: Measures, rng: np.random.Generator) 
         yield Probes(Aspect.OFFSET, offset, sources)
         yield Probes(Aspect.SCATTER, scatter, columns)
         yield Probes(Aspect.STRETCH, sum_by_source(squash(offset * centred), sources)[0], columns)
-    yield Probes(Aspect.NOVELTY, tail_scores(measures.oddness, rng))
-    yield Probes(Aspect.MISFIT, tail_scores(_misfit(measures), rng))
+    yield Probes(Aspect.NOVELTY, tail_scores(measures.oddness))
+    yield Probes(Aspect.MISFIT, tail_scores(_misfit(measures)))
     yield Probes(Aspect.OCCUPANCY, measures.shares)
     yield Probes(Aspect.LIKELY_CLASS, measures.posterior, details=classes)
 

@@ -51,7 +51,7 @@ class Neighbours:
 
 
 def fit_neighbours(X: Floats, variances: Floats, directions: Floats) -> Neighbours:
-    """Index (t, d) rows with these principal variances and directions. Few rows are whitened only a little."""
+    """Index (t, d) rows with these principal axes. Few rows are whitened only a little."""
     ridge = _SMALLEST_VARIANCE + X.shape[1] / len(X)
     whitener = directions / np.sqrt(variances + ridge) @ directions.T
     points = _on_grid(X @ whitener)

@@ -68,9 +68,7 @@ def run_panel(
     total = float(readings["weight"].sum() + sum(weight for _, weight in joint_axes))
     joints = [Joint(axes, weight / total) for axes, weight in joint_axes if len(axes)]
     weights, one_sided = (readings["weight"] / total).astype(np.float32), _ONE_SIDED[readings["aspect"]]
-    p_value = permutation_p_value(
-        np.vstack(blocks), weights, one_sided, joints, n_batch // block, rng, progress
-    )
+    p_value = permutation_p_value(blocks, weights, one_sided, joints, n_batch // block, rng, progress)
     return Panel(p_value, readings)
 
 

@@ -50,7 +50,7 @@ class Joint:
 
 
 def permutation_p_value(
-    scores: Floats,
+    singles: list[Floats],
     weights: Floats,
     one_sided: Bools,
     joints: list[Joint],
@@ -58,9 +58,9 @@ def permutation_p_value(
     rng: np.random.Generator,
     progress: Progress,
 ) -> float:
-    """The p-value of (k, n) scores whose last `n_batch` rows are the batch's. All weights sum to 1."""
-    n_probes, n_rows = scores.shape
-    scores = np.vstack([scores, *(joint.scores for joint in joints)])
+    """For groups of (k, n) scores whose last `n_batch` rows are the batch's. All weights sum to 1."""
+    n_probes, n_rows = len(weights), singles[0].shape[1]
+    scores = np.vstack([*singles, *(joint.scores for joint in joints)])
     scores -= scores.mean(axis=1, keepdims=True)
     variance, third = np.vecdot(scores, scores) / n_rows, np.vecdot(np.square(scores), scores) / n_rows
     scale, skew = sum_scale_and_skew(variance, third, n_rows, n_batch)

@@ -15,7 +15,8 @@ from ..arrays import Floats
 Kind = Literal["columns", "relations", "class mix", "unseen rows", "accuracy", "duplicates"]
 NO_COLUMN = -1
 _TIED_AT_TOP = 2
-_ODD_ROWS = (0.3, 0.02, 0.006)
+_TAIL_SHAPES = ((0.3, 0.6), (0.02, 1), (0.006, 2))  # where in the ranks the score takes off, and how steeply
+_ROUNDING = 1e-4
 
 
 class Aspect(Enum):
@@ -93,18 +94,19 @@ def standardised(scores: Floats) -> Floats:
     return squash(centred / (np.abs(centred).mean(axis=1, keepdims=True) + 1e-3))
 
 
-def tail_scores(oddness: Floats, rng: np.random.Generator) -> Floats:
-    """(3 k, n) scores from (k, n) measures of oddness: for many slightly odd rows, for some, for a few wild ones.
+def tail_scores(oddness: Floats) -> Floats:
+    """(3 k, n) scores from (k, n) measures of oddness: for many slightly odd rows, some, and a few wild ones.
 
-    Each is the log likelihood ratio of a batch with that share of rows from the far end of the ranks.
+    Each is shaped like the log likelihood ratio of a batch with such rows at the far end of the ranks.
     """
     n_rows = oddness.shape[1]
-    # Equal rows may differ in their last bits by side, so chance must break ties instead.
-    order = np.argsort(1e-3 * rng.random(n_rows) - oddness, axis=1)
     share_odder = (np.arange(n_rows) + _TIED_AT_TOP) / n_rows
-    by_place = np.log1p(np.outer(_ODD_ROWS, share_odder**-1.0) ** np.array([[0.6], [1], [2]])).astype(
-        np.float32
-    )
-    places = np.empty_like(order)
-    np.put_along_axis(places, order, np.arange(n_rows), axis=1)
-    return by_place.take(places, axis=1).reshape(-1, n_rows)
+    by_place = np.array([np.log1p((share / share_odder) ** power) for share, power in _TAIL_SHAPES])
+    scores = np.empty((len(oddness), *by_place.shape), np.float32)
+    for measure, scored in zip(oddness, scores, strict=True):
+        order = np.argsort(-measure)
+        # Equal rows may differ in their last bits by side, so rows that close share their scores.
+        starts = np.flatnonzero(np.diff(measure[order], prepend=np.inf) < -_ROUNDING)
+        sizes = np.diff(starts, append=n_rows)
+        scored[:, order] = np.repeat(np.add.reduceat(by_place, starts, axis=1) / sizes, sizes, axis=1)
+    return scores.reshape(-1, n_rows)

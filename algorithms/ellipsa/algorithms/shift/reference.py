@@ -13,7 +13,8 @@ from .row_scores import RowScale, fit_row_scale
 FEWEST_REFERENCE_ROWS = 30
 _MOST_TRAINING_ROWS = 2_000
 _CELLS_A_SIDE = 400_000
-_ROWS_A_SIDE = (1_500, 50_000)
+_MOST_CELLS_A_SIDE = 2_000_000
+_FEWEST_ROWS, _ENOUGH_ROWS, _MOST_ROWS = 300, 2_000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +38,10 @@ class Reference:
     seed: int
 
 
-def rows_to_test(n_rows: int, n_columns: int, rng: np.random.Generator) -> Ints:
-    """As many rows of one side as the test takes, in random order."""
-    most = int(np.clip(_CELLS_A_SIDE // n_columns, *_ROWS_A_SIDE))
-    return rng.choice(n_rows, min(n_rows, most), replace=False)
+def rows_to_test(n_rows: int, n_columns: int, seed: int) -> Ints:
+    """As many rows of one side as the test takes, in random order. A copy of a table gives the same rows."""
+    most = min(max(_CELLS_A_SIDE // n_columns, _ENOUGH_ROWS), _MOST_CELLS_A_SIDE // n_columns, _MOST_ROWS)
+    return np.random.default_rng(seed).choice(n_rows, min(n_rows, max(most, _FEWEST_ROWS)), replace=False)
 
 
 def fit_reference(
@@ -54,10 +55,9 @@ def fit_reference(
 
     `y` holds class numbers, or -1 for a row without a label.
     """
-    positions = rows_to_test(*rows.shape, np.random.default_rng([seed, 0]))
-    sample = rows[positions].astype(np.float64, copy=False)
-    roundable = roundable_columns(sample)
-    sample = canonical(sample, roundable)
+    positions = rows_to_test(len(rows), rows.shape[1], seed)
+    roundable = roundable_columns(rows[positions].astype(np.float64))
+    sample = canonical(rows[positions], roundable)
     labels = np.full(len(sample), NO_LABEL) if y is None else y[positions]
     categorical = np.zeros(rows.shape[1], bool) if categorical is None else categorical
     keys = row_keys(sample)

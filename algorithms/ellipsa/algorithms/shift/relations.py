@@ -14,7 +14,7 @@ _PAIRS_AT_ONCE = 20
 _MAIN_AXES = 3
 
 
-def relation_probes(ranked: RankedColumns, rng: np.random.Generator) -> Iterator[Probes]:
+def relation_probes(ranked: RankedColumns) -> Iterator[Probes]:
     """Regress each column on the others twice: as it is, for exact formulas, and by rank, for skewed ones."""
     embedding = fit_embedding(ranked.values.T, ranked.categorical)
     linear = np.ascontiguousarray(embedding.transform(ranked.values.T).T, dtype=np.float32)
@@ -24,13 +24,13 @@ def relation_probes(ranked: RankedColumns, rng: np.random.Generator) -> Iterator
     sources = embedding.sources[varies]
     wildest = np.abs(linear[: len(embedding.numbers)]).max(axis=0, keepdims=True, initial=0)
     if wildest.any():
-        yield Probes(Aspect.WILD, tail_scores(wildest, rng))
+        yield Probes(Aspect.WILD, tail_scores(wildest))
     if len(set(sources)) < 2:
         return
     linear, by_rank = _unit_variance(linear[varies]), _unit_variance(by_rank[varies])
     correlation = _correlation(by_rank)
-    yield from _regression_probes(linear, _correlation(linear), sources, rng)
-    yield from _regression_probes(by_rank, correlation, sources, rng)
+    yield from _regression_probes(linear, _correlation(linear), sources)
+    yield from _regression_probes(by_rank, correlation, sources)
     yield from _pair_probes(squash(by_rank), correlation, sources)
     along_axes = standardised(np.linalg.eigh(correlation)[1][:, -_MAIN_AXES:].T.astype(np.float32) @ by_rank)
     yield Probes(Aspect.DIRECTION, np.vstack([along_axes, np.abs(along_axes[-1:])]))
@@ -45,9 +45,7 @@ def _correlation(z: Floats) -> Floats:
     return (z @ z.T).astype(np.float64) / z.shape[1]
 
 
-def _regression_probes(
-    z: Floats, correlation: Floats, sources: Ints, rng: np.random.Generator
-) -> Iterator[Probes]:
+def _regression_probes(z: Floats, correlation: Floats, sources: Ints) -> Iterator[Probes]:
     n_coordinates, n_rows = z.shape
     ridge = 1e-4 + (n_coordinates / n_rows) ** 2
     precision = np.linalg.inv(correlation + ridge * np.eye(n_coordinates))
@@ -60,7 +58,7 @@ def _regression_probes(
     yield Probes(Aspect.OFFSET, offset, sources)
     yield Probes(Aspect.SCATTER, scatter, columns)
     yield Probes(Aspect.SLOPE, slope, columns)
-    yield Probes(Aspect.NOVELTY, tail_scores(scatter.sum(axis=0, keepdims=True), rng))
+    yield Probes(Aspect.NOVELTY, tail_scores(scatter.sum(axis=0, keepdims=True)))
 
 
 def _pair_probes(z: Floats, correlation: Floats, sources: Ints) -> Iterator[Probes]:

@@ -7,26 +7,29 @@ from scipy.special import rel_entr
 
 from ..arrays import Bools, Floats, Ints
 
-_MOST_COPIES = 12
+_MOST_COPIES = 30
 _CHANCE_RECURRENCES = 0.5
+_UNSEEN_COUNT = 0.25
+_FEW_KINDS_OF_ROW = 20
 _COPYING_EVIDENCE = 9.0
 _MATERIAL_DUPLICATES = 0.15
 _DROPPED_BITS = np.uint64(29)  # from a float64's mantissa to a float32's
 _LARGEST_OFFSET = 1e3
+_LARGEST_VALUE = 1e300  # differences must not overflow
 
 
 def roundable_columns(rows: Floats) -> Bools:
     """The columns that vary enough, for their size, to lose nothing in single precision."""
     low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
-    return (low == high) | (np.abs(low) / _LARGEST_OFFSET < high - low)
+    return (low == high) | (np.abs(low) / _LARGEST_OFFSET < high / 2 - low / 2)
 
 
 def canonical(rows: Floats, roundable: Bools) -> Floats:
     """(n, c) rows in which equal values have equal bits, even if one side went through single precision."""
-    rows = np.ascontiguousarray(rows, dtype=np.float64) + 0.0
+    rows = np.ascontiguousarray(rows, dtype=np.float64).clip(-_LARGEST_VALUE, _LARGEST_VALUE) + 0.0
     half = np.uint64(1) << (_DROPPED_BITS - np.uint64(1))
     rounded = ((rows.view(np.uint64) + half) >> _DROPPED_BITS << _DROPPED_BITS).view(np.float64)
-    return np.where(np.isfinite(rows), np.where(roundable, rounded, rows), np.nan)
+    return np.where(np.isnan(rows), np.nan, np.where(roundable, rounded, rows))
 
 
 def row_keys(rows: Floats) -> Ints:
@@ -48,7 +51,7 @@ class Repeats:
     counted: Bools
     """False for all but one of each set of copies."""
     kept: Bools
-    """The rows to test: those counted, and both sides' copies if the batch was taken from the reference."""
+    """The rows to test: those counted, or all if the batch was taken from the reference."""
 
 
 def find_repeats(rows: Floats, keys: Ints, n_reference: int, rng: np.random.Generator) -> Repeats:
@@ -58,17 +61,10 @@ def find_repeats(rows: Floats, keys: Ints, n_reference: int, rng: np.random.Gene
     if copy.any():
         copy[copy] = _too_particular(rows, np.flatnonzero(copy), sizes[pattern[copy]])
     order = rng.permutation(len(rows))
-    counted = ~copy | _first_in(order, pattern)
-    if not _copied_from_reference(pattern, n_reference):
-        return Repeats(pattern, copy, counted, counted)
-    in_batch = np.arange(len(rows)) >= n_reference
-    return Repeats(pattern, copy, counted, ~copy | _first_in(order, 2 * pattern + in_batch))
-
-
-def _first_in(order: Ints, groups: Ints) -> Bools:
-    first = np.zeros(len(groups), bool)
-    first[order[np.unique(groups[order], return_index=True)[1]]] = True
-    return first
+    counted = ~copy
+    counted[order[np.unique(pattern[order], return_index=True)[1]]] = True
+    kept = np.ones(len(rows), bool) if _copied_from_reference(pattern, n_reference) else counted
+    return Repeats(pattern, copy, counted, kept)
 
 
 def _too_particular(rows: Floats, repeated: Ints, n_copies: Ints) -> Bools:
@@ -77,7 +73,7 @@ def _too_particular(rows: Floats, repeated: Ints, n_copies: Ints) -> Bools:
     for column in rows.T:
         values, counts = np.unique(column, return_counts=True)
         elsewhere = counts[np.searchsorted(values, column[repeated])] - n_copies
-        log_expected += np.log((elsewhere + 0.25) / len(rows))
+        log_expected += np.log((np.maximum(elsewhere, np.median(counts) - 1) + _UNSEEN_COUNT) / len(rows))
     return log_expected < np.log(_CHANCE_RECURRENCES)
 
 
@@ -94,13 +90,14 @@ def _copied_from_reference(pattern: Ints, n_reference: int) -> bool:
 def duplicates_within(pattern: Ints, n_reference: int) -> tuple[int, float]:
     """How many batch rows repeat an earlier one that the reference lacks, and a bound on the chance of that.
 
-    A few duplicates are a blemish and not a shift, so they have a p-value of 1.
+    A few duplicates are a blemish and not a shift, and among few kinds of row they are the norm.
+    Both have a p-value of 1.
     """
     sizes = np.bincount(pattern)
     in_batch = np.bincount(pattern[n_reference:], minlength=len(sizes))
     n_batch = len(pattern) - n_reference
     surplus = int((sizes - 1)[in_batch == sizes].sum())
-    if surplus < _MATERIAL_DUPLICATES * n_batch:
+    if surplus < _MATERIAL_DUPLICATES * n_batch or np.count_nonzero(sizes > in_batch) < _FEW_KINDS_OF_ROW:
         return surplus, 1.0
     # Chernoff's bound holds, since sets of rows fall wholly in the batch with negative association.
     sizes, n_sets = np.unique(sizes[sizes > 1], return_counts=True)
