@@ -20,7 +20,9 @@ MANY_CLASS_SETS = [
 
 def parser(description):
     options = argparse.ArgumentParser(description=description)
-    options.add_argument("--data", type=Path, required=True, metavar="DIR", help="folder of the public tables")
+    options.add_argument(
+        "--data", type=Path, required=True, metavar="DIR", help="folder of the public tables"
+    )
     return options
 
 

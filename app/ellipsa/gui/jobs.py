@@ -85,6 +85,11 @@ class Jobs(QObject):
     def status(self) -> tuple[str, float] | None:
         return next((job.status for job in self._lanes.values() if job.status), None)
 
+    @property
+    def threads_alive(self) -> bool:
+        """Also those of cancelled jobs that have yet to notice."""
+        return any(thread.is_alive() for thread in self._threads)
+
     def running(self, lane: str | None = None) -> bool:
         return lane in self._lanes if lane else bool(self._lanes)
 

@@ -1,0 +1,64 @@
+"""Launch to window beside an empty Qt window, and the very first run, with no kernel compiled yet."""
+
+import os
+import subprocess
+import sys
+import time
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from common import print_table
+from ellipsa.resources import SAMPLES
+
+# Each program leaves at once when it reaches the moment that is timed.
+EMPTY_WINDOW = """
+import os
+from PySide6.QtWidgets import QApplication, QMainWindow
+QMainWindow.paintEvent = lambda *_: os._exit(0)
+application = QApplication([])
+window = type("Window", (QMainWindow,), {})()
+window.show()
+application.exec()
+"""
+TO_WINDOW = """
+import os
+from ellipsa.cli.main import main
+from ellipsa.gui.window import Window
+Window.paintEvent = lambda *_: os._exit(0)
+main([])
+"""
+TO_FINDINGS = """
+import os, sys
+from ellipsa.cli.main import main
+from ellipsa.gui.window import Window
+def check(window, _):
+    scene = window.workspace and window.workspace.state.scene
+    if scene and scene.analysis.disjuncts and scene.analysis.clusters and scene.analysis.batches:
+        os._exit(0)
+Window.showEvent = lambda window, _: window.startTimer(20)
+Window.timerEvent = check
+main(sys.argv[1:])
+"""
+
+
+def seconds(program, folder, *words):
+    environment = os.environ | {"NUMBA_CACHE_DIR": folder, "XDG_CONFIG_HOME": folder}
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", program, *words], env=environment, check=True)
+    return time.perf_counter() - start
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        pairs = [(seconds(EMPTY_WINDOW, scratch), seconds(TO_WINDOW, scratch)) for _ in range(7)]
+        first, later = (seconds(TO_FINDINGS, scratch, *SAMPLES[0].paths) for _ in range(2))
+    empty, ellipsa = map(median, zip(*pairs, strict=True))
+    print_table(
+        ["What", "Target", "Seconds"],
+        [
+            ["An empty Qt window", "", empty],
+            ["Launch to window", f"{3 * empty:.2f} (3 times the empty one)", ellipsa],
+            ["The very first run, to the tour's findings and batches", "10", first],
+            ["A later run, to the same", "", later],
+        ],
+    )

@@ -1,0 +1,48 @@
+"""Generated tables of any size, for the speed benchmarks."""
+
+import numpy as np
+import pandas as pd
+
+PLANTED_ROWS = 15
+
+
+def overlapping(n_rows, n_columns=20, n_classes=2, seed=0):
+    """Classes of two correlated modes each that overlap. The first rows are a small group among class 0."""
+    rng = np.random.default_rng(seed)
+    y, mode = rng.integers(n_classes, size=n_rows), rng.integers(2, size=n_rows)
+    centres = rng.normal(size=(n_classes, 2, n_columns)) * 2 / np.sqrt(n_columns)
+    mixing = np.eye(n_columns) + rng.normal(size=(n_columns, n_columns)) * 0.5 / np.sqrt(n_columns)
+    Z = centres[y, mode] + rng.normal(size=(n_rows, n_columns))
+    away = centres[0, 0] - centres[1].mean(axis=0)
+    Z[:PLANTED_ROWS] = centres[0, 0] + 0.5 * away + 0.2 * rng.normal(size=(PLANTED_ROWS, n_columns))
+    y[:PLANTED_ROWS] = 1
+    table = pd.DataFrame((Z @ mixing).round(4), columns=[f"x{i + 1}" for i in range(n_columns)])
+    return table.assign(**{"class": np.char.add("c", y.astype(str))})
+
+
+def categorical(n_rows, n_columns=20):
+    """All but three columns cut into two to six named levels."""
+    table = overlapping(n_rows, n_columns)
+    for place, name in enumerate(table.columns[3:-1]):
+        levels = 2 + place % 5
+        table[name] = pd.qcut(table[name], levels, labels=list("uvwxyz"[:levels]))
+    return table
+
+
+TABLES = {
+    "150 x 4": lambda: overlapping(150, 4),
+    "5,000 x 20": lambda: overlapping(5_000),
+    "100,000 x 20": lambda: overlapping(100_000),
+    "1,000,000 x 20": lambda: overlapping(1_000_000),
+    "2,000 x 1,000": lambda: overlapping(2_000, 1_000),
+    "50,000 x 20, 100 classes": lambda: overlapping(50_000, n_classes=100),
+    "100,000 x 20, categorical": lambda: categorical(100_000),
+}
+
+
+def table_file(name, folder):
+    """Written once, so that a kept folder serves later runs."""
+    path = folder / (name.replace(",", "").replace(" ", "-") + ".csv")
+    if not path.exists():
+        TABLES[name]().to_csv(path, index=False)
+    return path

@@ -1,0 +1,123 @@
+"""The real window: from a drop to the picture and the findings, stalls, cancelling, views and frames."""
+
+import time
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from common import parser, print_table
+from ellipsa.analysis.selection import Selection
+from ellipsa.analysis.view import Plane
+from ellipsa.gui.window import Window
+from ellipsa.plots import picking
+from scale_tables import TABLES, table_file
+
+CANCEL_SHARES = (0.05, 0.2, 0.4, 0.6, 0.8)
+
+
+class Driver:
+    def __init__(self):
+        self.window = Window()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.ticks = []
+        self.wait(lambda: self.window.workspace and self.idle())
+        self.state, self.panels = self.window.workspace.state, self.window.workspace.panels
+
+    def idle(self):
+        return not self.window.jobs.running()
+
+    def wait(self, condition):
+        """Runs the event loop until the condition holds and the window has been painted."""
+        loop, timer = QEventLoop(), QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(lambda: (self.ticks.append(time.perf_counter()), condition() and loop.quit()))
+        timer.start()
+        loop.exec()
+        timer.stop()
+        QApplication.processEvents()
+        return time.perf_counter()
+
+    def open(self, path):
+        """Seconds to the first picture, the drawn partition and all findings, and the longest stall."""
+        state, old = self.state, self.state.scene
+        self.ticks = [start := time.perf_counter()]
+        self.window.open_files([path])
+        picture = self.wait(lambda: state.scene is not old)
+        partition = self.wait(lambda: state.scene.outlines)
+        findings = self.wait(lambda: state.analysis.clusters and state.scene.analysis.disjuncts)
+        self.wait(self.idle)
+        return (
+            picture - start,
+            partition - start,
+            findings - start,
+            max(b - a for a, b in pairwise(self.ticks)),
+        )
+
+    def cancel(self, path, after):
+        """Seconds from Cancel until the workers have stopped."""
+        self.window.open_files([path])
+        due = time.perf_counter() + after
+        start = self.wait(lambda: time.perf_counter() > due)
+        self.window.workspace.cancel()
+        return self.wait(lambda: not self.window.jobs.threads_alive) - start
+
+    def change_view(self, **changes):
+        old, start = self.state.scene, time.perf_counter()
+        self.state.show(**changes)
+        return self.wait(lambda: self.state.scene is not old) - start
+
+    def select(self):
+        """A lasso round the middle of the map."""
+        canvas, start = self.panels.map.figure.box.canvas(), time.perf_counter()
+        corners = np.array([[0.4, 0.4], [0.6, 0.4], [0.6, 0.6], [0.4, 0.6]])
+        self.state.select(
+            Selection(picking.rows_in(canvas, corners * (canvas.viewport.width, canvas.viewport.height)))
+        )
+        QApplication.processEvents()
+        seconds = time.perf_counter() - start
+        self.state.select(None)
+        QApplication.processEvents()
+        return seconds
+
+    def frame(self):
+        figure, start = self.panels.map.figure, time.perf_counter()
+        figure.box.scaleBy((0.93, 0.93))
+        figure.viewport().repaint()
+        return time.perf_counter() - start
+
+
+def measure(driver, path):
+    opening = driver.open(path)
+    names = [column.name for column in driver.state.analysis.dataset.features]
+    planes = (Plane("principal"), Plane("columns", (names[0], names[-1])), Plane())
+    views = [driver.change_view(plane=plane) for plane in planes]
+    views += [driver.change_view(mode=mode) for mode in ("membership", "partitions")]
+    selecting = median(driver.select() for _ in range(5))
+    frame = median(driver.frame() for _ in range(20))
+    cancelling = max(driver.cancel(path, share * opening[2]) for share in CANCEL_SHARES)
+    return [*opening, cancelling, max(views), selecting, frame]
+
+
+def main(arguments, scratch):
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(scratch))
+    paths = {"pima": arguments.data / "pima.csv"}
+    paths |= {name: table_file(name, arguments.keep or scratch) for name in arguments.tables}
+    driver = Driver()
+    lines = [[name, *(f"{seconds:.3f}" for seconds in measure(driver, path))] for name, path in paths.items()]
+    driver.window.close()
+    steps = ["Picture", "Partition", "Findings", "Longest stall", "Cancel", "Slowest view", "Select", "Frame"]
+    print_table(["Seconds", *steps], lines)
+
+
+if __name__ == "__main__":
+    options = parser(__doc__)
+    options.add_argument("--keep", type=Path, metavar="DIR", help="keep the generated tables here")
+    options.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES), metavar="NAME")
+    application = QApplication([])
+    with TemporaryDirectory() as folder:
+        main(options.parse_args(), Path(folder))
