@@ -23,7 +23,7 @@ from ellipsa.data.dataset import Dataset
 from . import wording
 from .settings import Settings
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,19 +123,10 @@ class Clusters:
             return self._fitted[0]
 
     def score(self, X: Floats, progress: Progress = silent) -> RowMemberships:
-        """The memberships of encoded rows X (n, d), of the table or not.
-
-        A row that the ensembles were fitted on is judged by ensembles fitted without it. It would
-        otherwise vouch for itself, and no row of the table would look unusual.
-        """
+        """The memberships of encoded rows X (n, d), of the table or not. None vouches for itself."""
         start = 0 if self._fitted else 0.5
         model = self.model(part(progress, 0, start))
-        fitted, known = _find_rows(X, self.dataset.X[model.rows])
-        log_supports = np.empty((len(X), len(self.classes)))
-        log_supports[fitted] = model.held_out[known]
-        new = np.setdiff1d(np.arange(len(X)), fitted, assume_unique=True)
-        log_supports[new] = model.ensembles.log_supports(X[new], part(progress, start, 1))
-        return self.memberships(log_supports)
+        return self.memberships(model.log_supports(X, part(progress, start, 1)))
 
     def memberships(self, log_supports: Floats) -> RowMemberships:
         """What the classes' log supports (n, k) mean."""
@@ -166,16 +157,6 @@ def find_clusters(
 
 def _sweep_terms(settings: Settings) -> tuple[int, int]:
     return settings.max_clusters, settings.seed
-
-
-def _find_rows(X: Floats, among: Floats) -> tuple[Ints, Ints]:
-    """Which rows of X are also in `among`, and where."""
-    record = np.dtype((np.void, 8 * X.shape[1]))
-    wanted, known = (np.ascontiguousarray(rows, dtype=float).view(record)[:, 0] for rows in (X, among))
-    distinct, first = np.unique(known, return_index=True)
-    places = np.minimum(np.searchsorted(distinct, wanted), len(distinct) - 1)
-    found = np.flatnonzero(distinct[places] == wanted)
-    return found, first[places[found]]
 
 
 def _sampling_notices(classes: tuple[ClassClusters, ...]) -> list[str]:

@@ -140,7 +140,7 @@ def _predict_occluste(X: Floats, y: Ints, new: Floats, settings: Settings, progr
     sweeps = sweep_classes(X, y, settings.max_clusters, settings.seed, part(progress, 0, 0.2))
     clusterings = [sweep.clustering(settings.n_clusters, settings.index) for sweep in sweeps]
     model = occluste.fit_model(X, y, clusterings, settings.seed, part(progress, 0.2, 0.9))
-    return model.probabilities(model.ensembles.log_supports(new, part(progress, 0.9, 1))).argmax(axis=1)
+    return model.predict_proba(new, part(progress, 0.9, 1)).argmax(axis=1)
 
 
 def _result(name: str, rows: Ints, y: Ints, folds: list[Bools], predictions: list[Ints]) -> MethodResult:

@@ -29,7 +29,7 @@ _GRID_PAIRS = 16_000_000
 _GRID_SIDES = (32, 80)
 _FULL_COUNT = 1.2
 """The map nears full strength where this many rows are close by."""
-_STRAY_SHARE = 0.03
+_STRAY_SHARE = 0.02
 """The share of accepted rows, those in the emptiest places, that the boundary may leave out."""
 _BLANK = 0.02
 
@@ -104,7 +104,7 @@ def _evaluated(
     clusters: Clusters, lift: Callable[[Floats], Floats], subject: Subject, frame: Frame, shape: Shape
 ) -> tuple[Floats, Floats, Floats]:
     model = clusters.model()
-    side = int(np.clip(np.sqrt(_GRID_PAIRS / len(model.rows)), *_GRID_SIDES))
+    side = int(np.clip(np.sqrt(_GRID_PAIRS / len(model.X)), *_GRID_SIDES))
     unit = np.stack(np.meshgrid(cell_centres(side), cell_centres(side)), axis=2).reshape(-1, 2)
     X = lift(frame[::2] + unit * np.subtract(frame[1::2], frame[::2]))
     log_supports = model.ensembles.log_supports(X)
@@ -140,9 +140,9 @@ def _acceptance(bells: Bells, accepted: Bools) -> Floats:
     """Above 0.5 where accepted rows are in the majority, and are not lone strays."""
     if not accepted.any():
         return np.zeros(bells.shape)
-    inside, outside = np.moveaxis(bells.widest().sum(np.column_stack([accepted, ~accepted])), 2, 0)
+    inside, outside = np.moveaxis(bells.wider().sum(np.column_stack([accepted, ~accepted])), 2, 0)
     level = np.quantile(inside[cells(bells.points[accepted], bells.shape)], _STRAY_SHARE)
-    return inside / (inside + np.maximum(outside, 0.7 * level))
+    return inside / (inside + np.maximum(outside, level))
 
 
 def _of_subject(

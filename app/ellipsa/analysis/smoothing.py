@@ -14,8 +14,8 @@ from ellipsa.algorithms.arrays import Floats, Ints
 Shape = tuple[int, int]
 """Height and width, in cells."""
 
-REACHES = np.array([0.012, 0.022, 0.04])
-"""The standard deviations of the bells round points in crowded, ordinary and sparse places."""
+REACHES = np.array([0.006, 0.012, 0.022, 0.04])
+"""The standard deviations of the bells round points from crowded places to sparse ones."""
 _NEIGHBOURS = 15
 _REACH_PER_DISTANCE = 0.55
 _CELLS_PER_REACH = 1.1
@@ -38,8 +38,8 @@ class Bells:
         bounds = np.sqrt(REACHES[1:] * REACHES[:-1])
         return Bells(points, np.searchsorted(bounds, _REACH_PER_DISTANCE * distances), shape)
 
-    def widest(self) -> "Bells":
-        return replace(self, sizes=np.full_like(self.sizes, len(REACHES) - 1))
+    def wider(self) -> "Bells":
+        return replace(self, sizes=np.minimum(self.sizes + 1, len(REACHES) - 1))
 
     def sum(self, values: Floats) -> Floats:
         """The sum (h, w, m) of the bells, each scaled to peak at its point's `values` (n, m)."""

@@ -61,8 +61,8 @@ class OCClustEClassifier(ClassifierMixin, BaseOCClustE):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The chance (n, k) of each of `classes_`."""
-        log_supports = self._log_supports(X)
-        return self.model_.probabilities(log_supports)
+        rows = self._checked(X)
+        return self.model_.predict_proba(rows)
 
     def predict(self, X: ArrayLike) -> NDArray[np.generic]:
         """The most likely class (n,)."""

@@ -11,18 +11,23 @@ from scipy.special import expit, log_expit, log_softmax, softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..progress import Progress, silent
-from .metric import principal_axes
+from .distances import principal_axes
 
 MAX_EXHAUSTIVE = 7
 """Up to this many classes the code is exhaustive. More get a code as long as that one, 63 columns."""
 RANDOM_CODES = 20
 MAX_FEATURES = 32
+"""With more classes than this, the columns see the leading components of the log supports."""
 MAX_DEFICIT = 20.0
 """A log support further than this below the row's best says no more than one at this deficit."""
-RIDGE = 2.0
+STRAY_SHARE = 0.01
+"""The share of rows, the furthest from every class, whose distance is not taken at face value."""
+RIDGE = 4.0
 NEWTON_STEPS = 12
 NEWTON_TOLERANCE = 1e-3
+"""A step that lowers the loss by less than about this much a row is the last."""
 TEMPERATURES = np.geomspace(0.25, 16, 19)
+CHUNK_ROWS = 5000
 TINY = 1e-12
 
 
@@ -38,7 +43,7 @@ def output_code(n_classes: int, seed: int = 0) -> Bools:
 
 
 @dataclass(frozen=True, eq=False)
-class Encoding:
+class Features:
     """How log supports become the inputs of the columns' models."""
 
     code: Bools
@@ -57,20 +62,22 @@ class Encoding:
 
 @dataclass(frozen=True, eq=False)
 class Combiner:
-    encoding: Encoding
+    features: Features
     coefficients: Floats
     """(f + 1, columns): on the shared inputs, then on the column's own log odds."""
     temperature: float = 1.0
 
     def agreement(self, log_supports: Floats) -> Floats:
         """The mean log-likelihood (n, k) that the columns give to each class's code word."""
-        shared, odds = self.encoding.inputs(log_supports)
+        shared, odds = self.features.inputs(log_supports)
         logits = shared @ self.coefficients[:-1] + odds * self.coefficients[-1]
-        code = self.encoding.code
+        code = self.features.code
         return (log_expit(logits) @ code.T + log_expit(-logits) @ ~code.T) / code.shape[1]
 
     def probabilities(self, log_supports: Floats) -> Floats:
-        return softmax(self.temperature * self.agreement(log_supports), axis=1)
+        """The chance (n, k) of each class."""
+        chunks = np.array_split(log_supports, len(log_supports) // CHUNK_ROWS + 1)
+        return np.concatenate([softmax(self.temperature * self.agreement(chunk), axis=1) for chunk in chunks])
 
 
 def fit_combiner(
@@ -79,19 +86,19 @@ def fit_combiner(
     """Fit the code's columns to held-out `log_supports` (n, k) of rows sampled from `class_sizes` (k,)."""
     priors = class_sizes / class_sizes.sum()
     weights = (priors * len(y) / np.bincount(y))[y]
-    lowest_best = float(np.quantile(log_supports.max(axis=1), 0.01, method="higher"))
+    lowest_best = float(np.quantile(log_supports.max(axis=1), STRAY_SHARE, method="higher"))
     bounded = _bounded(log_supports, lowest_best)
     code = output_code(len(priors), seed)
     axes = principal_axes(bounded, MAX_FEATURES)
-    encoding = Encoding(code, np.log(priors), lowest_best, bounded.mean(axis=0), axes)
-    shared, odds = encoding.inputs(log_supports)
+    features = Features(code, np.log(priors), lowest_best, bounded.mean(axis=0), axes)
+    shared, odds = features.inputs(log_supports)
     columns = []
     for column, side in enumerate(code.T):
         progress(column / code.shape[1])
         columns.append(_logistic(np.column_stack([shared, odds[:, column]]), side[y], weights))
     coefficients = np.transpose(columns)
-    agreement = Combiner(encoding, coefficients).agreement(log_supports)
-    return Combiner(encoding, coefficients, _best_temperature(agreement, y, weights))
+    agreement = Combiner(features, coefficients).agreement(log_supports)
+    return Combiner(features, coefficients, _best_temperature(agreement, y, weights))
 
 
 def _bounded(log_supports: Floats, lowest_best: float) -> Floats:
@@ -110,7 +117,7 @@ def _logistic(inputs: Floats, side: Bools, weights: Floats) -> Floats:
         scaled = inputs * np.sqrt(weights * chance * (1 - chance))[:, None]
         step = np.linalg.solve(scaled.T @ scaled + RIDGE * np.eye(len(prior)), gradient)
         coefficients -= step
-        if step @ gradient < NEWTON_TOLERANCE * len(inputs) / 10:
+        if step @ gradient < NEWTON_TOLERANCE * len(inputs):
             break
     return coefficients
 

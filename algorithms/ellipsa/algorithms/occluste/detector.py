@@ -14,6 +14,8 @@ from .estimator import BaseOCClustE
 from .model import ACCEPTANCE_RATE
 from .sweep import AUTO, MAX_CLUSTERS
 
+DISTINCT_SHARE = 0.9
+
 
 class OCClustE(OutlierMixin, BaseOCClustE):
     """One-class clustering-based ensemble: a weighted one-class SVM for each fuzzy competence area.
@@ -76,11 +78,18 @@ class OCClustE(OutlierMixin, BaseOCClustE):
         self.cluster_centers_ = self.clustering_.centers
         self.n_clusters_ = len(self.cluster_centers_)
         self.offset_ = float(self.model_.thresholds(self.acceptance_rate)[0])
+        self._rows_repeat = len(np.unique(self.model_.X, axis=0)) < DISTINCT_SHARE * self.n_rows_used_
         return self
 
     def score_samples(self, X: ArrayLike) -> Floats:
-        """The logarithm (n,) of the members' mean support. Lower is more unusual."""
-        return self._log_supports(X)[:, 0]
+        """The logarithm (n,) of the members' mean support. Lower is more unusual.
+
+        A training row is scored by members fitted without it, so `fit_predict` finds the outliers in X.
+        That is left undone if rows often repeat: an equal row is then just as likely a new one.
+        """
+        rows = self._checked(X)
+        scorer = self.model_.ensembles if self._rows_repeat else self.model_
+        return scorer.log_supports(rows)[:, 0]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """(n,), negative for outliers."""

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
-from .metric import city_block
+from .distances import city_block, falloff
 from .svm import one_class_svm
 
+NU = 0.8
+"""High, so that many rows share the boundary. What is accepted is set later, on held-out rows."""
 MIN_MEMBERSHIP = 0.02
 """A row with less membership than this share of an area's strongest is left out of its SVM."""
-FAINTEST = -60.0
-"""Kernel values stop at the exponential of this, because denormal numbers are slow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,26 +31,20 @@ class Ensemble:
         """The logarithm (n,) of the mean support. It keeps falling however far a row lies."""
         distances = city_block(Z, self.vectors)
         nearest = distances.min(axis=1, keepdims=True)
-        sums = np.vecdot(_kernel(np.subtract(distances, nearest, out=distances)), self.weights)
+        sums = np.vecdot(falloff(np.subtract(distances, nearest, out=distances)), self.weights)
         return np.log(sums, dtype=np.float64) - nearest[:, 0]
 
 
-def fit_ensemble(Z: Floats, memberships: Floats, nu: float) -> Ensemble:
+def fit_ensemble(Z: Floats, memberships: Floats) -> Ensemble:
     """Fit one member to each column of `memberships` (n, c), on the rows Z (n, p) in their metric."""
-    gram = _kernel(city_block(Z, Z))
+    gram = falloff(city_block(Z, Z))
     weights = np.zeros(len(Z))
     for membership in memberships.T[memberships.any(axis=0)]:
         rows = np.flatnonzero(membership >= MIN_MEMBERSHIP * membership.max())
-        own_gram = gram if len(rows) == len(Z) else gram[rows][:, rows]
-        coefficients, offset = one_class_svm(own_gram, membership[rows], nu)
+        own_gram = gram if len(rows) == len(Z) else gram[rows].take(rows, axis=1)
+        coefficients, offset = one_class_svm(own_gram, membership[rows], NU)
         # c1 gives each member the share of the total support that its area has of the rows.
         c1 = 1 / (offset * membership.mean() * memberships.shape[1])
         weights[rows] += coefficients / (offset * c1) / memberships.shape[1]
     kept = weights > 0
     return Ensemble(Z[kept], weights[kept].astype(np.float32))
-
-
-def _kernel(distances: Floats) -> Floats:
-    """exp(-distances), in place."""
-    np.negative(distances, out=distances)
-    return np.exp(np.maximum(distances, FAINTEST, out=distances), out=distances)

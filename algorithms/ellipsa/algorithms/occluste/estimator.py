@@ -13,6 +13,8 @@ from .cmeans import Clustering
 from .model import Model, fit_model
 from .sweep import AUTO, Sweep, index_name, sweep_classes
 
+LARGEST_VALUE = 1e100
+
 
 class BaseOCClustE(BaseEstimator):
     n_clusters: int | str
@@ -34,10 +36,10 @@ class BaseOCClustE(BaseEstimator):
         )
         check_scalar(self.max_clusters, "max_clusters", Integral, min_val=1)
         seed = self._seed()
-        sweeps = sweep_classes(X, y, 1 if fixed else self.max_clusters, seed, n_jobs=self.n_jobs)
+        sweeps = sweep_classes(_squarable(X), y, 1 if fixed else self.max_clusters, seed, n_jobs=self.n_jobs)
         clusterings = [sweep.clustering(fixed, index) for sweep in sweeps]
         self.model_ = fit_model(X, y, clusterings, seed, n_jobs=self.n_jobs)
-        self.n_rows_used_ = len(self.model_.rows)
+        self.n_rows_used_ = len(self.model_.X)
         return sweeps, clusterings
 
     def _seed(self) -> int:
@@ -49,8 +51,12 @@ class BaseOCClustE(BaseEstimator):
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False)
+        return _squarable(validate_data(self, X, dtype=np.float64, reset=False))
 
-    def _log_supports(self, X: ArrayLike) -> Floats:
-        rows = self._checked(X)
-        return self.model_.ensembles.log_supports(rows)
+
+def _squarable(X: Floats) -> Floats:
+    if max(X.max(), -X.min()) > LARGEST_VALUE:
+        raise ValueError(
+            f"X holds values beyond {LARGEST_VALUE:g}, whose distances overflow. Scale it first."
+        )
+    return X

@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy.special import logsumexp, xlogy
 
 from ..arrays import Floats
-from .metric import principal_axes, squared_distances
+from .distances import principal_axes, squared_distances
 
 CVM_PENALTY = 20
 VOLUME_DIMENSIONS = 24
@@ -34,20 +33,35 @@ class Rows:
         return self.X @ self.axes
 
     @cached_property
+    def products(self) -> Floats:
+        """Outer products of the rows, flat (n, p * p), so that a quadratic form is a dot product."""
+        return np.einsum("ij,ik->ijk", self.reduced, self.reduced).reshape(len(self.X), -1)
+
+    @cached_property
     def ridge(self) -> Floats:
         variance = self.reduced.var(axis=0).mean() or 1.0
         return RIDGE * variance * np.eye(self.axes.shape[1])
 
 
 class FuzzyPartition:
-    """Memberships `u` (n, c) and centres (c, d), with the terms that several indexes use."""
+    """Centres (c, d) and memberships `u` (n, c), with the terms that several indexes use.
 
-    def __init__(self, rows: Rows, u: Floats, centers: Floats, fuzzifier: float) -> None:
-        self.rows, self.u, self.fuzzifier = rows, u, fuzzifier
+    Without `u`, each row belongs wholly to its nearest centre.
+    """
+
+    def __init__(self, rows: Rows, centers: Floats, fuzzifier: float, u: Floats | None = None) -> None:
+        self.rows, self.fuzzifier = rows, fuzzifier
         self.centers = centers - rows.origin
-        self.n, self.c = u.shape
-        self.squared = squared_distances(rows.X, self.centers)
+        self.n, self.c = len(rows.X), len(centers)
+        # Stored centre by centre, which makes minima over the centres several times faster.
+        self.squared = squared_distances(self.centers, rows.X).T
         self.squared_gaps = squared_distances(self.centers, self.centers)
+        self.u = np.eye(self.c)[:, self.squared.argmin(axis=1)].T if u is None else u
+
+    @property
+    def dimensions(self) -> int:
+        """Those in which volumes are taken."""
+        return self.rows.axes.shape[1]
 
     @cached_property
     def gaps(self) -> Floats:
@@ -61,10 +75,17 @@ class FuzzyPartition:
 
     @cached_property
     def covariances(self) -> Floats:
-        """Each area's membership-weighted covariance (c, p, p)."""
-        weights = self.u / (self.u.sum(axis=0) + np.finfo(float).tiny)
-        offsets = (self.rows.reduced - center for center in self.centers @ self.rows.axes)
-        return np.array([(Z.T * w) @ Z for Z, w in zip(offsets, weights.T, strict=True)]) + self.rows.ridge
+        """Each area's membership-weighted covariance (c, p, p) about its centre."""
+        weights = self.u.T / (self.u.sum(axis=0)[:, None] + np.finfo(float).tiny)
+        means = weights @ self.rows.reduced
+        shifts = means - self.centers @ self.rows.axes
+        moments = (weights @ self.rows.products).reshape(self.c, self.dimensions, self.dimensions)
+        return (
+            moments
+            - means[:, None] * means[..., None]
+            + shifts[:, None] * shifts[..., None]
+            + self.rows.ridge
+        )
 
     @cached_property
     def log_volumes(self) -> Floats:
@@ -76,7 +97,7 @@ def partition_coefficient(p: FuzzyPartition) -> float:
 
 
 def partition_entropy(p: FuzzyPartition) -> float:
-    return -float(xlogy(p.u, p.u).sum()) / p.n
+    return -float(np.sum(p.u * np.log(p.u + np.finfo(float).tiny))) / p.n
 
 
 def modified_partition_coefficient(p: FuzzyPartition) -> float:
@@ -104,12 +125,11 @@ def log_fuzzy_hypervolume(p: FuzzyPartition) -> float:
 
 
 def log_average_partition_density(p: FuzzyPartition) -> float:
-    offsets = (p.rows.reduced - center for center in p.centers @ p.rows.axes)
-    central = [
-        u[np.vecdot(Z @ precision, Z) < 1].sum()
-        for Z, precision, u in zip(offsets, np.linalg.inv(p.covariances), p.u.T, strict=True)
-    ]
-    return float(logsumexp(np.log(central) - p.log_volumes) - np.log(p.c))
+    centers, precisions = p.centers @ p.rows.axes, np.linalg.inv(p.covariances)
+    pulls = np.matvec(precisions, centers)
+    mahalanobis = precisions.reshape(p.c, -1) @ p.rows.products.T - 2 * pulls @ p.rows.reduced.T
+    central = np.vecdot(p.u.T, mahalanobis + np.vecdot(pulls, centers)[:, None] < 1)
+    return float(np.logaddexp.reduce(np.log(central) - p.log_volumes) - np.log(p.c))
 
 
 def xie_beni(p: FuzzyPartition) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from joblib import Parallel, delayed
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints, sample_rows
 from ..progress import Progress, part, silent
@@ -16,9 +17,10 @@ from .sampling import class_rows, rows_per_class
 
 ACCEPTANCE_RATE = 0.9
 FOLDS = 5
-ONE_CLASS_NU = 0.9
-CLASS_NU = 0.5
-CHUNK_PAIRS = 500_000
+FEW_ROWS = 300
+"""Up to this many rows get twice the folds: losing a fifth of them would change the supports too much."""
+CHUNK_ROWS = 20_000
+CHUNK_PAIRS = 250_000
 """Rows are scored against an ensemble in chunks of this many distances, which stay in the cache."""
 
 
@@ -44,14 +46,35 @@ class Ensembles:
 @dataclass(frozen=True, eq=False)
 class Model:
     ensembles: Ensembles
-    rows: Ints
-    """The rows (m,) that the ensembles were fitted on."""
+    X: Floats
+    """The rows (m, d) that the ensembles were fitted on."""
     held_out: Floats
     """The log supports (m, k) of those rows, each from ensembles fitted without it."""
     own_supports: tuple[Floats, ...]
     """For each class, the sorted held-out log supports of its own rows."""
     combiner: Combiner | None
     """None for one class."""
+
+    def log_supports(self, X: Floats, progress: Progress = silent) -> Floats:
+        """Each class's log support (n, k), taking the held-out one for a row that was fitted on.
+
+        Such a row would otherwise vouch for itself, and none of them would ever look unusual.
+        """
+        known, first = np.unique(_records(self.X), return_index=True)
+        result = np.empty((len(X), self.held_out.shape[1]))
+        for start in range(0, len(X), CHUNK_ROWS):
+            chunk, into = X[start : start + CHUNK_ROWS], result[start : start + CHUNK_ROWS]
+            places = np.minimum(np.searchsorted(known, _records(chunk)), len(known) - 1)
+            new = known[places] != _records(chunk)
+            into[~new] = self.held_out[first[places[~new]]]
+            into[new] = self.ensembles.log_supports(
+                chunk[new], part(progress, start / len(X), (start + len(chunk)) / len(X))
+            )
+        return result
+
+    def predict_proba(self, X: Floats, progress: Progress = silent) -> Floats:
+        """The chance (n, k) of each class, from all that was fitted."""
+        return self.probabilities(self.ensembles.log_supports(X, progress))
 
     def thresholds(self, acceptance_rate: float) -> Floats:
         """The log support (k,) that `acceptance_rate` of each class's new rows reach."""
@@ -87,14 +110,15 @@ def fit_model(
     random = np.random.default_rng(seed)
     rows = np.concatenate([random.permutation(own[sample_rows(len(own), cap, seed)]) for own in classes])
     X, y = X[rows], y[rows]
+    n_folds = FOLDS if len(y) > FEW_ROWS else min(2 * FOLDS, len(y))
     # A class's only row cannot be held out, so it lies in no fold.
-    folds = np.where(sizes[y] > 1, np.arange(len(y)) % FOLDS, -1)
-    steps = np.linspace(0, 0.8, FOLDS + 2)
+    folds = np.where(sizes[y] > 1, np.arange(len(y)) % n_folds, -1)
+    steps = np.linspace(0, 0.8, n_folds + 2)
     fits = Parallel(n_jobs, prefer="threads")(
         delayed(_fit_and_score)(
             X, y, clusterings, folds == fold, seed, part(progress, *steps[fold : fold + 2])
         )
-        for fold in range(FOLDS + 1)  # the last holds out nothing
+        for fold in range(n_folds + 1)  # the last holds out nothing
     )
     ensembles = fits[-1][0]
     held_out = np.empty((len(y), len(sizes)))
@@ -103,7 +127,7 @@ def fit_model(
         held_out[folds == fold] = log_supports
     own_supports = tuple(np.sort(held_out[y == label, label]) for label in range(len(sizes)))
     combiner = fit_combiner(held_out, y, sizes, seed, part(progress, 0.8, 1)) if len(sizes) > 1 else None
-    return Model(ensembles, rows, held_out, own_supports, combiner)
+    return Model(ensembles, X, held_out, own_supports, combiner)
 
 
 def _fit_and_score(
@@ -111,11 +135,15 @@ def _fit_and_score(
 ) -> tuple[Ensembles, Floats]:
     """Ensembles fitted without the `held` rows, and those rows' log supports."""
     metric = fit_metric(X[~held], y[~held], seed)
-    nu = ONE_CLASS_NU if len(clusterings) == 1 else CLASS_NU
     by_class = []
     for label, clustering in enumerate(clusterings):
         progress(0.5 * label / len(clusterings))
         own = X[~held & (y == label)]
-        by_class.append(fit_ensemble(metric.transform(own), clustering.memberships(own), nu))
+        by_class.append(fit_ensemble(metric.transform(own), clustering.memberships(own)))
     ensembles = Ensembles(metric, tuple(by_class))
     return ensembles, ensembles.log_supports(X[held], part(progress, 0.5, 1))
+
+
+def _records(X: Floats) -> NDArray[np.void]:
+    """Each row as one value (n,), which can be sorted and searched for."""
+    return np.ascontiguousarray(X, dtype=float).view((np.void, 8 * X.shape[1]))[:, 0]

@@ -1,64 +1,63 @@
 """The default rule for the number of clusters.
 
-No single index will do: six cannot choose one cluster, and the other four split round clusters.
-The rule takes the most clusters that are compact by the Xie-Beni index and have a valley between every
-two. A class with no valleys is split only where that clearly lowers the fuzzy hypervolume, as it does
-for a curved or branching class.
+No single index will do: six cannot choose one cluster, and the other four split round clusters. The rule
+gives each row to its nearest centre, and takes the first of these that exists:
+
+1. the most clusters that are compact by the Xie-Beni ratio and have a valley between every two;
+2. the clusters with valleys that have the best Xie-Beni ratio, as when most columns are noise;
+3. the count with the least hypervolume after a charge for each area. That splits a curved or branching
+   class, and leaves a round one whole.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from .indexes import INDEXES, FuzzyPartition
+from .indexes import FuzzyPartition, log_fuzzy_hypervolume
 
-MAX_XIE_BENI = 1.5
+COMPACT = 1.0
 VALLEY_DEPTH = 0.5
 """A valley holds at most this share of the rows that the lower of its two peaks holds."""
 VALLEY_SCORE = 2.0
 """And it falls short of that peak by this many standard errors."""
 ROWS_PER_DIMENSION = 5
 """An area needs this many rows for each dimension before its volume means anything."""
-VOLUME_GAIN = 0.03
+VOLUME_GAIN = 0.02
 """What each added area must take off the logarithm of the hypervolume, for each dimension."""
 
 
-def choose_count(counts: Sequence[int], partition: Callable[[int], FuzzyPartition]) -> int:
-    """The default choice among `counts`, which run from 1. `partition(count)` gives each candidate."""
-    for count in reversed(counts[1:]):
-        if _stand_apart(partition(count)):
-            return count
-    return _least_volume(counts, partition)
+def choose_count(partitions: Iterable[FuzzyPartition]) -> int:
+    """The default choice among crisp partitions into 1, 2, ... clusters."""
+    ratios, costs = {}, {}
+    for p in partitions:
+        if p.c > 1 and _have_valleys(p):
+            # With the median in place of the mean, so that a few wild rows do not decide.
+            ratios[p.c] = np.median(p.squared.min(axis=1)) / p.gaps.min() ** 2
+        elif not ratios and (p.c == 1 or p.u.sum(axis=0).min() >= ROWS_PER_DIMENSION * (p.dimensions + 1)):
+            costs[p.c] = _volume_cost(p)
+    compact = [count for count, ratio in ratios.items() if ratio < COMPACT]
+    scores = ratios or costs
+    return max(compact) if compact else min(scores, key=scores.__getitem__)
 
 
-def _stand_apart(p: FuzzyPartition) -> bool:
+def _have_valleys(p: FuzzyPartition) -> bool:
     """Whether, on the line between any two centres, the middle third is emptier than around each end."""
-    if not INDEXES["XBI"].value(p, p) < MAX_XIE_BENI:
-        return False
-    areas = p.squared.argmin(axis=1)
-    members = np.eye(p.c)[areas]
-    sizes = members.sum(axis=0)
-    if sizes.min() < 2:
+    areas, sizes = p.u.argmax(axis=1), p.u.sum(axis=0)
+    if sizes.min() < 2 or p.gaps.min() == 0:
         return False
     # A row pulls its own centre towards it, which in many columns digs a valley in pure noise.
     own = p.squared.min(axis=1) * (sizes / (sizes - 1))[areas] ** 2
     positions = 0.5 + (own[:, None] - p.squared) / (2 * (p.squared_gaps + np.eye(p.c))[areas])
-    peaks = members.T @ (np.abs(positions) < 1 / 6)
-    slopes = members.T @ (positions > 1 / 3)
+    peaks = p.u.T @ (np.abs(positions) < 1 / 6)
+    slopes = p.u.T @ (positions > 1 / 3)
     pairs = np.triu_indices(p.c, 1)
     peak, valley = np.minimum(peaks, peaks.T)[pairs], (slopes + slopes.T)[pairs]
     deep = valley <= VALLEY_DEPTH * peak
     return bool(np.all(deep & (peak - valley > VALLEY_SCORE * np.sqrt(peak + valley))))
 
 
-def _least_volume(counts: Sequence[int], partition: Callable[[int], FuzzyPartition]) -> int:
-    costs = {}
-    for count in counts:
-        p = partition(count)
-        dimensions = p.rows.axes.shape[1]
-        if count > 1 and p.u.sum(axis=0).min() < ROWS_PER_DIMENSION * (dimensions + 1):
-            break
-        parameters = dimensions * (dimensions + 3) / 2
-        charge = VOLUME_GAIN * dimensions + parameters * np.log(p.n) / (2 * p.n)
-        costs[count] = INDEXES["FHV"].value(p, p) + count * charge
-    return min(costs, key=costs.__getitem__)
+def _volume_cost(p: FuzzyPartition) -> float:
+    """The log hypervolume, with Schwarz's charge for each area's mean and covariance."""
+    parameters = p.dimensions * (p.dimensions + 3) / 2
+    charge = VOLUME_GAIN * p.dimensions + parameters * np.log(p.n) / (2 * p.n)
+    return log_fuzzy_hypervolume(p) + p.c * charge

@@ -34,11 +34,11 @@ class Sweep:
     @cached_property
     def index_values(self) -> dict[str, Floats]:
         """Each index over `counts`, NaN where it is undefined."""
-        finest = self._partition(self.counts[-1])
-        table = [
-            [index.value(partition, finest) for index in INDEXES.values()]
-            for partition in map(self._partition, self.counts)
+        rows = Rows(self.X)
+        partitions = [
+            FuzzyPartition(rows, c.centers, c.fuzzifier, c.memberships(self.X)) for c in self.clusterings
         ]
+        table = [[index.value(p, partitions[-1]) for index in INDEXES.values()] for p in partitions]
         return dict(zip(INDEXES, np.transpose(table), strict=True))
 
     def choice(self, index: str = AUTO) -> int:
@@ -55,15 +55,8 @@ class Sweep:
 
     @cached_property
     def _automatic(self) -> int:
-        return choose_count(self.counts, self._partition)
-
-    @cached_property
-    def _rows(self) -> Rows:
-        return Rows(self.X)
-
-    def _partition(self, count: int) -> FuzzyPartition:
-        areas = self.clusterings[count - 1]
-        return FuzzyPartition(self._rows, areas.memberships(self.X), areas.centers, areas.fuzzifier)
+        rows = Rows(self.X)
+        return choose_count(FuzzyPartition(rows, c.centers, c.fuzzifier) for c in self.clusterings)
 
 
 def sweep_clusters(
