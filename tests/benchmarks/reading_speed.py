@@ -36,9 +36,13 @@ def write_table(path, n_rows, mixed):
         file.writelines(f"{f'R{row},' * mixed}{lines[row % DISTINCT_ROWS]}\n" for row in range(n_rows))
 
 
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB.
+
+
 def measure(reader, path):
-    """CPU seconds, growth of the peak memory in MB (on Linux), and the longest stall of the main thread."""
-    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+    """Seconds, CPU seconds, growth of the peak memory in MB, and the main thread's longest stall."""
+    before, start, cpu_start = peak_megabytes(), time.perf_counter(), time.process_time()
     worker = threading.Thread(target=READERS[reader], args=[path])
     worker.start()
     stall = 0.0
@@ -46,11 +50,7 @@ def measure(reader, path):
         tick = time.perf_counter()
         time.sleep(0.005)
         stall = max(stall, time.perf_counter() - tick)
-    return (
-        time.process_time() - start,
-        (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024,
-        stall,
-    )
+    return time.perf_counter() - start, time.process_time() - cpu_start, peak_megabytes() - before, stall
 
 
 def in_fresh_process(reader, path):
@@ -72,20 +72,18 @@ def main():
             best = {
                 r: np.min([in_fresh_process(r, path) for _ in range(args.repeats)], axis=0) for r in READERS
             }
-            for reader, (seconds, memory, stall) in best.items():
+            for reader, figures in best.items():
+                pairs = zip(figures[:3], figures[:3] / best["pandas"][:3], strict=True)
                 rows.append(
-                    [
-                        kind,
-                        reader,
-                        seconds,
-                        seconds / best["pandas"][0],
-                        round(memory),
-                        memory / best["pandas"][1],
-                        stall,
-                    ]
+                    [kind, reader, *(f"{value:.3g} ({ratio:.2f}x)" for value, ratio in pairs), figures[3]]
                 )
-    header = ["Table", "Step", "CPU s", "Of pandas (read: 1.5 at most)", "MB", "Of pandas (read: 2 at most)"]
-    print_table([*header, "Longest stall, s (0.1 at most)"], rows)
+    header = [
+        "Seconds (read: 1.5x at most)",
+        "CPU seconds",
+        "MB (read: 2x at most)",
+        "Stall, s (0.1 at most)",
+    ]
+    print_table(["Table", "Step", *header], rows)
 
 
 if __name__ == "__main__":

@@ -38,6 +38,7 @@ def said(table):
         (HEADER + "m,cm,\n" + ROWS, 3, "row 2"),
         (HEADER + "(m),-,name\n" + ROWS, 3, "row 2"),
         (HEADER + "------,-----,----\n" + ROWS, 3, "row 2"),
+        (HEADER + "-,-,-\n" + ROWS, 3, "row 2"),
         (HEADER + FIRST + HEADER + REST, 2, "row 4"),
         (HEADER + FIRST + "# checked\n" + REST, 2, "row 4"),
         (HEADER + FIRST + "#1.5,2.5,oak\n" + REST, 2, "row 4"),

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import os
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -17,6 +19,7 @@ from ellipsa.data.layout import Layout
 from ellipsa.data.records import is_comment, split_lines, used_width
 from ellipsa.data.wording import count, excerpt, row_list
 
+THREADS = min(4, os.cpu_count() or 1)
 BYTES_A_COLUMN = 4_000
 """Wide tables are parsed in larger blocks, since each call has a cost for every column."""
 EVENED_CELLS = 200_000
@@ -43,29 +46,26 @@ class Tally:
 
 
 class Body:
-    """Iterates once over (frame, row numbers). pandas parses regular blocks; others are first evened out."""
+    """pandas parses regular blocks as they are. Others are first evened out, record by record."""
 
-    def __init__(self, name: str, blocks: Iterator[str], layout: Layout, parsing: Mapping[str, Any]) -> None:
+    def __init__(
+        self, name: str, blocks: Iterator[bytes], layout: Layout, parsing: Mapping[str, Any]
+    ) -> None:
         self._name, self._blocks, self._parsing = name, blocks, parsing
         self._separator, self._width = layout.separator, len(layout.names)
         self._first_row = self._next_row = layout.first_row
         self._notes, self._short, self._long, self._joined = Tally(), Tally(), Tally(), Tally()
 
-    def __iter__(self) -> Iterator[tuple[pd.DataFrame, Ints]]:
-        for text in self._blocks:
-            while len(text) < BYTES_A_COLUMN * self._width and (more := next(self._blocks, "")):
-                text += more
-            if (frame := self._parse_regular(text.encode())) is not None:
-                self._next_row += len(frame)
-                yield frame, np.arange(self._next_row - len(frame), self._next_row)
-                continue
-            rows = self._even_rows(text)
-            while piece := list(islice(rows, 1 + EVENED_CELLS // self._width)):
-                numbers, cells = zip(*piece, strict=True)
-                evened = io.StringIO()
-                csv.writer(evened, lineterminator="\n").writerows(cells)
-                yield self._parse(evened.getvalue().encode(), ","), np.array(numbers)
-            self._refuse_many_long_rows()
+    def frames(self) -> Generator[tuple[pd.DataFrame, Ints], None, None]:
+        """Block by block, the cells and their row numbers. Closing it stops the threads."""
+        with ThreadPoolExecutor(THREADS) as pool:
+            blocks = self._parsed_ahead(pool)
+            for data, parsed in blocks:
+                if (frame := parsed.result()) is not None:
+                    self._next_row += len(frame)
+                    yield frame, np.arange(self._next_row - len(frame), self._next_row)
+                else:
+                    yield from self._parse_irregular(data, (later for later, _ in blocks))
 
     @property
     def notices(self) -> list[str]:
@@ -78,13 +78,24 @@ class Body:
         ]
         return [sentence.format(tally) for tally, sentence in facts if tally.n_rows]
 
+    def _parsed_ahead(self, pool: Executor) -> Iterator[tuple[bytes, Future[pd.DataFrame | None]]]:
+        """Each block with its regular reading, while the next few are parsed on other cores."""
+        ahead: deque[tuple[bytes, Future[pd.DataFrame | None]]] = deque()
+        for data in self._blocks:
+            while len(data) < BYTES_A_COLUMN * self._width and (more := next(self._blocks, b"")):
+                data += more
+            ahead.append((data, pool.submit(self._parse_regular, data)))
+            if len(ahead) > THREADS:
+                yield ahead.popleft()
+        yield from ahead
+
     def _parse(self, data: bytes, separator: str) -> pd.DataFrame:
         return pd.read_csv(
             io.BytesIO(data),
             sep=r"\s+" if separator == " " else separator,
             header=None,
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=b'"' in data and b' "' in data,  # It is slow, and only a quote needs it.
             keep_default_na=False,
             low_memory=False,
             **self._parsing,
@@ -112,9 +123,18 @@ class Body:
             return None
         return frame
 
-    def _even_rows(self, text: str) -> Iterator[tuple[int, list[str]]]:
+    def _parse_irregular(self, data: bytes, later: Iterator[bytes]) -> Iterator[tuple[pd.DataFrame, Ints]]:
+        rows = self._even_rows(self._records(data, later))
+        while piece := list(islice(rows, 1 + EVENED_CELLS // self._width)):
+            numbers, cells = zip(*piece, strict=True)
+            evened = io.StringIO()
+            csv.writer(evened, lineterminator="\n").writerows(cells)
+            yield self._parse(evened.getvalue().encode(), ","), np.array(numbers)
+        self._refuse_many_long_rows()
+
+    def _even_rows(self, records: Iterator[list[str]]) -> Iterator[tuple[int, list[str]]]:
         """Each row's number and its cells, cut or padded to the right width."""
-        for cells in self._records(text):
+        for cells in records:
             if self._is_row(cells):
                 yield self._next_row, cells[: self._width] + [""] * (self._width - len(cells))
             self._next_row += 1
@@ -135,16 +155,16 @@ class Body:
             self._short.add(self._next_row, cells)
         return True
 
-    def _records(self, text: str) -> Iterator[list[str]]:
+    def _records(self, data: bytes, later: Iterator[bytes]) -> Iterator[list[str]]:
         """Reads on into the next block where a quoted cell runs over the end of this one."""
-        waiting, taken = deque(io.StringIO(text)), []
+        waiting, taken = deque(io.StringIO(data.decode())), []
 
         def lines() -> Iterator[str]:
             while waiting:
                 taken.append(waiting.popleft())
                 yield taken[-1]
                 if taken and not waiting:
-                    waiting.extend(io.StringIO(next(self._blocks, "")))
+                    waiting.extend(io.StringIO(next(later, b"").decode()))
 
         try:
             for cells in split_lines(lines(), self._separator):

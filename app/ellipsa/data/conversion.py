@@ -132,8 +132,7 @@ def _merged_spellings(before: Column, after: Column, row_numbers: Ints) -> list[
 
 def _sample(column: Column) -> Counter[str]:
     """The counted texts of some of the cells that are not blank."""
-    filled = ~column.absent if column.words is None else ~(column.absent & column.words.absent)
-    rows = np.flatnonzero(filled)
+    rows = np.flatnonzero(~column.blank)
     return Counter(column.texts(rows[sample_rows(len(rows), JUDGED_ROWS)]))
 
 

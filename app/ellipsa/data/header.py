@@ -79,7 +79,7 @@ class HeaderFinder:
 
     def is_second_header(self, record: Record) -> bool:
         """Units or an underline: words where the rows have numbers, and nothing that is like the rows."""
-        if all(re.fullmatch(r"[-=:+]{3,}|", cell) for cell in record.cells):
+        if all(re.fullmatch(r"[-=:+]{3,}|-|", cell) for cell in record.cells):
             return True
         pairs = [(cell, profile) for cell, profile in self._pairs(record) if _shape(cell) != BLANK]
         alike = (

@@ -37,11 +37,11 @@ class Layout:
     notices: list[str]
 
 
-def read_head(blocks: Iterator[str]) -> tuple[str, str | None]:
+def read_head(blocks: Iterator[bytes]) -> tuple[str, str | None]:
     """The first blocks, without the `sep=` line that Excel hides, and the separator that it declares."""
     text = ""
     while len(text) < HEAD_CHARACTERS and (block := next(blocks, None)):
-        text += block
+        text += block.decode()
     text = text.lstrip("\N{ZERO WIDTH NO-BREAK SPACE}")
     declared = _DECLARATION.match(text)
     return (text[declared.end() :], declared[1]) if declared else (text, None)

@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def read_table(
     for place in range(len(layout.names)):
         source.report()
         collectors.append(collector_for([row[place] for row in layout.rows], rule))
-    data = chain([head.split("\n", layout.first_line)[-1]], blocks)
+    data = chain([head.split("\n", layout.first_line)[-1].encode()], blocks)
     row_numbers, notices = _collect(source, data, layout, rule, collectors)
 
     names, columns = _distinct_names(layout), []
@@ -90,7 +91,11 @@ def table_files(folder: Path | str) -> list[Path]:
 
 
 def _collect(
-    source: Source, blocks: Iterator[str], layout: Layout, rule: DecimalRule, collectors: Sequence[Collector]
+    source: Source,
+    blocks: Iterator[bytes],
+    layout: Layout,
+    rule: DecimalRule,
+    collectors: Sequence[Collector],
 ) -> tuple[Ints, list[str]]:
     """Feeds the rows to the collectors. Returns their numbers, and notices about irregular lines."""
     parsing = {
@@ -101,18 +106,14 @@ def _collect(
     name = source.path.name
     body = Body(name, blocks, layout, parsing)
     row_numbers, n_rows = [], 0
-    for frame, numbers in body:
-        n_rows += len(numbers)
-        if n_rows > limits.MAX_ROWS:
-            raise limits.exceeded(name, limits.MAX_ROWS, "rows")
-        if n_rows * len(collectors) > limits.MAX_CELLS:
-            raise limits.exceeded(name, limits.MAX_CELLS, "cells")
-        for collector, (_, cells) in zip(collectors, frame.items(), strict=True):
-            source.report()
-            collector.add(cells)
-        if sum(collector.text_bytes for collector in collectors) > limits.MAX_TEXT:
-            raise limits.exceeded(name, limits.MAX_TEXT, "bytes of distinct text")
-        row_numbers.append(numbers)
+    with closing(body.frames()) as frames:
+        for frame, numbers in frames:
+            n_rows += len(numbers)
+            for collector, (_, cells) in zip(collectors, frame.items(), strict=True):
+                source.report()
+                collector.add(cells)
+            limits.check_size(name, n_rows, len(collectors), sum(each.text_bytes for each in collectors))
+            row_numbers.append(numbers)
     if not row_numbers:
         raise _no_rows(name, body.notices)
     return np.concatenate(row_numbers), body.notices
@@ -131,10 +132,11 @@ def _trim_rows(
     keep, notices = rows_to_keep(columns, layout.names, row_numbers)
     if not keep.any():
         raise _no_rows(name, notices)
-    if not keep.all():
-        for place, column in enumerate(columns):
-            progress(place / len(columns))
-            columns[place] = kept_rows(column, keep)
+    if keep.all():
+        return row_numbers, notices
+    for place, column in enumerate(columns):
+        progress(place / len(columns))
+        columns[place] = kept_rows(column, keep)
     return row_numbers[keep], notices
 
 

@@ -27,6 +27,8 @@ FEW_CLASSES = 10
 MANY_CLASSES = 30
 FEW_VALUES = 20
 MOSTLY_DISTINCT = 0.5
+CROWDED = 0.75
+FEW_REPEATS = 5
 NEARLY_UNIQUE = 0.95
 SHORTEST_COUNT = 5
 LONG_ID = 1e9
@@ -64,8 +66,8 @@ def label_fault(column: Column) -> str | None:
     distinct, filled = _distinct(column), len(column.values) - column.missing
     if distinct == 0 and column.words is None:
         return "it has no values"
-    crowded = distinct > max(FEW_CLASSES, MOSTLY_DISTINCT * filled) or distinct == filled >= SHORTEST_COUNT
-    if column.kind == "number" and (crowded or distinct > FEW_VALUES) and not _is_whole(column):
+    crowded = distinct > max(FEW_CLASSES, CROWDED * filled) or distinct == filled >= SHORTEST_COUNT
+    if column.kind == "number" and (crowded or distinct > FEW_VALUES) and _is_continuous(column, distinct):
         return "it holds continuous numbers, not classes"
     if distinct > MAX_CLASSES:
         return f"it has more than {MAX_CLASSES} different values, the limit for classes"
@@ -104,6 +106,14 @@ def likely_label(columns: Sequence[Column], guesses: dict[str, Guess]) -> tuple[
     ]
     usable = ((column, reason) for column, reason, fits in candidates if fits and _may_be_classes(column))
     return next(usable, None)
+
+
+def _is_continuous(column: Column, distinct: int) -> bool:
+    """Fractions, or many whole numbers that seldom repeat and, unlike numbered classes, leave gaps."""
+    if not _is_whole(column):
+        return True
+    seldom = MANY_CLASSES < distinct > (len(column.values) - column.missing) / FEW_REPEATS
+    return bool(seldom and np.nanmax(column.values) > np.nanmin(column.values) + distinct / CROWDED)
 
 
 def _may_be_classes(column: Column) -> bool:

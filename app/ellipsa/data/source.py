@@ -43,7 +43,7 @@ OTHER_FORMATS = {
 
 
 class Source:
-    """Iterates once over a file's text, in blocks of whole lines that each end with a line feed."""
+    """Iterates once over a file's text as UTF-8, in blocks of whole lines that end with a line feed."""
 
     def __init__(self, path: Path, encoding: str | None = None, progress: Progress = silent) -> None:
         self.path = path
@@ -55,24 +55,23 @@ class Source:
         """Reports the share read so far. Slow work on a block calls this too, so that it can be cancelled."""
         self._progress(self._share)
 
-    def __iter__(self) -> Iterator[str]:
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        unfinished = ""
-        for text in self._decoded():
-            if "\0" in text:
+    def __iter__(self) -> Iterator[bytes]:
+        unfinished = b""
+        for block in self._utf8():
+            if b"\0" in block:
                 raise self._not_text()
-            lines, end, unfinished = (unfinished + newlines.decode(text)).rpartition("\n")
+            lines, unfinished = _whole_lines(unfinished + block)
             if len(unfinished) > limits.MAX_LINE:
                 raise InputError(
-                    f"{self.path.name} has a line of more than {limits.MAX_LINE:,} characters, which is the "
+                    f"{self.path.name} has a line of more than {limits.MAX_LINE:,} bytes, which is the "
                     "limit. Check that it is a table with one row on each line."
                 )
-            if end:
-                yield lines + end
+            if lines:
+                yield lines
         if unfinished:
-            yield unfinished + "\n"
+            yield unfinished.removesuffix(b"\r") + b"\n"
 
-    def _decoded(self) -> Iterator[str]:
+    def _utf8(self) -> Iterator[bytes]:
         decoder = None
         try:
             for block in self._bytes():
@@ -81,7 +80,7 @@ class Source:
                 if self.encoding and not decoder:
                     b"a".decode(self.encoding, "ignore")  # Raises for a name that is no text encoding.
                     decoder = codecs.getincrementaldecoder(self.encoding)()
-                yield decoder.decode(block, final=not block) if decoder else block.decode()
+                yield decoder.decode(block, final=not block).encode() if decoder else block
         except LookupError:
             raise InputError(
                 f"{quoted(self.encoding or '')} is not a known encoding. Use one such as utf-8 or cp1252."
@@ -135,6 +134,14 @@ class Source:
                 f"{name} cannot be opened: {error.strerror}. Check that you may read it and that no other "
                 "program has locked it."
             ) from None
+
+
+def _whole_lines(text: bytes) -> tuple[bytes, bytes]:
+    """The finished lines, with line feeds for ends, and the rest. A last CR may be half of a CRLF."""
+    end = text.rfind(b"\n") + 1
+    end = text.rfind(b"\r", end, -1) + 1 or end
+    lines = text[:end]
+    return lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in lines else lines, text[end:]
 
 
 def _whole_characters(stream: io.BufferedIOBase) -> bytes:

@@ -40,6 +40,11 @@ class Column:
         """(n,) which cells are missing."""
         return np.isnan(self.values) if self.kind == "number" else self.values < 0
 
+    @property
+    def blank(self) -> Bools:
+        """(n,) which cells are missing and hold no word either."""
+        return self.absent if self.words is None else self.absent & self.words.absent
+
     @cached_property
     def missing(self) -> int:
         return int(np.count_nonzero(self.absent))

@@ -30,9 +30,10 @@ def rows_to_keep(
     columns: Sequence[Column], names: Sequence[str], row_numbers: Ints
 ) -> tuple[Bools, list[str]]:
     """(n,) which rows are data, and notices about the others. `names` are the header's cells."""
-    n_filled = np.zeros(len(row_numbers), np.int16)
+    n_filled = np.full(len(row_numbers), len(columns), np.int16)
     for column in columns:
-        n_filled += _is_filled(column)
+        if column.missing:
+            n_filled -= column.blank
     keep = n_filled > 0
     gaps = np.flatnonzero(~keep[: len(keep) - np.argmax(keep[::-1])])
     notices = [f"Skipped as empty: {row_list(row_numbers[gaps])}."] if len(gaps) else []
@@ -58,10 +59,6 @@ def kept_rows(column: Column, keep: Bools) -> Column:
     used = column.counts > 0
     levels = [level for level, is_used in zip(column.levels, used.tolist(), strict=True) if is_used]
     return column.recoded(np.cumsum(used) - 1, levels)
-
-
-def _is_filled(column: Column) -> Bools:
-    return ~column.absent if column.words is None else ~(column.absent & column.words.absent)
 
 
 def _words(column: Column) -> Column | None:
