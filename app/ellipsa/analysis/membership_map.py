@@ -29,7 +29,7 @@ _GRID_PAIRS = 16_000_000
 _GRID_SIDES = (32, 80)
 _FULL_COUNT = 1.2
 """The map nears full strength where this many rows are close by."""
-_STRAY_SHARE = 0.02
+_STRAY_SHARE = 0.01
 """The share of accepted rows, those in the emptiest places, that the boundary may leave out."""
 _BLANK = 0.02
 

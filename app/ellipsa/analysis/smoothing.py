@@ -14,10 +14,10 @@ from ellipsa.algorithms.arrays import Floats, Ints
 Shape = tuple[int, int]
 """Height and width, in cells."""
 
-REACHES = np.array([0.006, 0.012, 0.022, 0.04])
+REACHES = np.array([0.004, 0.01, 0.021, 0.04])
 """The standard deviations of the bells round points from crowded places to sparse ones."""
 _NEIGHBOURS = 15
-_REACH_PER_DISTANCE = 0.55
+_REACH_PER_DISTANCE = 0.5
 _CELLS_PER_REACH = 1.1
 _GRID_BLUR = 0.6
 _FAINTEST = 1e-9
@@ -44,12 +44,14 @@ class Bells:
     def sum(self, values: Floats) -> Floats:
         """The sum (h, w, m) of the bells, each scaled to peak at its point's `values` (n, m)."""
         rows, columns = [], []
-        for size, reach in enumerate(REACHES):
-            own = self.sizes == size
+        for size in np.union1d(self.sizes, [len(REACHES) - 1]):
+            own, reach = self.sizes == size, REACHES[size]
             side = round(_CELLS_PER_REACH / reach)
-            binned = (_bilinear_bins(self.points[own], side) @ values[own]).reshape(side, side, -1)
+            binned = (_bilinear_bins(self.points[own], side) @ values[own].astype(np.float32)).reshape(
+                side, side, -1
+            )
             across = _bell_matrix(self.shape[1], side, reach)
-            rows.append((across @ binned.astype(np.float32)).reshape(side, -1))
+            rows.append((across @ binned).reshape(side, -1))
             columns.append(_bell_matrix(self.shape[0], side, reach))
         return (np.hstack(columns) @ np.vstack(rows)).reshape(*self.shape, -1)
 
@@ -87,4 +89,4 @@ def _bilinear_bins(points: Floats, side: int) -> csr_array:
     corners = places.astype(int)[:, None] + np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
     shares = np.prod(1 - np.abs(places[:, None] - corners), axis=2)
     entries = (corners @ [1, side]).ravel(), np.repeat(np.arange(len(points)), 4)
-    return csr_array((shares.ravel(), entries), shape=(side * side, len(points)))
+    return csr_array((shares.ravel(), entries), shape=(side * side, len(points)), dtype=np.float32)

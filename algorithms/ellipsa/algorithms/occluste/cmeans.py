@@ -95,6 +95,7 @@ def _width_and_dimensions(offsets: Floats) -> tuple[float, int]:
 
 def _seeds(rows: Floats, count: int, seed: int) -> Floats:
     """Up to `count` distinct rows, each the one that most lowers the objective given those before it."""
+    # Adding zero turns -0.0 into 0.0, so that equal rows have equal bytes.
     distinct = rows[list({row.tobytes(): i for i, row in enumerate(rows + 0.0)}.values())]
     candidates = distinct[sample_rows(len(distinct), max(SEED_CANDIDATES, count), seed)]
     gaps = 1 - falloff(squared_distances(candidates, rows))

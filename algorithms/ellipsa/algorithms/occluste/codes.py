@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax, softmax
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, sample_rows
 from ..progress import Progress, silent
 from .distances import principal_axes
 
@@ -27,6 +27,7 @@ NEWTON_STEPS = 12
 NEWTON_TOLERANCE = 1e-3
 """A step that lowers the loss by less than about this much a row is the last."""
 TEMPERATURES = np.geomspace(0.25, 16, 19)
+TEMPERATURE_ROWS = 2000
 CHUNK_ROWS = 5000
 TINY = 1e-12
 
@@ -97,8 +98,9 @@ def fit_combiner(
         progress(column / code.shape[1])
         columns.append(_logistic(np.column_stack([shared, odds[:, column]]), side[y], weights))
     coefficients = np.transpose(columns)
-    agreement = Combiner(features, coefficients).agreement(log_supports)
-    return Combiner(features, coefficients, _best_temperature(agreement, y, weights))
+    rows = sample_rows(len(y), TEMPERATURE_ROWS, seed)
+    agreement = Combiner(features, coefficients).agreement(log_supports[rows])
+    return Combiner(features, coefficients, _best_temperature(agreement, y[rows], weights[rows]))
 
 
 def _bounded(log_supports: Floats, lowest_best: float) -> Floats:

@@ -2,8 +2,11 @@
 
 A member with kernel sum f(x) and offset rho puts its boundary at f = rho. The kernel falls by a factor
 of e for each width travelled, so d = log(rho / f) is the signed distance from x to that boundary, in
-widths. The member's support is exp(-d / c2) / c1. With c2 of one width it is a multiple of f, so the
-mean over all members is a single kernel sum, and costs no more to evaluate than one member does.
+widths. The member's support is exp(-d / c2) / c1.
+
+Here c2 is one width, and c1 normalises the support so that its mass is in proportion to the area's share
+of the rows. The offset then cancels, and the mean over all members is a single kernel sum, which costs no
+more to evaluate than one member does.
 """
 
 from dataclasses import dataclass
@@ -42,9 +45,7 @@ def fit_ensemble(Z: Floats, memberships: Floats) -> Ensemble:
     for membership in memberships.T[memberships.any(axis=0)]:
         rows = np.flatnonzero(membership >= MIN_MEMBERSHIP * membership.max())
         own_gram = gram if len(rows) == len(Z) else gram[rows].take(rows, axis=1)
-        coefficients, offset = one_class_svm(own_gram, membership[rows], NU)
-        # c1 gives each member the share of the total support that its area has of the rows.
-        c1 = 1 / (offset * membership.mean() * memberships.shape[1])
-        weights[rows] += coefficients / (offset * c1) / memberships.shape[1]
+        coefficients, _ = one_class_svm(own_gram, membership[rows], NU)
+        weights[rows] += coefficients * membership.mean()
     kept = weights > 0
     return Ensemble(Z[kept], weights[kept].astype(np.float32))

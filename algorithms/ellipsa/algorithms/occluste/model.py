@@ -110,10 +110,20 @@ def fit_model(
     random = np.random.default_rng(seed)
     rows = np.concatenate([random.permutation(own[sample_rows(len(own), cap, seed)]) for own in classes])
     X, y = X[rows], y[rows]
+    ensembles, held_out = _cross_fit(X, y, clusterings, seed, part(progress, 0, 0.8), n_jobs)
+    own_supports = tuple(np.sort(held_out[y == label, label]) for label in range(len(sizes)))
+    combiner = fit_combiner(held_out, y, sizes, seed, part(progress, 0.8, 1)) if len(sizes) > 1 else None
+    return Model(ensembles, X, held_out, own_supports, combiner)
+
+
+def _cross_fit(
+    X: Floats, y: Ints, clusterings: Sequence[Clustering], seed: int, progress: Progress, n_jobs: int | None
+) -> tuple[Ensembles, Floats]:
+    """The ensembles of all rows, and each row's held-out log supports. The rows come grouped by class."""
     n_folds = FOLDS if len(y) > FEW_ROWS else min(2 * FOLDS, len(y))
     # A class's only row cannot be held out, so it lies in no fold.
-    folds = np.where(sizes[y] > 1, np.arange(len(y)) % n_folds, -1)
-    steps = np.linspace(0, 0.8, n_folds + 2)
+    folds = np.where(np.bincount(y)[y] > 1, np.arange(len(y)) % n_folds, -1)
+    steps = np.linspace(0, 1, n_folds + 2)
     fits = Parallel(n_jobs, prefer="threads")(
         delayed(_fit_and_score)(
             X, y, clusterings, folds == fold, seed, part(progress, *steps[fold : fold + 2])
@@ -121,13 +131,11 @@ def fit_model(
         for fold in range(n_folds + 1)  # the last holds out nothing
     )
     ensembles = fits[-1][0]
-    held_out = np.empty((len(y), len(sizes)))
+    held_out = np.empty((len(y), len(clusterings)))
     held_out[folds < 0] = ensembles.log_supports(X[folds < 0])
     for fold, (_, log_supports) in enumerate(fits):
         held_out[folds == fold] = log_supports
-    own_supports = tuple(np.sort(held_out[y == label, label]) for label in range(len(sizes)))
-    combiner = fit_combiner(held_out, y, sizes, seed, part(progress, 0.8, 1)) if len(sizes) > 1 else None
-    return Model(ensembles, X, held_out, own_supports, combiner)
+    return ensembles, held_out
 
 
 def _fit_and_score(
