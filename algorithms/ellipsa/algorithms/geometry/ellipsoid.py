@@ -57,7 +57,7 @@ class Ellipsoid:
             return np.concatenate([self.squared_distance(X[i : i + step]) for i in range(0, len(X), step)])
         # Rows become columns here, since numpy is quickest along a long last axis.
         if len(self.span) == len(self.center):
-            within = self.whitener.T @ X.T
+            within: Floats = self.whitener.T @ X.T
             within -= (self.center @ self.whitener)[:, None]
             return np.einsum("ij,ij->j", within, within)
         offsets = np.subtract(X.T, self.center[:, None], order="C")

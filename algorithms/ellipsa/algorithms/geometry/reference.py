@@ -27,7 +27,7 @@ def minimum_volume(X: Floats) -> tuple[Floats, Floats]:
     inside = cp.norm(X @ A + np.ones((len(X), 1)) @ b, axis=1) <= 1
     _solve(cp.Problem(cp.Maximize(cp.log_det(A)), [inside]), "CLARABEL", "SCS")
     semi_axes = np.linalg.inv(A.value)
-    return -b.value[0] @ semi_axes, np.linalg.qr(semi_axes, mode="r")
+    return -b.value[0] @ semi_axes, np.linalg.qr(semi_axes).R
 
 
 def hull_gaps(A: Floats, B: Floats, ks: Iterable[tuple[int, int]], tol: float = 1e-6) -> Iterator[Floats]:

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import gammaln
 
 from ..arrays import Floats, Ints, sample_rows
-from .cuts import thinned
 from .partitioning import Partitioning
 from .scales import column_units
 
@@ -76,7 +75,7 @@ class Moments:
         self.sizes = np.array([len(partition.rows) for partition in partitions])
         means, scatters = [], []
         for partition in partitions:
-            rows = frame.place(X[thinned(partition.rows, _MOMENT_ROWS)])
+            rows = frame.place(X[partition.rows[sample_rows(len(partition.rows), _MOMENT_ROWS)]])
             means.append(rows.mean(axis=0))
             rows -= means[-1]
             scatters.append(rows.T @ rows * (len(partition.rows) / len(rows)))

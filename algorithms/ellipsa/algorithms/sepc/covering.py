@@ -32,6 +32,14 @@ class Patch(NamedTuple):
     ellipsoid: Ellipsoid
 
 
+class _Trial(NamedTuple):
+    ellipsoid: Ellipsoid
+    inside: Ints
+    intruders: Ints
+    impurities: int
+    """The rows that the intruders stand for. An estimate, if only a sample was looked at."""
+
+
 class Covering:
     """The state of one class's covering. `report` gets the number of points covered so far."""
 
@@ -43,9 +51,9 @@ class Covering:
         self._foreign = points.y != label
         self._waiting = ~self._foreign
         self._covered = 0
-        self._leftovers = [np.flatnonzero(self._waiting)]
-        # With one class there is nothing to partition, however far apart its rows lie.
+        self._leftovers: list[Ints] = [np.flatnonzero(self._waiting)]
         sample = points.X[thinned(self._leftovers[0], _DRAFT_ROWS)]
+        # With one class there is nothing to partition, however far apart its rows lie.
         self._radius = radius(sample, points.units) if self._foreign.any() else np.inf
         self._stride = max(allowed // _SAMPLED_ALLOWANCE, 1)
 
@@ -95,23 +103,26 @@ class Covering:
             leftovers.append(members[~keep])
             members, rows = members[keep], rows.compress(keep, axis=0)
 
-    def _examine(self, members: Ints, rows: Floats) -> tuple[Ellipsoid, Ints, Ints, int]:
-        """The ellipsoid, the points in it, the intruders among them, and the rows that those stand for.
+    def _examine(self, members: Ints, rows: Floats) -> _Trial:
+        """Samples are enough to reject a group. Only a count over all points can accept it."""
+        stride = self._stride if len(members) > 1 else 1
+        if len(rows) > 2 * _DRAFT_ROWS:
+            draft = self._look_inside(self._enclose(thinned(rows, _DRAFT_ROWS)), members, stride)
+            if draft.impurities > self._allowed:
+                return draft
+        trial = self._look_inside(self._enclose(rows), members, stride)
+        if trial.impurities > self._allowed or stride == 1:
+            return trial
+        return self._look_inside(trial.ellipsoid, members, stride=1)
 
-        Samples are enough to reject a group. Only a count over all points can accept it.
-        """
-        drafts = [thinned(rows, _DRAFT_ROWS)] if len(rows) > 2 * _DRAFT_ROWS else []
-        for enclosed in [*drafts, rows]:
-            self._tick()
-            ellipsoid = enclose(enclosed, _TOL, self._solvers.volume, self._tick)
-            strides = [self._stride] if len(rows) > 1 and self._stride > 1 else []
-            for stride in [*strides, 1] if enclosed is rows else [self._stride]:
-                inside = self._points.inside(ellipsoid, stride)
-                intruders = self._intruders(inside, members)
-                count = stride * int(self._points.counts[intruders].sum())
-                if count > self._allowed:
-                    return ellipsoid, inside, intruders, count
-        return ellipsoid, inside, intruders, count
+    def _enclose(self, rows: Floats) -> Ellipsoid:
+        return enclose(rows, _TOL, self._solvers.volume, self._tick)
+
+    def _look_inside(self, ellipsoid: Ellipsoid, members: Ints, stride: int) -> _Trial:
+        self._tick()
+        inside = self._points.inside(ellipsoid, stride)
+        intruders = self._intruders(inside, members)
+        return _Trial(ellipsoid, inside, intruders, stride * int(self._points.counts[intruders].sum()))
 
     def _grow(self, patch: Patch) -> Patch:
         """Add the nearest waiting points and cut again, for as long as the patch gains by it.

@@ -1,13 +1,17 @@
 """The ways to divide a group of members. Each gives a mask of those that stay, never all or none."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.lapack import dsyev
 
 from ..arrays import Bools, Floats
 from ..geometry.ellipsoid import Ellipsoid
 from .solvers import Solvers
+
+Item = TypeVar("Item", bound=np.generic)
 
 _HULL_ROWS = 256  # of each side: the direction of a cut needs no more
 _HULL_SHARES = (0.9, 0.7, 0.5, 0.3)  # the paper's K, as a share of a side's rows
@@ -93,7 +97,7 @@ def radius(rows: Floats, units: Floats) -> float:
     return float((rows.var(axis=0) / units**2).sum() ** 0.5)
 
 
-def thinned(rows: Floats, at_most: int) -> Floats:
+def thinned(rows: NDArray[Item], at_most: int) -> NDArray[Item]:
     """Evenly spaced rows, as a view."""
     return rows[:: 1 + (len(rows) - 1) // at_most]
 
@@ -101,7 +105,8 @@ def thinned(rows: Floats, at_most: int) -> Floats:
 def _longest_radii(ellipsoid: Ellipsoid, units: Floats) -> tuple[float, float]:
     """The length and the width, which is 0 for a line."""
     semi_axes = ellipsoid.span / units
-    *_, width, length = 0.0, 0.0, *dsyev(semi_axes @ semi_axes.T, compute_v=False)[0].tolist()
+    squared: list[float] = dsyev(semi_axes @ semi_axes.T, compute_v=False)[0].tolist()
+    *_, width, length = 0.0, *squared
     return abs(length) ** 0.5, abs(width) ** 0.5
 
 

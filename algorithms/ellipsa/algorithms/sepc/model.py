@@ -45,8 +45,8 @@ class Predictions:
         if count == 1:
             return f"Inside the ellipsoid of partition {number} (“{name}”)."
         if self.contested[row]:
-            return f"Inside {count} ellipsoids of different classes, and most like partition {number} (“{name}”)."
-        return f"Inside {count} ellipsoids, all “{name}”, and most like partition {number}."
+            return f"Inside {count} ellipsoids of several classes, most like partition {number} (“{name}”)."
+        return f"Inside {count} ellipsoids, all “{name}”, most like partition {number}."
 
 
 @dataclass(frozen=True, eq=False)

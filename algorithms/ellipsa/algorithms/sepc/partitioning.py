@@ -10,13 +10,13 @@ from ..arrays import Floats, Ints
 from ..geometry.ellipsoid import Ellipsoid
 from ..progress import Progress, part, silent
 from .covering import Covering, Patch
-from .impurities import auto_impurities as auto_impurities
-from .impurities import class_overlap
+from .impurities import auto_impurities, class_overlap
 from .points import Points, distinct_points
 from .solvers import Solvers, solvers_named
 
 _POINTS_WORTH_THREADS = 20_000
 _SORTING_SHARE = 0.05
+_LARGEST_VALUE = 1e120  # so that squared distances do not overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +60,8 @@ def partition_rows(
     """
     solvers = solvers_named(solver)
     X, y = np.ascontiguousarray(X, dtype=float), np.asarray(y)
+    if not max(X.max(), -X.min()) < _LARGEST_VALUE:
+        raise ValueError(f"X must be finite and below {_LARGEST_VALUE:g} in size. Scale its columns.")
     if max_impurities is None:
         max_impurities = auto_impurities(len(X), X.shape[1], class_overlap(X, y))
     elif max_impurities < 0:

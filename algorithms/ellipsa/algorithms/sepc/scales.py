@@ -6,6 +6,7 @@ from ..arrays import Floats, sample_rows
 
 _SAMPLE = 2048
 _COMPARABLE = 10.0
+_NEGLIGIBLE = 1e-120  # so that squares do not underflow
 
 
 def column_units(X: Floats) -> Floats:
@@ -17,7 +18,7 @@ def column_units(X: Floats) -> Floats:
     sample = X[sample_rows(len(X), _SAMPLE)]
     deviations = np.abs(sample - np.sort(sample, axis=0)[len(sample) // 2])
     totals = deviations.sum(axis=0)
-    varying = totals > 0
+    varying = totals > _NEGLIGIBLE
     if not varying.any():
         return np.ones(X.shape[1])
     sizes = np.square(deviations[:, varying]).sum(axis=0) / totals[varying]

@@ -28,6 +28,7 @@ _SHARPNESSES = np.geomspace(0.04, 2.0, 14)
 _CLAIMS = (0.0, 0.5, 1.0, 2.0)
 _LOSS_FLOOR = 0.01  # added to each probability, so that a few wrong labels do not steer the choice
 _NEGLIGIBLE = -30.0  # log odds; exponentials that underflow are slow
+_TIE_BREAK = 1e-3  # among equal losses, take the density most nearly as it is
 _LOSS_NOISE = 1.5  # total losses this close are about equally good
 
 
@@ -86,12 +87,12 @@ def held_out_evidence(folds: list[Fold], frame: Frame, smoothing: Smoothing) -> 
 
 def choose_weighing(evidence: Evidence, y: Ints, progress: Progress) -> Weighing:
     candidates = [Weighing(float(sharpness), claim) for sharpness, claim in product(_SHARPNESSES, _CLAIMS)]
-    losses = []
+    losses: list[Floats] = []
     for candidate in candidates:
         progress(len(losses) / len(candidates))
         losses.append(_loss(candidate.scores(evidence), y))
-    # Among equals, take the one that trusts the density most nearly as it is.
-    return candidates[int(np.argmin(losses + 1e-3 * np.abs(np.log([c.sharpness for c in candidates]))))]
+    departures = np.abs(np.log([candidate.sharpness for candidate in candidates]))
+    return candidates[int(np.argmin(losses + _TIE_BREAK * departures))]
 
 
 def _losses(fold: Fold, frame: Frame, strength: float, progress: Progress) -> Floats:
