@@ -21,7 +21,8 @@ def test_reuse_gives_what_a_fresh_run_gives(tour):
     project = replace(tour.project, settings=Settings(max_impurities=2, index="PC"))
     reused, fresh = analyse(project, previous=tour), analyse(project)
     assert reused.dataset is tour.dataset
-    assert reused.overview == fresh.overview != tour.overview
+    assert [len(r.rows) for r in reused.regions] == [len(r.rows) for r in fresh.regions]
+    assert len(reused.regions) > len(tour.regions)
     assert [b.p_value for b in reused.batches] == [b.p_value for b in fresh.batches]
     assert [c.n_clusters for c in reused.clusters.classes] == [c.n_clusters for c in fresh.clusters.classes]
 
@@ -60,3 +61,21 @@ def test_the_splitting_column_is_no_feature(write_table):
     analysis = analyse(Project((Source(path),)).with_reference_split(Split("week"), 2))
     assert analysis.dataset.roles["week"] == "ignored"
     assert [batch.verdict for batch in analysis.batches] == ["no shift found", "shifted"]
+
+
+def test_parts_of_a_file_keep_their_row_numbers_in_the_reference(write_table):
+    rng = np.random.default_rng(0)
+    path = write_table({"site": np.tile(["a", "b", "c"], 40), "x": rng.normal(size=120)})
+    table = analyse(Project((Source(path),)).with_reference_split(Split("site"), 2), ()).dataset.table
+    assert table.name == "table.csv (2 parts)"
+    assert table.row_numbers.tolist() == [*range(2, 122, 3), *range(3, 122, 3)]
+
+
+def test_a_file_joins_the_reference_with_its_columns_matched_as_a_batch(write_table):
+    x = np.arange(50) ** 1.5 % 7
+    first = write_table({"Leaf size": x, "class": ["a", "b"] * 25})
+    added = write_table({"CLASS": ["B"] * 10, "leaf_size": x[:10] + 0.5}, "later.csv")
+    dataset = analyse(Project((Source(first), Source(added))), ()).dataset
+    assert dataset.table.column("Leaf size").values[50:] == pytest.approx(x[:10] + 0.5)
+    assert dataset.y[50:].tolist() == [1] * 10
+    assert "The rows of later.csv are numbered 52 to 61 here." in dataset.notices

@@ -4,7 +4,7 @@ import pytest
 from ellipsa.data.batch import conform, read_batch
 from ellipsa.data.dataset import build_dataset
 from ellipsa.data.errors import InputError
-from ellipsa.data.table import concatenate
+from ellipsa.data.joining import join
 
 HEADER = "Leaf size,soil,site,class\n"
 ROWS = "1.5,clay,A,1\n2.25,sand,A,2\n3.125,peat,A,1\n4.5,clay,A,2\n"
@@ -73,7 +73,7 @@ def test_part_of_the_reference_conforms_to_it(reference):
 
 
 def test_adding_a_batch_to_the_reference(batch, reference):
-    joined = build_dataset(concatenate([reference.table, batch("soil,Leaf size\nchalk,7.5\nSAND,8\n").table]))
+    joined = build_dataset(join([reference.table, batch("soil,Leaf size\nchalk,7.5\nSAND,8\n").table]))
     assert joined.table.column("soil").texts(slice(-3, None)) == ["clay", "chalk", "sand"]
     assert joined.y[-3:].tolist() == [1, -1, -1]
     assert joined.table.row_numbers.tolist() == list(range(2, 16))

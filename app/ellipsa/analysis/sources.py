@@ -9,9 +9,11 @@ from ellipsa.algorithms.progress import Progress, part
 from ellipsa.data.batch import Batch, conform, read_batch
 from ellipsa.data.dataset import Dataset, build_dataset
 from ellipsa.data.errors import InputError
+from ellipsa.data.joining import join
 from ellipsa.data.reader import read_table, table_files
 from ellipsa.data.splitting import split_table
-from ellipsa.data.table import Table, concatenate
+from ellipsa.data.table import Table
+from ellipsa.data.wording import count
 
 from .project import Project, Source, Split
 
@@ -35,16 +37,25 @@ class SourceReader:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._parts: dict[tuple[Path, Split], list[Table]] = {}
+        self._notices: dict[Path, tuple[str, ...]] = {}
 
     def reference(self, progress: Progress) -> Dataset:
-        sources = self._project.reference
-        step = 0.7 / len(sources)
-        tables = [self._table(s, part(progress, i * step, (i + 1) * step)) for i, s in enumerate(sources)]
-        table = tables[0] if len(tables) == 1 else concatenate(tables)
-        options = self._project.options
-        splitting = sorted(self._project.splitting_columns & table.by_name.keys() - {options.label})
-        options = replace(options, roles={**dict.fromkeys(splitting, "ignored"), **options.roles})
-        return build_dataset(table, options, part(progress, 0.7, 1))
+        first, *added = self._project.reference
+        parts = [first, *(s for s in added if s.split and (s.path, s.split) == (first.path, first.split))]
+        others = [source for source in added if source not in parts]
+        step = part(progress, 0, 1 / (1 + len(others)))
+        table = join([self._table(source, part(step, 0, 0.7)) for source in parts])
+        if first.split:
+            name = f"{first.path.name} ({table.name if len(parts) == 1 else count(len(parts), 'part')})"
+            table = replace(table, name=name, notices=(*self._notices[first.path], *table.notices))
+        dataset = self._dataset(table, part(step, 0.7, 1))
+        if not others:
+            return dataset
+        # They were batches, so their columns are matched and read as a batch's are.
+        step = part(progress, 1 / (1 + len(others)), 1)
+        batches = [self.batch(source, dataset, part(step, 0, 0.7)).table for source in others]
+        name = f"{table.name} + {batches[0].name if len(others) == 1 else f'{len(others)} batches'}"
+        return self._dataset(replace(join([table, *batches]), name=name), part(step, 0.7, 1))
 
     def batch_sources(self, progress: Progress) -> list[Source]:
         """One source a batch: folders and splits are spelled out, and the reference's own parts left out."""
@@ -60,7 +71,14 @@ class SourceReader:
         if (path, split) not in self._parts:
             table = read_table(path, self._project.options_for(path), progress)
             self._parts[path, split] = split_table(table, split.column, split.run)
+            self._notices[path] = table.notices
         return self._parts[path, split]
+
+    def _dataset(self, table: Table, progress: Progress) -> Dataset:
+        options = self._project.options
+        splitting = sorted(self._project.splitting_columns & table.by_name.keys() - {options.label})
+        options = replace(options, roles={**dict.fromkeys(splitting, "ignored"), **options.roles})
+        return build_dataset(table, options, progress)
 
     def _spelled_out(self, source: Source, progress: Progress) -> Iterable[Source]:
         try:

@@ -96,9 +96,8 @@ def _by_value(column: Column) -> list[Part]:
     else:
         groups = [known[rows] for rows in _groups(keys[known], column.name)]
         if column.kind == "text" and np.count_nonzero(np.diff(keys[known])) < len(groups):
-            groups.sort(
-                key=lambda rows: rows[0]
-            )  # One block after another, such as Jan, Feb: keep that order.
+            # One block after another, such as Jan, Feb: keep that order.
+            groups.sort(key=lambda rows: rows[0])
         parts = [(f"{column.name} = {column.text(rows[0])}", rows) for rows in groups]
     if len(known) < len(keys):
         parts.append((f"{column.name} = (blank)", np.flatnonzero(np.isnan(keys))))

@@ -148,38 +148,3 @@ class Table:
         """Those rows, with their row numbers. The notices stay with the whole file."""
         columns = tuple(column.take(rows) for column in self.columns)
         return Table(self.path, name or self.name, columns, self.row_numbers[rows], (), self.reading)
-
-
-def concatenate(tables: Sequence[Table]) -> Table:
-    """The tables one under another, in the first one's columns, matched by name.
-
-    Rows are numbered as if each table had been pasted under the one before.
-    """
-    first = tables[0]
-    columns = tuple(
-        _stack([table.by_name.get(name) or blank_column(name, column.kind, table.n_rows) for table in tables])
-        for name, column in first.by_name.items()
-    )
-    added = sum(table.n_rows for table in tables[1:])
-    row_numbers = np.append(first.row_numbers, first.row_numbers.max(initial=1) + 1 + np.arange(added))
-    name = " + ".join(table.name for table in tables)
-    return replace(first, name=name, columns=columns, row_numbers=row_numbers)
-
-
-def _stack(parts: Sequence[Column]) -> Column:
-    first = parts[0]
-    if all(part.kind == "number" for part in parts):
-        words = None
-        if any(part.words for part in parts):
-            words = _stack(
-                [part.words or blank_column(part.name, "text", len(part.values)) for part in parts]
-            )
-        return replace(first, values=np.concatenate([part.values for part in parts]), words=words)
-    decimal = next(part.decimal for part in parts if part.kind != "number")
-    parts = [part.as_text(decimal) for part in parts]
-    codes: dict[str, int] = {}
-    values = [
-        part.recoded([codes.setdefault(level, len(codes)) for level in part.levels], ()).values
-        for part in parts
-    ]
-    return replace(parts[0], values=np.concatenate(values), levels=tuple(codes))
