@@ -10,12 +10,13 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 ROOT = Path(SPECPATH).parent
 ICON = os.environ.get("ELLIPSA_ICON")
 UNUSED_MODULES = [
-    *("highspy", "scs", "matplotlib", "mypy", "pytest", "rich", "pygments", "setuptools", "tkinter"),
+    *("highspy", "scs", "sparsediffpy", "matplotlib", "mypy", "pytest", "rich", "pygments", "setuptools", "tkinter"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtUiTools"),
 ]
 UNUSED_FILES = re.compile(
     r"Qt/translations|Qt6(Qml|Quick|Pdf|VirtualKeyboard|EglFS|Network)|/(tls|networkinformation|egldeviceintegrations)/"
     r"|q(vnc|eglfs|linuxfb|minimalegl|vkkhrdisplay|gtk3|pdf|tiff|tuiotouchplugin)\b|virtualkeyboard"
+    r"|lib(gtk|gdk|cairo|pango|atk|atspi|epoxy|pixman)"
     r"|sklearn/datasets/(data|images|tests)|/tests/",
     re.IGNORECASE,
 )

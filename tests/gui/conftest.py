@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
@@ -56,7 +54,7 @@ def app(qtbot, tmp_path, answers):
     answers.clear()
     app.window.close()
     app.window.deleteLater()
-    assert not [thread for thread in threading.enumerate() if thread.name.startswith("ellipsa")]
+    assert not app.window.jobs.threads_alive
 
 
 @pytest.fixture

@@ -181,7 +181,7 @@ def _rank_correlation(a: Floats, b: Floats) -> float:
         if len(counts) < 2:
             return np.nan
         ranks.append((np.cumsum(counts) - counts / 2)[which])
-    return float(np.corrcoef(*ranks)[0, 1])
+    return float(np.asarray(np.corrcoef(ranks))[0, 1])
 
 
 def _correlation(a: ColumnPair, b: ColumnPair) -> str | None:

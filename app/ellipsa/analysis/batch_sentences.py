@@ -130,7 +130,7 @@ class Account:
 
     def _duplicates_clause(self) -> str | None:
         change = self._first(Aspect.DUPLICATES)
-        return change and f"{int(change.detail):,} rows are copies of other rows of the batch"
+        return f"{int(change.detail):,} rows are copies of other rows of the batch" if change else None
 
     def _accuracy_clause(self) -> str | None:
         now, then = self.result.accuracy, self.result.reference_accuracy
@@ -143,8 +143,10 @@ class Account:
     def _class_clause(self) -> str | None:
         if self.y_after is None or np.all(self.y_after == NO_LABEL) or len(self.classes) < 2:
             change = self._first(Aspect.LIKELY_CLASS) if "class mix" in self.result.kinds else None
-            word = "more" if change and change.effect > 0 else "fewer"
-            return change and f"{word} rows look like class {quoted(self.classes[int(change.detail)])}"
+            if change is None:
+                return None
+            word = "more" if change.effect > 0 else "fewer"
+            return f"{word} rows look like class {quoted(self.classes[int(change.detail)])}"
         before, after = (
             np.bincount(y[y != NO_LABEL] - NEW_CLASS, minlength=len(self.classes) - NEW_CLASS)
             / np.sum(y != NO_LABEL)

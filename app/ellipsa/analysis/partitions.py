@@ -1,6 +1,7 @@
 """The partition in the user's terms: what sets each ellipsoid apart, and how the classes lie overall."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from . import wording
 _SAMPLED_ROWS = 2_000
 _NOTABLE_GAP = 0.5  # in standard deviations of the whole table
 _BALANCED = 1.5
-_BULK_SHARE = 0.1
+_MAX_INTERSECTED = 20
+_OVERLAP_DEGREES = {"Little": 0.05, "Some": 0.2, "Much": 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,33 +101,31 @@ def _balance(dataset: Dataset) -> str:
 
 
 def _overlap(dataset: Dataset, regions: tuple[Region, ...]) -> str:
-    needed = wording.count(len(regions), "ellipsoid")
-    owners = np.concatenate([np.full(region.impurities, region.class_id) for region in regions])
-    foreign = np.concatenate([region.foreign_rows for region in regions])
-    if len(foreign) == 0:
-        touching = _touching_classes(dataset, regions)
-        if touching is None:
-            return f"They lie apart, in {needed}."
-        return f"None of the {needed} holds a row of another class, but those of {touching} meet."
-
-    share = len(np.unique(foreign)) / len(dataset.labelled)
-    line = f"Overlap: {wording.percent(share)} of rows lie in another class's ellipsoid ({needed} in all)"
-    if len(dataset.classes) == 2:
+    whole = len(regions) == len(dataset.classes) <= _MAX_INTERSECTED
+    if whole and not any(a.ellipsoid.intersects(b.ellipsoid) for a, b in combinations(regions, 2)):
+        return "They lie apart: each fits one ellipsoid, and no two meet."
+    own, nearest = _nearest_classes(dataset)
+    mixed = own != nearest
+    degree = next(word for word, limit in _OVERLAP_DEGREES.items() if mixed.mean() <= limit)
+    line = f"{degree} overlap: {wording.percent(mixed.mean())} of rows lie nearest to a row of another class"
+    if len(dataset.classes) == 2 or not mixed.any():
         return line + "."
-    pairs, counts = np.unique(np.sort([owners, dataset.y[foreign]], axis=0), axis=1, return_counts=True)
-    return f"{line}, most between {_pair(dataset, *pairs[:, counts.argmax()])}."
+    pairs, counts = np.unique(np.sort([own[mixed], nearest[mixed]], axis=0), axis=1, return_counts=True)
+    names = [wording.quoted(dataset.classes[i]) for i in pairs[:, counts.argmax()]]
+    return f"{line}, most between {wording.listing(names)}."
 
 
-def _touching_classes(dataset: Dataset, regions: tuple[Region, ...]) -> str | None:
-    """The first two classes whose main ellipsoids intersect."""
-    sizes = class_sizes(dataset)
-    main = [region for region in regions if len(region.rows) >= _BULK_SHARE * sizes[region.class_id]][:20]
-    for position, one in enumerate(main):
-        for other in main[:position]:
-            if one.class_id != other.class_id and one.ellipsoid.intersects(other.ellipsoid):
-                return _pair(dataset, other.class_id, one.class_id)
-    return None
+def _nearest_classes(dataset: Dataset) -> tuple[Ints, Ints]:
+    """For a sample of rows, their class and that of their nearest neighbour.
 
-
-def _pair(dataset: Dataset, *class_ids: int) -> str:
-    return wording.listing([wording.quoted(dataset.classes[i]) for i in class_ids])
+    The share of rows inside foreign ellipsoids would say more about the setting than about the table.
+    """
+    rows = dataset.labelled[sample_rows(len(dataset.labelled), 10 * _SAMPLED_ROWS)]
+    X, y = dataset.X[rows].astype(np.float32), dataset.y[rows]
+    asked, lengths = sample_rows(len(X), _SAMPLED_ROWS // 2), (X**2).sum(axis=1) / 2
+    nearest = []
+    for some in np.array_split(asked, len(asked) // 100 + 1):
+        closeness = X[some] @ X.T - lengths
+        closeness[np.arange(len(some)), some] = -np.inf
+        nearest.append(closeness.argmax(axis=1))
+    return y[asked], y[np.concatenate(nearest)]

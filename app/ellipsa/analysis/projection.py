@@ -124,7 +124,7 @@ def _bulk_range(values: Floats) -> tuple[float, float]:
     reach = 0.8 * (high - low) or np.inf
     bulk = values[(values >= low - reach) & (values <= high + reach)]
     low, high = float(bulk.min()), float(bulk.max())
-    margin = 0.05 * (high - low) or max(abs(high) * 0.05, 0.5)
+    margin = 0.06 * (high - low) or max(abs(high) * 0.05, 0.5)
     return low - margin, high + margin
 
 

@@ -44,7 +44,7 @@ def _disjuncts(analysis: Analysis) -> Verdict | None:
     return Verdict(
         "Small disjuncts",
         f"{groups} away from the rest of the class, where models tend to go wrong. "
-        f"{lead} {found[0].sentence}",
+        f"{lead} {found[0].sentence}.",
         "alert",
         "Look at the rows of each small disjunct. If their labels are right, collect more such cases or give "
         "them a rule of their own. If not, correct them.",
@@ -70,7 +70,7 @@ def _batches(analysis: Analysis) -> Verdict | None:
     columns = wording.listing(worst.columns[:2]) or "the data"
     return Verdict(
         "Batches",
-        f"{len(shifted):,} of {tested} shifted{most} {worst.name}, where {worst.summary}{aside}",
+        f"{len(shifted):,} of {tested} shifted{most} {worst.name}, where {worst.summary}.{aside}",
         "alert",
         f"Find out why {columns} changed in {worst.name}. Mend a fault at its source. If the change is real, "
         "add the batch to the reference and fit your model again.",

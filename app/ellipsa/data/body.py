@@ -22,6 +22,7 @@ from ellipsa.data.wording import count, excerpt, row_list
 THREADS = min(4, os.cpu_count() or 1)
 BYTES_A_COLUMN = 4_000
 """Wide tables are parsed in larger blocks, since each call has a cost for every column."""
+LARGE_BUFFER = 2**24
 EVENED_CELLS = 200_000
 SHOWN_ROWS = 5
 MOST_LONG_ROWS = 0.25
@@ -58,6 +59,9 @@ class Body:
 
     def frames(self) -> Generator[tuple[pd.DataFrame, Ints], None, None]:
         """Block by block, the cells and their row numbers. Closing it stops the threads."""
+        # glibc returns each block's buffers to the system until it has seen a larger one freed.
+        # Showing it one halves the page faults and saves a sixth of the time.
+        np.empty(LARGE_BUFFER, np.uint8)
         with ThreadPoolExecutor(THREADS) as pool:
             blocks = self._parsed_ahead(pool)
             for data, parsed in blocks:

@@ -2,13 +2,12 @@
 
 import gc
 import sys
-import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
 from ellipsa.algorithms.progress import Cancelled, Progress
 from ellipsa.data.errors import InputError
@@ -61,6 +60,17 @@ class Job:
         return outcome.result()
 
 
+class _Worker(QThread):
+    """Qt's own kind of thread, since it lays out the PDF's text in no other."""
+
+    def __init__(self, work: Callable[[], None]) -> None:
+        super().__init__()
+        self._work = [work]
+
+    def run(self) -> None:
+        self._work.pop()()  # A finished thread must not keep its job's data alive.
+
+
 class Jobs(QObject):
     """Runs one job a lane. A new job supersedes its lane's, whose late answers are dropped."""
 
@@ -72,7 +82,7 @@ class Jobs(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._lanes: dict[str, Job] = {}
-        self._threads: list[threading.Thread] = []
+        self._threads: list[QThread] = []
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         sys.setswitchinterval(_SWITCH_SECONDS)
         # Left to itself, the collector would also run in workers and destroy Qt objects there.
@@ -88,7 +98,7 @@ class Jobs(QObject):
     @property
     def threads_alive(self) -> bool:
         """Also those of cancelled jobs that have yet to notice."""
-        return any(thread.is_alive() for thread in self._threads)
+        return any(thread.isRunning() for thread in self._threads)
 
     def running(self, lane: str | None = None) -> bool:
         return lane in self._lanes if lane else bool(self._lanes)
@@ -120,9 +130,8 @@ class Jobs(QObject):
             except Exception as error:
                 job.deliver(finish, _raise, error)
 
-        thread = threading.Thread(target=run, name=f"ellipsa-{lane}")
-        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
-        thread.start()
+        self._threads = [*filter(QThread.isRunning, self._threads), _Worker(run)]
+        self._threads[-1].start()
         self.changed.emit()
 
     def cancel(self, *lanes: str) -> None:
@@ -135,7 +144,7 @@ class Jobs(QObject):
         for lane in list(self._lanes):
             self._drop(lane)
         for thread in self._threads:
-            thread.join()
+            thread.wait()
         self._collector.stop()
         gc.enable()
 

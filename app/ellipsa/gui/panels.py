@@ -18,7 +18,7 @@ from .side_panel import SidePanel
 from .state import State
 from .widgets import column, holder, tip
 
-_CHART_TAB_HEIGHT = 290
+_CHART_TAB_HEIGHT = 265
 
 
 class Panels(QWidget):

@@ -15,7 +15,6 @@ from .figure import CENTRE, RIGHT, Figure, Text, pen, write
 from .theme import Theme, colour, font
 
 _ROW = 16
-_VALUE_WIDTH = 46
 
 
 class ComparisonChart(Figure):
@@ -61,14 +60,16 @@ class _Strips(pg.GraphicsWidget):
             return
         low, high = np.nanmin(values), np.nanmax(values)
         share = (values[row] - low) / (high - low) if high > low else np.full(5, 0.5)
-        x = strip.left() + 2 + share * (strip.width() - _VALUE_WIDTH - 8)
+        medians = [wording.number(median) for median in values[:, 2]]
+        room = max(40, *(QFontMetricsF(font(11)).horizontalAdvance(text) + 2 for text in medians))
+        x = strip.left() + 2 + share * (strip.width() - room - 8)
         y, ink = strip.center().y(), theme.muted if row else theme.accent
         painter.setPen(pen(ink))
         painter.drawLine(QPointF(x[0], y), QPointF(x[4], y))
         painter.fillRect(QRectF(x[1], y - 4, x[3] - x[1], 8), colour(ink, 0.55))
         painter.fillRect(QRectF(x[2] - 1, y - 6, 2, 12), colour(theme.ink))
-        box = QRectF(strip.right() - _VALUE_WIDTH, strip.top(), _VALUE_WIDTH, _ROW)
-        write(painter, box, wording.number(values[row, 2]), theme.ink, RIGHT)
+        box = QRectF(strip.right() - room, strip.top(), room, _ROW)
+        write(painter, box, medians[row], theme.ink, RIGHT)
 
     def _draw_shares(self, painter: QPainter, strip: QRectF, row: int) -> None:
         x = strip.left()

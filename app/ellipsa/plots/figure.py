@@ -1,5 +1,6 @@
 """What the map and the small charts share: a widget that can also paint itself into an export."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -8,6 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
+
+from ellipsa.analysis import wording
 
 from .theme import Theme, colour, font
 
@@ -79,6 +82,12 @@ class Axis(pg.AxisItem):
             self._fit_title(room)
             self._fit_ticks(room)
         super().resizeEvent(event)
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        """With as many digits as it takes to tell neighbours apart."""
+        largest = max(map(abs, values), default=0)
+        digits = math.floor(math.log10(max(largest, spacing))) - math.floor(math.log10(spacing)) + 2
+        return [wording.number(value if abs(value) > spacing / 100 else 0, digits) for value in values]
 
     def _fit_title(self, room: float) -> None:
         fitting = (title for title in self._titles if elided(title, 12, room) == title)

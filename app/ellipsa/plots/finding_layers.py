@@ -17,7 +17,7 @@ MEMBERSHIP_OPACITY = 0.58
 BOUNDARY_DASHES = (3, 2)
 SHADOW_DASHES = (1, 2)
 _FILLED_WEIGHT = 0.35
-_MAX_FILLED = 12
+_MAX_FILLED = 16
 _RING_PADDING = 8
 _BADGE_RADIUS = 9
 
@@ -68,10 +68,12 @@ class OutlinesLayer(Layer):
         outlines = [outline for outline in scene.outlines if scene.shown[outline.class_id]]
         # The more there are, the fainter the small ones, or together they would hide the rows.
         faintest = float(np.clip(1.6 / np.sqrt(len(outlines) + 1), 0.14, 0.6))
-        painter.setOpacity(0.35 if selected is not None or scene.batch else 1)
-        for rank, outline in enumerate(outlines):
-            filled = outline.weight >= _FILLED_WEIGHT and len(outlines) - rank <= _MAX_FILLED
-            self._draw_outline(painter, canvas, outline, faintest, filled and not scene.membership)
+        bold = sum(outline.weight >= _FILLED_WEIGHT for outline in outlines)
+        crowding = max(min(_MAX_FILLED / max(bold, 1), 1), 0.45)
+        painter.setOpacity(0.35 if selected is not None or scene.batch else crowding)
+        for outline in outlines:
+            filled = outline.weight >= _FILLED_WEIGHT and bold <= _MAX_FILLED and not scene.membership
+            self._draw_outline(painter, canvas, outline, faintest, filled)
         painter.setOpacity(1)
         if selected is not None and selected < len(scene.analysis.regions):
             self._draw_selected(painter, canvas, selected)
