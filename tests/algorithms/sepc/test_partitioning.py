@@ -151,3 +151,10 @@ def test_progress_rises_to_one_and_can_cancel():
 
     with pytest.raises(Cancelled):
         partition_rows(*blobs(300, 2, 1), progress=cancel_midway)
+
+
+def test_a_stray_row_does_not_stretch_a_tight_groups_ellipsoid():
+    X, y = blobs(400, 5, 8)
+    group = [8, 0, 0, 0, 9] + 0.1 * np.random.default_rng(0).normal(size=(12, 5))
+    X, y = np.vstack([X, group, [8, 0, 0, 6, 9]]), np.r_[y, np.zeros(13, int)]
+    assert list(range(400, 412)) in [p.rows.tolist() for p in partition_rows(X, y, 5).partitions]

@@ -64,9 +64,11 @@ def far_group(members: Floats, units: Floats, class_radius: float) -> Bools | No
     middle = _mean(members)
     offsets = members - middle
     reach = np.square(offsets, out=offsets) @ units**-2
-    # Look towards a row that is far, but has company as far.
+    # Look towards a row that is far, but has company as far. A small group's stray needs none.
     rank = n - min(_SMALLEST_GROUP, 1 + n // (2 * _SMALLEST_GROUP))
     towards = reach.argpartition(rank)[rank]
+    if n <= _MOST_WITH_STRAYS and reach.max() > _STRAY_GAP**2 * reach[towards]:
+        towards = reach.argmax()
     if reach[towards] <= (class_radius / 2) ** 2:
         return None
     heights = members @ ((members[towards] - middle) / units**2 / reach[towards] ** 0.5)
