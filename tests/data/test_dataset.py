@@ -55,6 +55,8 @@ def test_role_guesses(load_columns, name, cells, role):
         ({"x": X, "tree": KINDS, "note": [f"note {row}" for row in range(N)]}, "tree"),
         ({"x": X, "y": Z, "tree": KINDS}, "tree"),
         ({"x": X, "y": Z}, None),
+        ({"x": X, "letter": [*range(12)] * 5}, "letter"),
+        ({"x": X, "days": [*range(0, 60, 5)] * 5}, None),
     ],
 )
 def test_label_guesses(load_columns, columns, label):

@@ -102,7 +102,7 @@ def likely_label(columns: Sequence[Column], guesses: dict[str, Guess]) -> tuple[
         (last, "it is the last column", _has_few_codes(last, FEW_CLASSES)),
         (first, "it is the first column", first in texts or _has_few_codes(first, FEW_CLASSES)),
         *((column, "it is the last column of categories", True) for column in texts),
-        (last, "it is the last column", _has_few_codes(last, MANY_CLASSES)),
+        (last, "it is the last column", _has_few_codes(last, MANY_CLASSES) and _are_numbered(last)),
     ]
     usable = ((column, reason) for column, reason, fits in candidates if fits and _may_be_classes(column))
     return next(usable, None)
@@ -122,6 +122,12 @@ def _may_be_classes(column: Column) -> bool:
 
 def _has_few_codes(column: Column, at_most: int) -> bool:
     return column.kind == "number" and _distinct(column) <= at_most and _is_whole(column)
+
+
+def _are_numbered(column: Column) -> bool:
+    """Whether whole numbers repeat and leave few gaps, as numbered classes do and ages or counts do not."""
+    distinct, span = _distinct(column), np.nanmax(column.values) - np.nanmin(column.values)
+    return bool(distinct * FEW_REPEATS <= len(column.values) and span * CROWDED < distinct)
 
 
 def _name_words(name: str) -> list[str]:
