@@ -10,17 +10,19 @@ from ellipsa.analysis.project import Project, Source, Split
 from ellipsa.analysis.settings import Settings
 
 
-def test_the_rows_come_first_then_the_partition_then_the_findings(tour_files):
+def test_the_rows_come_first_and_each_result_as_it_is_ready(tour_files):
     steps = list(run(Project((Source(tour_files[0]),)), FINDINGS, lambda *_: None))
-    assert (steps[0].regions, steps[1].disjuncts) == ((), None)
-    assert steps[1].regions is steps[-1].regions
+    assert steps[0].regions == ()
+    partitioned = next(step for step in steps if step.regions)
+    assert partitioned.disjuncts is None
+    assert partitioned.regions is steps[-1].regions
     assert None not in (steps[-1].disjuncts, steps[-1].clusters, steps[-1].batches)
 
 
 def test_reuse_gives_what_a_fresh_run_gives(tour):
     project = replace(tour.project, settings=Settings(max_impurities=2, index="PC"))
     reused, fresh = analyse(project, previous=tour), analyse(project)
-    assert reused.dataset is tour.dataset
+    assert (reused.dataset, reused.search, reused.batches) == (tour.dataset, tour.search, tour.batches)
     assert [len(r.rows) for r in reused.regions] == [len(r.rows) for r in fresh.regions]
     assert len(reused.regions) > len(tour.regions)
     assert [b.p_value for b in reused.batches] == [b.p_value for b in fresh.batches]
@@ -39,6 +41,13 @@ def test_one_methods_failure_leaves_the_others(tour_files, monkeypatch):
     analysis = analyse(Project((Source(tour_files[0]),)))
     assert "Finding clusters failed: division by zero" in analysis.notices
     assert analysis.found
+
+
+def test_a_failure_is_told_once_and_explains_the_results_that_it_cost(tour_files, monkeypatch):
+    monkeypatch.setattr(pipeline, "partition_rows", lambda *_, **__: 1 / 0)
+    analysis = analyse(Project((Source(tour_files[0]),)))
+    assert analysis.failed == (analysis.failures["disjuncts"],) == ("Partitioning failed: division by zero",)
+    assert analysis.clusters
 
 
 @pytest.mark.parametrize("stage", ["Reading the file", "Partitioning", "Finding small disjuncts"])

@@ -22,12 +22,11 @@ from . import wording
 from .baseline import MAX_TRAINING_ROWS, STANDARD_NAME, standard_classifier
 from .concentration import Concentration, error_concentration
 from .cross_validation import REPEATS, combined_f_test, five_by_two
-from .settings import Settings
+from .settings import WORKERS, Settings
 
 METHOD_NAMES = ("SEP-C", "OCClustE", STANDARD_NAME)
 MAX_ROWS = 2 * MAX_TRAINING_ROWS
 _FEWEST_ROWS = 4
-_WORKERS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +81,7 @@ def evaluate(dataset: Dataset, settings: Settings, progress: Progress = silent) 
         return _predict_fold(dataset, rows, folds[fold], settings, report)
 
     predictions, sizes = zip(
-        *Parallel(_WORKERS, prefer="threads")(map(delayed(run), range(len(folds)))), strict=True
+        *Parallel(WORKERS, prefer="threads")(map(delayed(run), range(len(folds)))), strict=True
     )
     methods = tuple(
         _result(name, rows, y, folds, [fold[method] for fold in predictions])

@@ -1,39 +1,33 @@
 """The one pipeline behind the window, the command line and the reports."""
 
-import logging
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-from ellipsa.algorithms.progress import Cancelled, Progress, part
+from ellipsa.algorithms.progress import Progress, part
 from ellipsa.algorithms.sepc.model import fit_model
 from ellipsa.algorithms.sepc.partitioning import partition_rows
 from ellipsa.data.errors import InputError
 
 from .batches import adjust, fit_monitor, unreadable
 from .clusters import Clusters, find_clusters
-from .disjuncts import describe_disjuncts
+from .disjuncts import describe_disjuncts, search_disjuncts
 from .evaluation import evaluate
 from .membership_map import sample_memberships
 from .partitions import Region, overview, partition_regions, training_rows
 from .project import Project
 from .result import Analysis
+from .settings import WORKERS
 from .sources import SourceReader, file_hashes
-
-Report = Callable[[str, float], None]
-"""A `Progress` that is also told what is being done."""
-Update = dict[str, Any]
+from .stages import Report, Stage, Update, run_stages
 
 FINDINGS = ("disjuncts", "clusters", "batches")
-_WORKERS = 2
 _UNUSUAL_ROWS = 20
 
-_log = logging.getLogger(__name__)
 _blas = ThreadpoolController()
 
 
@@ -62,74 +56,22 @@ def run(
         dataset = sources.reference(lambda share: report("Reading the file", share))
         analysis = Analysis(project, dataset, file_hashes(project.reference), overview=overview(dataset, ()))
         yield analysis
-
-    if analysis.partitioning is None:
-        analysis = _updated(analysis, _PARTITION.attempt(analysis, report))
-    yield analysis
+    elif analysis.partitioning:  # Otherwise the old outlines stay on show until the new ones are there.
+        yield analysis
 
     earlier = previous.clusters if previous and previous.dataset is analysis.dataset else None
-    findings = [
-        _Stage("disjuncts", "Finding small disjuncts", _disjuncts),
-        _Stage("clusters", "Finding clusters", lambda a, progress: _clusters(a, progress, earlier)),
-        _Stage("batches", "Checking batches", lambda a, progress: _batches(a, progress, sources)),
-        _Stage("model", "Calibrating trust", _model),
+    searching = "Finding small disjuncts"
+    stages = [
+        Stage("partitioning", "Partitioning", _partition),
+        Stage("search", searching, _search),
+        Stage("disjuncts", searching, _disjuncts, needs=("partitioning", "search")),
+        Stage("clusters", "Finding clusters", partial(_clusters, earlier)),
+        Stage("batches", "Checking batches", partial(_batches, sources)),
+        Stage("model", "Calibrating trust", _model, needs=("partitioning",)),
+        Stage("memberships", "Mapping memberships", _memberships, needs=("clusters",)),
+        Stage("evaluation", "Cross-validating", _evaluation),
     ]
-    extras = [
-        _Stage("memberships", "Mapping memberships", _memberships),
-        _Stage("evaluation", "Cross-validating", _evaluation),
-    ]
-    for stages in (findings, extras):
-        due = [s for s in stages if s.result in wanted and getattr(analysis, s.result) is None]
-        for update in _side_by_side(due, analysis, report):
-            analysis = _updated(analysis, update)
-            yield analysis
-        report("Finishing", 1)  # Raises if the stages came to nothing because they were cancelled.
-
-
-def _side_by_side(stages: list["_Stage"], analysis: Analysis, report: Report) -> Iterator[Update]:
-    together = _JointReport(report, [stage.title for stage in stages])
-    workers = Parallel(_WORKERS, prefer="threads", return_as="generator_unordered", batch_size=1)
-    return filter(None, workers(delayed(stage.attempt)(analysis, together) for stage in stages))
-
-
-@dataclass(frozen=True)
-class _Stage:
-    result: str
-    title: str
-    compute: Callable[[Analysis, Progress], Update]
-
-    def attempt(self, analysis: Analysis, report: Report) -> Update:
-        """One method's failure must not cost the others' results. Nothing comes of a cancelled one."""
-        try:
-            report(self.title, 0)
-            update = self.compute(analysis, lambda share: report(self.title, share))
-            report(self.title, 1)
-        except Cancelled:
-            if self is _PARTITION:
-                raise
-            return {}
-        except Exception as error:
-            if not isinstance(error, InputError):
-                _log.exception("%s failed", self.title)
-            return {"failures": {self.result: f"{self.title} failed: {error or type(error).__name__}"}}
-        return update
-
-
-class _JointReport:
-    """Shows stages that run side by side as one bar, under the name of the first that is unfinished."""
-
-    def __init__(self, report: Report, titles: list[str]) -> None:
-        self._report = report
-        self._shares = dict.fromkeys(titles, 0.0)
-
-    def __call__(self, title: str, share: float) -> None:
-        self._shares[title] = share
-        first = next((name for name, done in self._shares.items() if done < 1), title)
-        self._report(first, sum(self._shares.values()) / len(self._shares))
-
-
-def _updated(analysis: Analysis, update: Update) -> Analysis:
-    return replace(analysis, **{**update, "failures": {**analysis.failures, **update.get("failures", {})}})
+    yield from run_stages(stages, {"partitioning", *wanted}, analysis, report)
 
 
 def _still_valid(previous: Analysis, project: Project) -> Analysis | None:
@@ -143,10 +85,11 @@ def _still_valid(previous: Analysis, project: Project) -> Analysis | None:
     outdated: Update = {"project": project, "failures": {}}
     if changed:
         outdated |= {"evaluation": None}
-    if changed & {"max_impurities", "solver", "alpha", "seed"}:
+    if changed & {"max_impurities", "solver"}:
         outdated |= {"partitioning": None, "model": None, "disjuncts": None}
-        outdated |= {"monitor": None, "checked": {}, "batches": None}
         outdated |= {"regions": ()} if len(previous.dataset.classes) > 1 else {}
+    if changed & {"alpha", "seed"}:
+        outdated |= {"model": None, "disjuncts": None, "monitor": None, "checked": {}, "batches": None}
     if changed & {"index", "n_clusters", "max_clusters", "seed"}:
         outdated |= {"clusters": None, "memberships": None}
     if old.batches is not project.batches:  # Adding a file again checks it again.
@@ -157,7 +100,7 @@ def _still_valid(previous: Analysis, project: Project) -> Analysis | None:
 def _partition(analysis: Analysis, progress: Progress) -> Update:
     dataset, settings = analysis.dataset, analysis.project.settings
     partitioning = partition_rows(
-        *training_rows(dataset), settings.max_impurities, settings.solver, progress=progress, n_jobs=_WORKERS
+        *training_rows(dataset), settings.max_impurities, settings.solver, progress=progress, n_jobs=WORKERS
     )
     if len(dataset.classes) == 1:
         return {"partitioning": partitioning}  # Its competence areas are shown instead.
@@ -165,24 +108,25 @@ def _partition(analysis: Analysis, progress: Progress) -> Update:
     return {"partitioning": partitioning, "regions": regions, "overview": overview(dataset, regions)}
 
 
-_PARTITION = _Stage("partitioning", "Partitioning", _partition)
-
-
 def _model(analysis: Analysis, progress: Progress) -> Update:
-    if analysis.partitioning is None:
-        return {}
+    assert analysis.partitioning
     seed = analysis.project.settings.seed
     return {"model": fit_model(*training_rows(analysis.dataset), analysis.partitioning, seed, progress)}
 
 
+def _search(analysis: Analysis, progress: Progress) -> Update:
+    return {"search": search_disjuncts(analysis.dataset, progress)}
+
+
 def _disjuncts(analysis: Analysis, progress: Progress) -> Update:
-    if analysis.partitioning is None:
-        return {}
-    settings = analysis.project.settings
-    return {"disjuncts": describe_disjuncts(analysis.dataset, analysis.partitioning, settings, progress)}
+    assert analysis.partitioning
+    dataset, settings = analysis.dataset, analysis.project.settings
+    return {
+        "disjuncts": describe_disjuncts(dataset, analysis.partitioning, settings, progress, analysis.search)
+    }
 
 
-def _clusters(analysis: Analysis, progress: Progress, earlier: Clusters | None) -> Update:
+def _clusters(earlier: Clusters | None, analysis: Analysis, progress: Progress) -> Update:
     dataset = analysis.dataset
     clusters = find_clusters(dataset, analysis.project.settings, progress, earlier)
     if len(dataset.classes) > 1:
@@ -199,7 +143,7 @@ def _clusters(analysis: Analysis, progress: Progress, earlier: Clusters | None) 
     }
 
 
-def _batches(analysis: Analysis, progress: Progress, sources: SourceReader) -> Update:
+def _batches(sources: SourceReader, analysis: Analysis, progress: Progress) -> Update:
     dataset, settings, monitor = analysis.dataset, analysis.project.settings, analysis.monitor
     listed = sources.batch_sources(part(progress, 0, 0.1))
     hashes = file_hashes(listed)
@@ -222,8 +166,7 @@ def _batches(analysis: Analysis, progress: Progress, sources: SourceReader) -> U
 
 
 def _memberships(analysis: Analysis, progress: Progress) -> Update:
-    if analysis.clusters is None:
-        return {}
+    assert analysis.clusters
     return {"memberships": sample_memberships(analysis.clusters, analysis.dataset, progress)}
 
 

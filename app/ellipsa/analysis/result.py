@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ellipsa.algorithms.arrays import Ints
+from ellipsa.algorithms.disjuncts.search import Search
 from ellipsa.algorithms.sepc.model import SEPModel
 from ellipsa.algorithms.sepc.partitioning import Partitioning
 from ellipsa.data.dataset import Dataset
@@ -34,6 +35,8 @@ class Analysis:
     unusual_rows: Ints | None = None
     """In a table of one class, the most unusual rows first."""
     memberships: MembershipSample | None = None
+    search: Search | None = None
+    """The part of finding small disjuncts that no setting changes."""
     disjuncts: DisjunctFindings | None = None
     monitor: Monitor | None = None
     checked: Mapping[Source, BatchFinding] = field(default_factory=dict)
@@ -51,11 +54,16 @@ class Analysis:
         return self.disjuncts.found if self.disjuncts else ()
 
     @property
+    def failed(self) -> tuple[str, ...]:
+        """Each failure once, however many results it cost."""
+        return tuple(dict.fromkeys(self.failures.values()))
+
+    @property
     def notices(self) -> tuple[str, ...]:
         """What the methods have to say. The reading's notices are the dataset's."""
         results = (self.clusters, self.disjuncts, self.evaluation)
         remarks = (text for result in results if result for text in result.notices)
-        return (*self.file_changes, *self.failures.values(), *remarks)
+        return (*self.file_changes, *self.failed, *remarks)
 
     def batch_finding(self, index: int | None) -> BatchFinding | None:
         batches = self.batches or ()

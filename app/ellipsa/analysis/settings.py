@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+WORKERS = 2
+"""Threads that an analysis keeps busy. Each more would add its working memory to the peak."""
+
 
 @dataclass(frozen=True)
 class Settings:

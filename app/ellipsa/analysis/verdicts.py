@@ -18,7 +18,7 @@ class Verdict:
 
 
 def verdicts(analysis: Analysis) -> list[Verdict]:
-    failures = (Verdict("Not done", text, "alert") for text in analysis.failures.values())
+    failures = (Verdict("Not done", text, "alert") for text in analysis.failed)
     return [*filter(None, [_classes(analysis), _disjuncts(analysis), _batches(analysis)]), *failures]
 
 

@@ -118,6 +118,6 @@ def _exit_status(analysis: Analysis, arguments: Namespace) -> int:
     unread = [batch.summary for batch in batches if batch.verdict == "unreadable"]
     if unread and arguments.fail_on_shift:
         raise InputError(" ".join(unread))
-    for failure in analysis.failures.values():
+    for failure in analysis.failed:
         print(f"ellipsa: {failure}", file=sys.stderr)
     return METHOD_FAILED if analysis.failures else 0
