@@ -13,6 +13,8 @@ from .points import Points
 from .solvers import Solvers
 
 _TOL = 0.005
+_TOL_OF_MANY = 0.02  # the solver's steps grow with the rows on the surface, and this lengthens an axis by 1%
+_DRAFT_TOL = 0.05
 _DRAFT_ROWS = 1500  # a larger group is first judged by the ellipsoid of this many of its members
 _SAMPLED_ALLOWANCE = 100  # intruders are first counted in a sample that may hold about this many
 _POOL = 4  # leftovers are tried together, up to this many times the size of the last patch
@@ -106,17 +108,18 @@ class Covering:
     def _examine(self, members: Ints, rows: Floats) -> _Trial:
         """Samples are enough to reject a group. Only a count over all points can accept it."""
         stride = self._stride if len(members) > 1 else 1
+        tol = _TOL_OF_MANY if len(rows) > _DRAFT_ROWS else _TOL
         if len(rows) > 2 * _DRAFT_ROWS:
-            draft = self._look_inside(self._enclose(thinned(rows, _DRAFT_ROWS)), members, stride)
+            draft = self._look_inside(self._enclose(thinned(rows, _DRAFT_ROWS), _DRAFT_TOL), members, stride)
             if draft.impurities > self._allowed:
                 return draft
-        trial = self._look_inside(self._enclose(rows), members, stride)
+        trial = self._look_inside(self._enclose(rows, tol), members, stride)
         if trial.impurities > self._allowed or stride == 1:
             return trial
         return self._look_inside(trial.ellipsoid, members, stride=1)
 
-    def _enclose(self, rows: Floats) -> Ellipsoid:
-        return enclose(rows, _TOL, self._solvers.volume, self._tick)
+    def _enclose(self, rows: Floats, tol: float) -> Ellipsoid:
+        return enclose(rows, tol, self._solvers.volume, self._tick)
 
     def _look_inside(self, ellipsoid: Ellipsoid, members: Ints, stride: int) -> _Trial:
         self._tick()
