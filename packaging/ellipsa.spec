@@ -10,7 +10,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy
 ROOT = Path(SPECPATH).parent
 ICON = os.environ.get("ELLIPSA_ICON")
 UNUSED_MODULES = [
-    *("highspy", "scs", "sparsediffpy", "matplotlib", "mypy", "pytest", "rich", "pygments", "setuptools", "tkinter"),
+    *("highspy", "scs", "matplotlib", "mypy", "pytest", "rich", "pygments", "setuptools", "tkinter"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtUiTools"),
 ]
 UNUSED_FILES = re.compile(

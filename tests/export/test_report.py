@@ -68,3 +68,11 @@ def test_the_users_text_is_no_markup(hostile_file):
     words = "".join(text.strip() for text in svg.itertext()).replace(" ", "")
     for expected in ("<b>größe</b>&co", "<imgsrc=x>", "<script>", "<i>odd&name.csv"):
         assert expected in words
+
+
+def test_no_text_of_the_svg_is_under_another_items_clip(tour):
+    svg = ElementTree.fromstring(map_picture(build_scene(tour, View()), None, LIGHT, PictureSize(), svg=True))
+    clipped = [group for group in svg.iter() if "clip-path" in group.attrib]
+    words = "".join(text for group in clipped for text in group.itertext())
+    assert "compost" in "".join(svg.itertext())
+    assert "compost" not in words and "columns seen" not in words

@@ -55,7 +55,7 @@ class Monitor:
         side, n_rows, fewest = "batch", batch.table.n_rows, FEWEST_BATCH_ROWS
         if self.reference is None:
             side, n_rows, fewest = "reference", self.dataset.table.n_rows, FEWEST_REFERENCE_ROWS
-        remark = f"too few rows to tell: the {side} has {count(n_rows, 'row')}, and the test needs {fewest}"
+        remark = f"Too few rows to tell: the {side} has {count(n_rows, 'row')}, and the test needs {fewest}."
         scores = np.full(batch.table.n_rows, np.nan)
         return BatchFinding(
             batch.name, batch, "too few rows", remark, notices=batch.notices, row_scores=scores
@@ -75,9 +75,9 @@ class Monitor:
             batch.name,
             batch,
             "shifted" if result.shifted else "no shift found",
-            "it differs from the reference, but no more than one of so many batches may by chance"
+            "It differs from the reference, but no more than one of so many batches may by chance."
             if result.shifted
-            else "it differs from the reference no more than chance explains",
+            else "It differs from the reference no more than chance explains.",
             shift if result.shifted else None,
             result.p_value,
             result.p_value,

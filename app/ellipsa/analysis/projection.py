@@ -141,7 +141,7 @@ def _blend_titles(dataset: Dataset, direction: Floats) -> tuple[str, ...]:
         parts.setdefault(sense if dataset.roles[name] == "number" else "", []).append(name)
         lead = "mostly " if sum(weights[one] ** 2 for one in named[:count]) > total / 2 else "blend led by "
         titles.append(lead + "; ".join(sense + ", ".join(names) for sense, names in parts.items()))
-    return tuple(reversed(titles))
+    return (*reversed(titles), f"led by {ranked[0]}")
 
 
 @dataclass(frozen=True)

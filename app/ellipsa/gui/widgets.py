@@ -169,7 +169,9 @@ class Scrolled(QScrollArea):
     @property
     def needed_height(self) -> int:
         content = self.widget()
-        return max(content.heightForWidth(self.width()), 0) if content else 0
+        # As if the bar were there. Otherwise it would stay, to scroll the lines that it has itself wrapped.
+        width = self.width() - self.verticalScrollBar().sizeHint().width()
+        return max(content.heightForWidth(width), 0) if content else 0
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:

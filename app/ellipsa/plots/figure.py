@@ -83,6 +83,10 @@ class Axis(pg.AxisItem):
             self._fit_ticks(room)
         super().resizeEvent(event)
 
+    def paint(self, painter: QPainter, *options: Any) -> None:
+        unclip(painter)
+        super().paint(painter, *options)
+
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         """With as many digits as it takes to tell neighbours apart."""
         largest = max(map(abs, values), default=0)
@@ -118,6 +122,7 @@ class Text(pg.GraphicsWidget):
         self.update()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        unclip(painter)
         painter.setFont(self._font)
         painter.setPen(colour(self._ink))
         room = self.rect().width() * (1 if self._lines == 1 else 0.9 * self._lines)
@@ -129,6 +134,11 @@ class Text(pg.GraphicsWidget):
         box = QRectF(0, 0, max(self.rect().width(), 1), 1e4)
         needed = metrics.boundingRect(box, Qt.TextFlag.TextWordWrap, self._text).height()
         self.setFixedHeight(min(needed, self._lines * metrics.lineSpacing()) + 4 if self._text else 0)
+
+
+def unclip(painter: QPainter) -> None:
+    """Qt's SVG writer keeps one item's clip for the next, which would hide it."""
+    painter.setClipping(False)
 
 
 def pen(name: str, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[float] = ()) -> QPen:

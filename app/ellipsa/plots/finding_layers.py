@@ -1,11 +1,14 @@
 """The layers that draw results: memberships, outlines and the rings round small disjuncts."""
 
+from functools import lru_cache
+
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtGui import QPainter, QPainterPath
 
 from ellipsa.analysis.outlines import Outline, shadow
-from ellipsa.analysis.scene import Ring
+from ellipsa.analysis.scene import Membership, Ring
 
 from .figure import CENTRE, pen
 from .layer import Canvas, Layer, draw_image, polyline
@@ -16,6 +19,7 @@ from .theme import Theme, colour, font
 MEMBERSHIP_OPACITY = 0.58
 BOUNDARY_DASHES = (3, 2)
 SHADOW_DASHES = (1, 2)
+_BORDER_SHARPNESS = 16
 _FILLED_WEIGHT = 0.35
 _MAX_FILLED = 16
 _RING_PADDING = 8
@@ -32,16 +36,25 @@ class MembershipLayer(Layer):
         if membership is None:
             return
         grid = membership.map
-        classes = grid.layers.argmax(axis=2) + (membership.class_id or 0)
-        n_classes = len(canvas.scene.shown) - 1
-        colours = (QColor(canvas.theme.class_colour(i)) for i in range(n_classes))
-        image = np.array([(c.red(), c.green(), c.blue(), 0) for c in colours], np.uint8)[classes]
-        strength = grid.layers.max(axis=2) * grid.presence * canvas.scene.shown[classes]
-        image[..., 3] = 255 * MEMBERSHIP_OPACITY * strength
+        image = _membership_image(membership, canvas.theme, tuple(canvas.scene.shown[:-1]))
         x0, x1, y0, y1 = grid.frame
         corners = viewport.pixels(np.array([[x0, y1], [x1, y0]]))
         area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-        draw_image(painter, area, np.ascontiguousarray(image[::-1]), smooth=True)
+        draw_image(painter, area, image, smooth=True)
+
+
+@lru_cache(maxsize=1)
+def _membership_image(membership: Membership, theme: Theme, shown: tuple[bool, ...]) -> NDArray[np.uint8]:
+    """Each place in its strongest class's colour. Near ties blend, or the borders would show the grid."""
+    layers = membership.map.layers[::-1]
+    strongest = layers.max(axis=2, keepdims=True)
+    weights = np.maximum(layers / (strongest + 1e-9), 0.5) ** _BORDER_SHARPNESS
+    classes = np.arange(layers.shape[2]) + (membership.class_id or 0)
+    colours = {i: colour(theme.class_colour(i)) for i in classes}
+    palette = [(c.red(), c.green(), c.blue(), 255 * shown[i]) for i, c in colours.items()]
+    image = weights @ np.array(palette, weights.dtype) / weights.sum(axis=2, keepdims=True)
+    image[..., 3] *= MEMBERSHIP_OPACITY * strongest[..., 0] * membership.map.presence[::-1]
+    return image.round().astype(np.uint8)
 
 
 class AreasLayer(Layer):

@@ -12,7 +12,7 @@ from PySide6.QtGui import QFontMetricsF, QLinearGradient, QPainter, QPen
 from ellipsa.analysis.scene import Scene
 from ellipsa.analysis.selection import Selection
 
-from .figure import CENTRE, RIGHT, elided, pen, write
+from .figure import CENTRE, RIGHT, elided, pen, unclip, write
 from .finding_layers import BOUNDARY_DASHES, MEMBERSHIP_OPACITY, SHADOW_DASHES, centre_marker
 from .markers import Marker
 from .row_layers import EXPANDED_DASHES, batch_markers, class_markers
@@ -54,6 +54,7 @@ class Legend(pg.GraphicsWidget):
         self._lay_out()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        unclip(painter)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for entry, box in self._placed:
             painter.setOpacity(0.35 if entry.hidden else 1)
