@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Floats, Ints
+from ellipsa.algorithms.arrays import Ints
 from ellipsa.algorithms.disjuncts.group import Kind
 from ellipsa.algorithms.disjuncts.proposals import weigh_proposals
 from ellipsa.algorithms.disjuncts.search import Disjunct, Search, search_table
@@ -16,10 +16,12 @@ from . import wording
 from .comparison import ColumnComparison, compare_column
 from .disjunct_errors import out_of_fold_errors
 from .disjunct_planes import Plane, best_plane
+from .partitions import training_rows
 from .rules import find_rule
 from .settings import Settings
 
 MAX_CHANCE_FINDINGS = 6
+MAX_LABEL_ERRORS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +93,8 @@ class DisjunctFindings:
 
 
 def search_disjuncts(dataset: Dataset, progress: Progress = silent) -> Search:
-    """The costly step. It needs no partition and no setting, so it can run beside the one and outlive both."""
-    return search_table(*_labelled(dataset), progress)
+    """The costly step. It needs no partition or setting, so it can run beside the one and outlive both."""
+    return search_table(*training_rows(dataset), progress)
 
 
 def describe_disjuncts(
@@ -102,7 +104,7 @@ def describe_disjuncts(
     progress: Progress = silent,
     search: Search | None = None,
 ) -> DisjunctFindings:
-    """Add the partition's proposals to `search`, which is made here if absent, and put the result in words."""
+    """Add the partition's proposals to `search`, made here if absent, and put the result in words."""
     if search is None:
         search, progress = search_disjuncts(dataset, part(progress, 0, 0.7)), part(progress, 0.7, 1)
     found, rejected = weigh_proposals(search, partitioning, settings.alpha, part(progress, 0, 0.2))
@@ -113,23 +115,20 @@ def describe_disjuncts(
         findings.append(_finding(dataset, search, disjunct, part(progress, share, share)))
     if found:
         groups = [disjunct.rows for disjunct in found]
-        wrong, rate = out_of_fold_errors(*_labelled(dataset), groups, settings.seed, part(progress, 0.6, 1))
+        wrong, rate = out_of_fold_errors(
+            *training_rows(dataset), groups, settings.seed, part(progress, 0.6, 1)
+        )
         for place, count in enumerate(wrong):
             findings[place] = replace(findings[place], wrong=count, table_error_rate=rate)
     conflicts = tuple(dataset.labelled[rows] for rows in search.points.conflicts())
+    suspects = search.label_errors(found)
     return DisjunctFindings(
         found=tuple(findings[: len(found)]),
         chance=tuple(findings[len(found) :]),
-        label_errors=dataset.labelled[search.label_errors(found)],
+        label_errors=dataset.labelled[suspects[:MAX_LABEL_ERRORS]],
         conflicts=conflicts,
-        notices=_notices(search, conflicts),
+        notices=_notices(search, conflicts, len(suspects)),
     )
-
-
-def _labelled(dataset: Dataset) -> tuple[Floats, Ints]:
-    if len(dataset.labelled) == len(dataset.y):
-        return dataset.X, dataset.y
-    return dataset.X[dataset.labelled], dataset.y[dataset.labelled]
 
 
 def _finding(dataset: Dataset, search: Search, disjunct: Disjunct, progress: Progress) -> Finding:
@@ -167,7 +166,7 @@ def _finding(dataset: Dataset, search: Search, disjunct: Disjunct, progress: Pro
     )
 
 
-def _notices(search: Search, conflicts: tuple[Ints, ...]) -> tuple[str, ...]:
+def _notices(search: Search, conflicts: tuple[Ints, ...], n_suspects: int) -> tuple[str, ...]:
     notices = []
     if search.background is None:
         notices.append("The table has too few distinct rows to look for small disjuncts.")
@@ -175,5 +174,9 @@ def _notices(search: Search, conflicts: tuple[Ints, ...]) -> tuple[str, ...]:
         notices.append(
             f"{sum(map(len, conflicts)):,} rows, in {wording.count(len(conflicts), 'set')}, have the same "
             "values in every column used but different labels. No model can get them all right."
+        )
+    if n_suspects > MAX_LABEL_ERRORS:
+        notices.append(
+            f"Many labels look wrong. Only the {MAX_LABEL_ERRORS} most suspect are listed as possible errors."
         )
     return tuple(notices)

@@ -160,8 +160,8 @@ def _next_conditions(
         merits = []
         for condition in conditions:
             holds = condition.holds(values)
-            covered = np.count_nonzero(holds[:size])
-            merits.append(_merit(covered, covered + stride * np.count_nonzero(holds[size:]), 0))
+            covered, strangers = int(np.count_nonzero(holds[:size])), int(np.count_nonzero(holds[size:]))
+            merits.append(_merit(covered, covered + stride * strangers, 0))
         best.append((max(merits), conditions[merits.index(max(merits))]))
     return best
 

@@ -1,4 +1,4 @@
-"""From regression scores to class chances that allow for label noise."""
+"""From a model's shares to class chances that allow for stray labels."""
 
 from dataclasses import dataclass
 
@@ -6,66 +6,62 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 
-_SOFTNESS = (0.03, 0.1, 0.3)
-_POWERS = (1.0, 1.4, 2.0, 2.8, 4.0, 5.6, 8.0, 12.0)
-_NOISES = (0.01, 0.03, 0.1)
-_MAX_CELLS = 100_000
-# Even where a table shows no stray label, one is never taken to be rarer than this.
 _LEAST_NOISE = 0.01
+"""Even where a table shows no stray label, they are never taken to be rarer than this."""
+_FIRST_NOISE = 0.05
+_SHARPNESSES = (0.5, 0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.8, 2.2)
+
+Classes = Ints | int | slice
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
-    """Chance = the class's floor + the rest, shared in proportion to softplus(score) ** power."""
+class Noise:
+    """A class's chance is its floor, the rate of stray labels, plus its share of the rest."""
 
-    softness: float
-    power: float
     floors: Floats
-    """(k,) the chance of each class where the scores rule it out."""
+    """(k,)"""
 
-    def chance(self, scores: Floats, classes: Ints) -> Floats:
-        """For `scores` (n, k), the chance of one class a row."""
-        shares = _shares(_log_softplus(scores, self.softness) * self.power, classes)
+    @staticmethod
+    def guessed(n_classes: int) -> "Noise":
+        return Noise(np.full(n_classes, _FIRST_NOISE / n_classes, dtype=np.float32))
+
+    def chance(self, shares: Floats, classes: Classes) -> Floats:
         return self.floors[classes] + (1 - self.floors.sum()) * shares
 
-    def shifted_chances(self, scores: Floats, label: int, shifts: Floats) -> Floats:
-        """(len(shifts), n) the chance of `label`, with each shift moved to its score from all the others'."""
-        moved = scores + shifts[:, None, None] * np.where(np.arange(scores.shape[1]) == label, 1, -1)
-        flat = moved.reshape(-1, scores.shape[1])
-        return self.chance(flat, np.full(len(flat), label)).reshape(len(shifts), -1)
+    def trust(self, own_shares: Floats, y: Ints) -> Floats:
+        """The chance that each label is not a stray one."""
+        return 1 - self.floors[y] / self.chance(own_shares, y)
+
+    def information(self, shares: Floats, classes: Classes) -> Floats:
+        """What a row's label tells about the log odds of a class."""
+        chances = self.chance(shares, classes)
+        return ((1 - self.floors.sum()) * shares * (1 - shares)) ** 2 / (chances * (1 - chances) + 1e-9)
+
+    def refitted(self, own_shares: Floats, y: Ints) -> "Noise":
+        """By expectation-maximisation."""
+        noise, n_classes = self, len(self.floors)
+        for _ in range(12):
+            strays = np.bincount(y, 1 - noise.trust(own_shares, y), n_classes) / (len(y) + 2)
+            noise = Noise(np.maximum(strays, _LEAST_NOISE / n_classes).astype(np.float32))
+        return noise
 
 
-def calibrate(scores: Floats, y: Ints) -> Calibration:
-    """The most likely calibration for held-out `scores` (n, k) and the true classes `y` (n,)."""
-    n_classes = scores.shape[1]
-    some = slice(max(_MAX_CELLS // n_classes, 2000))
-    noises = np.array(_NOISES, dtype=np.float32)[:, None]
+def softmax(scores: Floats) -> Floats:
+    """For `scores` (k, n): classes come first, because numpy reduces a short last axis slowly."""
+    weights = np.exp(np.maximum(scores - scores.max(axis=0), -25))
+    return weights / weights.sum(axis=0)
+
+
+def own(values: Floats, y: Ints) -> Floats:
+    """Each row's entry of `values` (k, n) for its own class."""
+    return values[y, np.arange(len(y))]
+
+
+def calibrate(scores: Floats, y: Ints) -> tuple[float, Noise]:
+    """The factor for held-out `scores` (k, n), and the noise, that make the classes `y` most likely."""
     options = []
-    for softness in _SOFTNESS:
-        logs = _log_softplus(scores[some], softness)
-        for power in _POWERS:
-            chances = noises / n_classes + (1 - noises) * _shares(logs * power, y[some])
-            options.append((np.log(chances).sum(axis=1).max(), softness, power))
-    _, softness, power = max(options)
-    shares = _shares(_log_softplus(scores, softness) * power, y)
-    return Calibration(softness, power, _floors(shares, y, n_classes))
-
-
-def _floors(shares: Floats, y: Ints, n_classes: int) -> Floats:
-    """Each class's rate of stray labels, by expectation-maximisation."""
-    floors = np.full(n_classes, 0.05 / n_classes)
-    for _ in range(20):
-        stray = floors[y] / (floors[y] + (1 - floors.sum()) * shares)
-        floors = (np.bincount(y, stray, n_classes) + 1 / n_classes) / (len(y) + 2)
-    return np.maximum(floors, _LEAST_NOISE / n_classes)
-
-
-def _log_softplus(scores: Floats, softness: float) -> Floats:
-    scaled = np.clip(scores / softness, -30, 60)
-    return np.log(np.log1p(np.exp(scaled)))
-
-
-def _shares(logits: Floats, classes: Ints) -> Floats:
-    by_class = np.ascontiguousarray(logits.T)  # numpy reduces a short last axis slowly
-    weights = np.exp(np.maximum(by_class - by_class.max(axis=0), -40))
-    return weights[classes, np.arange(len(classes))] / weights.sum(axis=0)
+    for sharpness in _SHARPNESSES:
+        shares = own(softmax(sharpness * scores), y)
+        noise = Noise.guessed(len(scores)).refitted(shares, y)
+        options.append((np.log(noise.chance(shares, y)).sum(), sharpness, noise))
+    return max(options, key=lambda option: option[0])[1:]

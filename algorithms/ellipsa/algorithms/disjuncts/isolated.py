@@ -10,79 +10,125 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .embedded import POOL, DEBUG
+from ..progress import Progress, part
 from .group import Candidate, Group
-from .neighbours import nearest, squared_distances
-from .points import MAX_SIZE, MIN_SIZE, Points
+from .neighbours import squared_distances
+from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 
-_MIN_PURITY = 0.75
-_MIN_CLEARANCE = 1.15
+_MIN_CLEARANCE = 1.1
+"""The nearest other point must be this many times as far from the middle as the furthest member."""
 _MIN_GAP = 0.5
+_MIN_GAP_IN_A_COLUMN = 1.0
+"""Both in standard deviations."""
 _MIN_GAP_IN_SPACINGS = 1.5
 _MIN_GAP_IN_STEPS = 1.5
+_SPACING_POINTS = 20
 _TAIL_POINTS = 30
-_SPACING_POINTS = 300
+_MEDIAN_POINTS = 2000
+_MAX_STRETCH = 4.0
 
 
-def isolated_groups(points: Points, candidates: list[Candidate], tick) -> list[Group]:
+def isolated_groups(points: Points, candidates: list[Candidate], progress: Progress) -> list[Group]:
     """Test each candidate. Those that are not small, or not clear of every class, are left out."""
-    centers = np.array([points.X[c.members].mean(axis=0) for c in candidates]).reshape(-1, points.X.shape[1])
+    pools = points.pools([candidate.members for candidate in candidates], part(progress, 0, 0.5))
+    stretches = (np.ones(1, dtype=np.float32), _within_class_stretch(points))
     groups = []
-    for done, (center, pool) in enumerate(zip(centers, nearest(centers, points.X, POOL)[0], strict=True)):
-        tick(done / len(candidates))
-        group = _test(points, center, pool)
-        groups += [group] if group else []
-    return groups
+    for done, (candidate, pool) in enumerate(zip(candidates, pools, strict=True)):
+        progress(0.5 + 0.5 * done / len(candidates))
+        groups += [_test_ball(points, candidate.members, pool, stretch) for stretch in stretches]
+    return [group for group in groups if group]
 
 
-def _test(points: Points, center: Floats, pool: Ints) -> Group | None:
+def outlying_groups(points: Points, progress: Progress) -> list[Group]:
+    """Groups that lie beyond a gap at either end of one column, however spread they are in the others."""
+    groups, (m, d) = [], points.X.shape
+    count = min(MAX_SIZE + 1, m // 2)
+    for column in range(d):
+        progress(column / d)
+        values = points.X[:, column].copy()
+        ends = np.argpartition(values, [count, m - count])
+        for end, sign in ((ends[:count], 1), (ends[-count:], -1)):
+            end = end[np.argsort(sign * values[end], kind="stable")]
+            groups.append(_test_end(points, end, column))
+    return [group for group in groups if group]
+
+
+def _within_class_stretch(points: Points) -> Floats:
+    """Scales each column by its spread within the classes, which their distance does not inflate."""
+    X, y = points.sample, points.y[: len(points.sample)]
+    means = (
+        np.column_stack([np.bincount(y, column) for column in X.T]) / np.maximum(np.bincount(y), 1)[:, None]
+    )
+    stretch = X.std(axis=0) / ((X - means[y]).std(axis=0) + 1e-9)
+    return np.clip(stretch, 1, _MAX_STRETCH).astype(np.float32)
+
+
+def _test_ball(points: Points, seeds: Ints, pool: Ints, stretch: Floats) -> Group | None:
+    inside = seeds
     for _ in range(2):
-        distances = np.linalg.norm(points.X[pool] - center, axis=1)
+        distances = np.linalg.norm((points.X[pool] - points.X[inside].mean(axis=0)) * stretch, axis=1)
         order = np.argsort(distances, kind="stable")
         pool, distances = pool[order], distances[order]
-        size = MIN_SIZE + int(np.diff(distances[MIN_SIZE - 1 : MAX_SIZE + 2]).argmax())
-        center = points.X[pool[:size]].mean(axis=0)
-    inside, outside = pool[:size], pool[size:]
+        size = _size_before_gap(distances[: MAX_SIZE + 2])
+        inside, outside = pool[:size], pool[size:]
+    members, radius, reach = _members(points, inside), float(distances[size - 1]), float(distances[size])
+    if members is None or reach < _MIN_CLEARANCE * radius or not _is_clear(points, inside, outside, stretch):
+        return None
+    tightness = (len(members) - 1) * math.log(reach / max(radius, 1e-3 * reach))
+    evidence = max(tightness, _tail_evidence(points, members, inside, stretch**2))
+    return Group("isolated", members, (), evidence - math.log(4 * len(points.y) / len(members)))
+
+
+def _test_end(points: Points, end: Ints, column: int) -> Group | None:
+    """`end` holds the column's most extreme points, from the outermost inwards."""
+    values = points.X[end, column]
+    size = _size_before_gap(values)
+    members, gap = _members(points, end[:size]), abs(values[size] - values[size - 1])
+    if members is None or gap < max(_MIN_GAP_IN_A_COLUMN, _MIN_GAP_IN_STEPS * points.steps[column]):
+        return None
+    # Rows that share one odd value, such as 0 for "not measured", have a code in common and not a place.
+    if 2 * len(np.unique(values[:size])) < size:
+        return None
+    evidence = _tail_evidence(points, members, end[:size], np.eye(1, points.X.shape[1], column)[0])
+    return Group("isolated", members, (column,), evidence - math.log(4 * points.X.shape[1] * MAX_SIZE))
+
+
+def _size_before_gap(ordered: Floats) -> int:
+    return MIN_SIZE + int(np.abs(np.diff(ordered[MIN_SIZE - 1 :])).argmax())
+
+
+def _members(points: Points, inside: Ints) -> Ints | None:
+    """The points of the commonest class, if they are nearly all, and a small part of that class."""
     members = inside[points.y[inside] == np.bincount(points.y[inside]).argmax()]
-    radius, reach = float(distances[size - 1]), float(distances[size])
-    if (
-        len(members) < _MIN_PURITY * size
-        or not points.is_small(members)
-        or reach < _MIN_CLEARANCE * radius
-        or len(outside) < 6
-    ):
-        return None
-    between = squared_distances(points.X[inside], points.X[outside])
-    a, b = np.unravel_index(between.argmin(), between.shape)
-    gap = math.sqrt(between[a, b])
-    step = points.steps[points.X[inside[a]] != points.X[outside[b]]].max(initial=0)
-    around = squared_distances(points.X[outside[:20]], points.X[outside])
-    spacing = float(np.sqrt(np.median(np.sort(around, axis=1)[:, 2])))
-    if gap < max(_MIN_GAP, _MIN_GAP_IN_STEPS * step):
-        return None
-    t1 = (len(members) - 1) * math.log(reach / max(radius, 1e-3 * reach))
-    t2 = _tail_evidence(points, members, inside)
-    g = Group("isolated", members, (), max(t1, t2) - math.log(2 * len(points.y)))
-    DEBUG.append((g, dict(t1=t1, t2=t2, gap=gap, spacing=spacing, radius=radius, reach=reach)))
-    if gap < _MIN_GAP_IN_SPACINGS * spacing:
-        return None
-    return g
+    return members if len(members) >= MIN_PURITY * len(inside) and points.is_small(members) else None
 
 
-def _tail_evidence(points: Points, members: Ints, inside: Ints) -> float:
+def _is_clear(points: Points, inside: Ints, outside: Ints, stretch: Floats) -> bool:
+    """Whether the gap is wide for the table, for the points beyond it, and for discrete columns' steps."""
+    if len(outside) <= MIN_SIZE:
+        return False
+    within, beyond = points.X[inside] * stretch, points.X[outside] * stretch
+    between = squared_distances(within, beyond)
+    last, first = np.unravel_index(between.argmin(), between.shape)
+    step = (points.steps * stretch)[within[last] != beyond[first]].max(initial=0)
+    spacing = np.sqrt(np.median(np.sort(squared_distances(beyond[:_SPACING_POINTS], beyond), axis=1)[:, 2]))
+    needed = max(_MIN_GAP, _MIN_GAP_IN_STEPS * step, _MIN_GAP_IN_SPACINGS * spacing)
+    return math.sqrt(between[last, first]) >= needed
+
+
+def _tail_evidence(points: Points, members: Ints, inside: Ints, weights: Floats) -> float:
     """Minus the log chance of so wide a gap before the members, on the line from their class to them.
 
     In a power-law tail, i times the log ratio of the i-th furthest point to the next is exponential, with
-    one mean for all i. Lighter tails only make the outer gaps smaller.
+    one mean for all i. Lighter tails only make the outer gaps smaller. `weights` are those of the columns.
     """
     rest = points.y == points.y[members[0]]
     rest[inside] = False
-    origin = np.median(points.X[np.flatnonzero(rest)[:2000]], axis=0)
+    origin = np.median(points.X[np.flatnonzero(rest)[:_MEDIAN_POINTS]], axis=0)
     offsets = points.X[members] - origin
     # Each member is measured along the others' direction, which it has had no part in choosing.
-    directions = offsets.sum(axis=0) - offsets
-    own = (offsets * directions).sum(axis=1) / (np.linalg.norm(directions, axis=1) + 1e-9)
-    direction = offsets.sum(axis=0) / (np.linalg.norm(offsets.sum(axis=0)) + 1e-9)
+    own = (offsets * _unit(weights * (offsets.sum(axis=0) - offsets))).sum(axis=1)
+    direction = _unit(weights * offsets.sum(axis=0))
     others = (points.X @ direction)[rest] - origin @ direction
     count = min(_TAIL_POINTS, len(others) // 4) + 1
     tail = np.r_[np.sort(own)[::-1], np.sort(np.partition(others, -count)[-count:])[::-1]]
@@ -91,3 +137,7 @@ def _tail_evidence(points: Points, members: Ints, inside: Ints) -> float:
     spacings = np.arange(1, len(tail)) * -np.diff(np.log(tail.astype(np.float64)))
     gap = spacings[len(own) - 1]
     return (len(spacings) - 1) * math.log1p(gap / (spacings.sum() - gap + 1e-9))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return (vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)).astype(np.float32)

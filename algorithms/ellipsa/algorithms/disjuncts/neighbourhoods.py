@@ -8,14 +8,15 @@ from ..arrays import Bools, Floats, Ints
 from ..progress import Progress, part, silent
 from .group import Candidate, distinct, gain
 from .neighbours import nearest
-from .points import MAX_SIZE, MIN_SIZE, Points
+from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 
 _EXHAUSTIVE_POINTS = 4000
 _SURPRISING_SHARE = 0.04
 _REMOTE_SHARE = 0.005
-_SAMPLE_POINTS = 20_000
 _LANDMARKS = 128
 _SHARES = (0.95, 0.6)
+_MIN_RING = 8
+_MAX_RING_RATE = 0.3
 _TRIED = 2000
 
 
@@ -23,14 +24,11 @@ _TRIED = 2000
 class Neighbourhoods:
     """Seeds and their nearest points. In a large table those come from the seeds and a random sample."""
 
-    seeds: Ints
     neighbours: Ints
-    """(len(seeds), k), each seed itself included."""
+    """(s, k) for each of s seeds, which is itself included."""
     distances: Floats
     alike: Bools
     """Whether a neighbour has the seed's class."""
-    is_seed: Bools
-    """(m,)"""
     sampled_share: float
 
 
@@ -46,46 +44,46 @@ def neighbourhoods(points: Points, own_chance: Floats, progress: Progress = sile
             count = max(_EXHAUSTIVE_POINTS // 2, int(share * m))
             is_seed[np.argpartition(values, count)[:count]] = True
     seeds = np.flatnonzero(is_seed)
-    reference = np.flatnonzero(is_seed | (np.arange(m) < _SAMPLE_POINTS))
+    reference = np.flatnonzero(is_seed | (np.arange(m) < len(points.sample)))
     found, distances = nearest(points.X[seeds], points.X[reference], MAX_SIZE + 2, part(progress, 0.15, 1))
     neighbours = reference[found]
     alike = points.y[neighbours] == points.y[seeds, None]
-    return Neighbourhoods(seeds, neighbours, distances, alike, is_seed, min(1, _SAMPLE_POINTS / m))
+    return Neighbourhoods(neighbours, distances, alike, len(points.sample) / m)
 
 
 def embedded_candidates(near: Neighbourhoods, own_chance: Floats, at_most: int) -> list[Candidate]:
-    """Seeds' nearest points where the class is commoner than the model, or the points beyond, would have it."""
+    """Seeds' nearest points where the class is commoner than the model would have it."""
     chances = own_chance[near.neighbours]
     # Thinning the ordinary points makes the seeds' labels likelier among those that are left.
     chances = chances / (chances + (1 - chances) * np.float32(near.sampled_share))
-    k = chances.shape[1]
-    beyond = (near.alike[:, k // 3 :].sum(axis=1, dtype=np.float32) + 1) / (k - k // 3 + 2)
-    best, sizes = np.zeros(len(chances)), np.zeros(len(chances), dtype=int)
-    # The model may have learnt a group, which the points beyond it then give away.
-    for assumed in (chances, np.minimum(chances, beyond[:, None] + np.float32(0.1))):
-        for share in _SHARES:
-            scores = np.where(near.alike, gain(assumed, share), np.float32(np.log1p(-share))).cumsum(axis=1)
-            top = scores.max(axis=1)
-            sizes = np.where(top > best, scores.argmax(axis=1) + 1, sizes)
-            best = np.maximum(best, top)
-    return _candidates(near, best, sizes, at_most)
+    scores = np.maximum.reduce(
+        [np.where(near.alike, gain(chances, s), np.float32(np.log1p(-s))).cumsum(axis=1) for s in _SHARES]
+    )
+    return _candidates(near, scores, at_most)
+
+
+def enclosed_candidates(near: Neighbourhoods, at_most: int) -> list[Candidate]:
+    """Seeds' nearest points where the class is rare in the ring beyond. The model may have learnt these."""
+    counts = near.alike.cumsum(axis=1, dtype=np.float32)
+    sizes = np.arange(1, counts.shape[1] - _MIN_RING + 1)
+    ends = np.minimum(sizes + np.maximum(sizes, 2 * _MIN_RING), counts.shape[1])
+    inside = counts[:, sizes - 1]
+    rates = (counts[:, ends - 1] - inside + 1) / (ends - sizes + 2).astype(np.float32)
+    scores = inside * gain(rates, _SHARES[0]) + (sizes.astype(np.float32) - inside) * np.log1p(-_SHARES[0])
+    return _candidates(near, np.where(rates <= _MAX_RING_RATE, scores, 0), at_most)
 
 
 def isolated_candidates(near: Neighbourhoods, at_most: int) -> list[Candidate]:
     """Seeds' nearest points where nearly all share a class and a gap follows."""
     sizes = np.arange(1, near.alike.shape[1])
-    pure = near.alike[:, :-1].cumsum(axis=1) >= np.maximum(0.75 * sizes, MIN_SIZE)
+    pure = near.alike[:, :-1].cumsum(axis=1) >= np.maximum(MIN_PURITY * sizes, MIN_SIZE)
     gaps = np.where(pure, np.diff(near.distances, axis=1) * np.sqrt(sizes, dtype=np.float32), 0)
-    return _candidates(near, gaps.max(axis=1), gaps.argmax(axis=1) + 1, at_most)
+    return _candidates(near, gaps, at_most)
 
 
-def lone_points(near: Neighbourhoods) -> Ints:
-    """The seeds with hardly a point of their own class among their nearest five."""
-    weights = np.where(near.is_seed[near.neighbours[:, 1:6]], near.sampled_share, 1)
-    return near.seeds[(weights * near.alike[:, 1:6]).sum(axis=1) < 0.19 * weights.sum(axis=1)]
-
-
-def _candidates(near: Neighbourhoods, scores: Floats, sizes: Ints, at_most: int) -> list[Candidate]:
+def _candidates(near: Neighbourhoods, by_size: Floats, at_most: int) -> list[Candidate]:
+    """The best of each seed's nearest 1, 2, ... points, by their scores in `by_size`."""
+    scores, sizes = by_size.max(axis=1), by_size.argmax(axis=1) + 1
     ranked = np.argsort(-scores, kind="stable")[:_TRIED]
     sets = (near.neighbours[i, : sizes[i]][near.alike[i, : sizes[i]]] for i in ranked if scores[i] > 0)
     return distinct([Candidate(members) for members in sets if len(members) >= MIN_SIZE - 1], at_most)

@@ -6,12 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..progress import Progress
+from .neighbours import nearest
 
 MIN_SIZE = 5
+MIN_POINTS = 4
+"""Of a group's rows, so many must differ."""
 MAX_SIZE = 50
+MIN_PURITY = 0.75
+"""The least share of an isolated group's rows that have its class."""
+POOL = 3 * MAX_SIZE
+"""How many points round a candidate its test looks at."""
 _MAX_SIZE_IN_SMALL_TABLES = 30
-_SCALE_ROWS = 20_000
-_CHUNK = 50_000
+_SAMPLE_POINTS = 20_000
+_CHUNK = 20_000
+_FURTHEST = 1e4
+"""In standard deviations. It keeps squared distances well within float32."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +42,6 @@ class Points:
     """(n,) each table row's class."""
 
     @cached_property
-    def squared_norms(self) -> Floats:
-        return np.einsum("ij,ij->i", self.X, self.X)
-
-    @cached_property
     def copies(self) -> Ints:
         """(m,) how many rows of its own class each point stands for."""
         return np.bincount(self.of_row[self.row_y == self.y[self.of_row]], minlength=len(self.y))
@@ -44,11 +50,23 @@ class Points:
     def class_sizes(self) -> Ints:
         return np.bincount(self.y, minlength=self.row_y.max() + 1)
 
+    @property
+    def sample(self) -> Floats:
+        """The first rows of `X`, which are a random sample of it."""
+        return self.X[:_SAMPLE_POINTS]
+
     def is_small(self, members: Ints) -> bool:
         """Whether points of one class are few enough to be a disjunct, and not the class itself."""
+        if len(members) < MIN_POINTS:
+            return False
         limit = np.clip(len(self.row_y) // 100, _MAX_SIZE_IN_SMALL_TABLES, MAX_SIZE)
         third = self.class_sizes[self.y[members[0]]] / 3
-        return bool(MIN_SIZE <= len(members) <= third and self.copies[members].sum() <= limit)
+        return bool(len(members) <= third and MIN_SIZE <= self.copies[members].sum() <= limit)
+
+    def pools(self, groups: list[Ints], progress: Progress) -> Ints:
+        """(len(groups), POOL) the points nearest to the middle of each group."""
+        centers = np.array([self.X[members].mean(axis=0) for members in groups])
+        return nearest(centers.reshape(-1, self.X.shape[1]), self.X, POOL, progress)[0]
 
     def rows(self, members: Ints) -> Ints:
         """The table rows that these points stand for."""
@@ -75,10 +93,11 @@ def distinct_points(X: Floats, y: Ints) -> Points:
     first[of_row] = np.arange(len(X))
 
     columns = np.flatnonzero(X.max(axis=0) > X.min(axis=0))
-    center, scale, steps = _scaling(X[first[:_SCALE_ROWS]][:, columns], np.ptp(X, axis=0)[columns])
+    center, scale, steps = _scaling(X[first[:_SAMPLE_POINTS]][:, columns], np.ptp(X, axis=0)[columns])
     scaled = np.empty((len(first), len(columns)), dtype=np.float32)
     for start in range(0, len(first), _CHUNK):
-        scaled[start : start + _CHUNK] = (X[first[start : start + _CHUNK]][:, columns] - center) / scale
+        offsets = X.take(first[start : start + _CHUNK], axis=0).take(columns, axis=1) - center
+        scaled[start : start + _CHUNK] = np.clip(offsets, -_FURTHEST * scale, _FURTHEST * scale) / scale
     return Points(scaled, _majority(of_row, y), steps / scale, columns, of_row, y)
 
 
@@ -102,17 +121,27 @@ def _majority(of_row: Ints, y: Ints) -> Ints:
 
 def _scaling(sample: Floats, spans: Floats) -> tuple[Floats, Floats, Floats]:
     """Each column's centre, scale and step."""
-    ordered = np.sort(sample, axis=0)
-    edge = len(ordered) // 100
-    # A few wild values must not flatten a column, nor a rare level of a discrete one stretch it.
-    tamed = np.clip(ordered, ordered[edge], ordered[-1 - edge]).std(axis=0)
-    spread = ordered.std(axis=0)
-    spread = np.where(tamed > 0, np.minimum(spread, 3 * tamed), spread)
-    steps = np.array([_step(column) for column in ordered.T])
-    scale = np.maximum(spread, steps / 2)
-    return ordered[len(ordered) // 2], np.where(scale > 0, scale, spans), steps
+    ordered = np.sort(sample, axis=0).T
+    center = ordered[:, len(sample) // 2]
+    spreads = np.array([_spread(offsets) for offsets in ordered - center[:, None]])
+    steps = np.array([_step(column) for column in ordered])
+    # A rare level of a discrete column is one step away, not many standard deviations.
+    scale = np.maximum(spreads, steps / 2)
+    return center, np.where(scale > 0, scale, spans), steps
+
+
+def _spread(offsets: Floats) -> float:
+    """The standard deviation, with wild values drawn in so that they cannot flatten a column."""
+    sizes = np.sort(np.abs(offsets[offsets != 0]))
+    if len(sizes) == 0:
+        return 0.0
+    reach = sizes[int(0.95 * (len(sizes) - 1))]
+    return float(reach * (np.clip(offsets, -10 * reach, 10 * reach) / reach).std())
 
 
 def _step(ordered: Floats) -> float:
-    gaps = np.diff(ordered)
-    return float(np.median(gaps[gaps > 0])) if gaps.any() else 0.0
+    """Where nearly all rows hold one of a few repeated values, the odd ones between those do not count."""
+    values, counts = np.unique(ordered, return_counts=True)
+    if np.count_nonzero(counts > 1) > 1 and counts[counts > 1].sum() >= 0.9 * len(ordered):
+        values = values[counts > 1]
+    return float(np.median(np.diff(values))) if len(values) > 1 else 0.0

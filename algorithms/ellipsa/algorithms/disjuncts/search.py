@@ -1,7 +1,7 @@
 """The search for small disjuncts: screen, test, merge."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,16 @@ from ..arrays import Floats, Ints
 from ..progress import Progress, part, silent
 from .background import Background, fit_background
 from .embedded import embedded_groups
-from .group import Candidate, Group, Kind
-from .isolated import isolated_groups
-from .neighbourhoods import embedded_candidates, isolated_candidates, lone_points, neighbourhoods
+from .group import Group, Kind
+from .isolated import isolated_groups, outlying_groups
+from .neighbourhoods import embedded_candidates, enclosed_candidates, isolated_candidates, neighbourhoods
 from .neighbours import nearest
 from .points import MIN_SIZE, Points, distinct_points
+from .strays import stray_points
 from .subspaces import subspace_candidates
 
 _CANDIDATES = 30
 _SURROUNDINGS = 40
-_LABEL_ERROR_CHANCE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Disjunct:
     """"embedded" among other classes, or "isolated" from all of them."""
     rows: Ints
     p_value: float
-    """At most this is the chance that a table without groups shows one as strong anywhere."""
+    """The chance that a table without groups shows one as strong anywhere."""
     columns: tuple[int, ...] = ()
     """The columns in which it is compact. Empty means all."""
 
@@ -51,7 +51,7 @@ class Search:
     def disjuncts(self, alpha: float) -> list[Disjunct]:
         """The groups that are significant at `alpha`, strongest first, with no row in two."""
         significant = [group for group in self.groups if _p_value(group) <= alpha]
-        return [self.as_disjunct(group) for group in _merge(self.points, significant)]
+        return [self.as_disjunct(group) for group in _merge(significant)]
 
     def as_disjunct(self, group: Group) -> Disjunct:
         label, rows = int(self.points.y[group.members[0]]), self.points.rows(group.members)
@@ -79,40 +79,50 @@ class Search:
 def find_disjuncts(
     X: ArrayLike, y: ArrayLike, alpha: float = 0.05, progress: Progress = silent
 ) -> list[Disjunct]:
-    """The small disjuncts of `X` (n, d) with labels `y` (n,), strongest first."""
-    X = np.asarray(X, dtype=np.float64)
-    labels, ids = np.unique(y, return_inverse=True)
-    found = search_table(X, ids, progress).disjuncts(alpha)
-    return [Disjunct(labels.tolist()[d.label], d.kind, d.rows, d.p_value, d.columns) for d in found]
+    """The small disjuncts of `X` (n, d) with labels `y` (n,), strongest first.
+
+    `alpha` is the accepted chance of a false finding. Nothing is drawn at random.
+    """
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_X_y
+
+    if not 0 < alpha < 1:
+        raise ValueError(f"alpha must lie between 0 and 1, got {alpha}.")
+    table, targets = check_X_y(X, y, dtype=np.float64)
+    check_classification_targets(targets)
+    labels, ids = np.unique(targets, return_inverse=True)
+    found = search_table(table, ids, progress).disjuncts(alpha)
+    return [replace(disjunct, label=labels.tolist()[disjunct.label]) for disjunct in found]
 
 
 def search_table(X: Floats, y: Ints, progress: Progress = silent) -> Search:
     """Screen and test `X` (n, d) float64 with class ids `y` (n,)."""
     points = distinct_points(X, y)
-    if len(points.y) < 3 * MIN_SIZE:
+    if len(points.y) < 3 * MIN_SIZE or points.X.shape[1] == 0:
         return Search(points, None, [], np.empty(0, dtype=int))
     background = fit_background(points, part(progress, 0.05, 0.2))
     chances = background.own_chance
-    near = neighbourhoods(points, chances, part(progress, 0.2, 0.5))
-    groups = isolated_groups(points, isolated_candidates(near, _CANDIDATES), part(progress, 0.5, 0.55))
+    near = neighbourhoods(points, chances, part(progress, 0.2, 0.45))
+    groups = isolated_groups(points, isolated_candidates(near, _CANDIDATES), part(progress, 0.45, 0.48))
+    groups += outlying_groups(points, part(progress, 0.48, 0.5))
     if np.count_nonzero(points.class_sizes) > 1:
-        candidates = embedded_candidates(near, chances, _CANDIDATES)
+        candidates = embedded_candidates(near, chances, _CANDIDATES) + enclosed_candidates(
+            near, _CANDIDATES // 2
+        )
         if points.X.shape[1] > 1:
-            candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.55, 0.85))
-        groups += embedded_groups(background, candidates, part(progress, 0.85, 1))
-    lone = lone_points(near)
-    lone = lone[chances[lone] < _LABEL_ERROR_CHANCE]
-    return Search(points, background, groups, lone[np.argsort(chances[lone], kind="stable")])
+            candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7))
+        groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97))
+    return Search(points, background, groups, stray_points(background, part(progress, 0.97, 1)))
 
 
 def _p_value(group: Group) -> float:
     return math.exp(-min(max(group.evidence, 0), 700))
 
 
-def _merge(points: Points, groups: list[Group]) -> list[Group]:
-    """Of groups that overlap keep one: the isolated one, whose edge is plain, or else the strongest."""
+def _merge(groups: list[Group]) -> list[Group]:
+    """Of groups that overlap keep the largest isolated one, whose edge is plain, or else the strongest."""
     kept: list[Group] = []
-    for group in sorted(groups, key=lambda group: (group.kind != "isolated", -group.evidence)):
+    for group in sorted(groups, key=lambda g: (-len(g.members) * (g.kind == "isolated"), -g.evidence)):
         if not any(np.isin(group.members, other.members).any() for other in kept):
             kept.append(group)
     return sorted(kept, key=lambda group: -group.evidence)

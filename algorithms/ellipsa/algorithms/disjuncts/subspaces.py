@@ -13,9 +13,10 @@ from ..kernels import kernel
 from ..progress import Progress, silent
 from .group import Candidate, distinct, gain
 from .points import MAX_SIZE, MIN_SIZE, Points
+from .windows import heaviest_run
 
 _LEVELS = 2**16
-# Strip width, in sides of a square that holds ten rows, and the share of a run's rows taken to be the group's.
+# Strip width, in sides of a square that holds ten rows, and the group's assumed share of a run.
 # Wide, thin runs are the shadows of groups that are compact in three columns.
 _STRIPS = ((0.5, 0.6), (1.5, 0.35), (4.0, 0.12))
 _BOXES_EACH = 120
@@ -50,7 +51,7 @@ def subspace_candidates(
     """Sets of points whose labels are surprising within a box of up to three columns, best first."""
     columns = searched_columns(points)
     ranks = np.column_stack([_ranks(points.X[:, column]) for column in columns])
-    orders = [np.argsort(column, kind="stable").astype(np.int32) for column in ranks.T]
+    orders: list[Ints] = [np.argsort(column, kind="stable").astype(np.int32) for column in ranks.T]
     sorted_ranks = [ranks[order, column] for column, order in enumerate(orders)]
     gains = gain(own_chance, _BOX_SHARE)
     scored = []
@@ -62,7 +63,10 @@ def subspace_candidates(
         inside = strip[(box.first <= along) & (along <= box.last)]
         if MIN_SIZE <= len(inside) <= _MAX_BOX_ROWS:
             weights = np.where(points.y[inside] == box.label, gains[inside], np.log1p(-_BOX_SHARE))
-            score, run, column = _best_run(ranks[inside], weights, {box.across, box.along})
+            # A third column adds to the search, and must win by what that costs.
+            costs = np.full(len(columns), np.log(len(columns)))
+            costs[[box.across, box.along]] = 0
+            score, run, column = heaviest_run(ranks[inside].T, weights[None], costs)
             members = inside[run]
             members = members[(points.y[members] == box.label) & (own_chance[members] < 0.5)]
             if MIN_SIZE - 1 <= len(members) <= 2 * MAX_SIZE:
@@ -143,24 +147,3 @@ def _walk_strips(
                     best[column, strip, 1] = label
                     best[column, strip, 2] = state[column, strip, label, 1]
                     best[column, strip, 3] = ranks[row, along]
-
-
-def _best_run(ranks: Ints, weights: Floats, free: set[int]) -> tuple[float, Ints, int]:
-    """The heaviest run of rows along any column of `ranks` (m, d): its weight, its rows and the column.
-
-    A column outside `free` adds to the search, and must win by what that costs.
-    """
-    m, d = ranks.shape
-    orders = np.argsort(ranks.T, axis=1, kind="stable")
-    ordered = np.take_along_axis(ranks.T, orders, axis=1)
-    totals = np.zeros((d, m + 1))
-    np.cumsum(weights[orders], axis=1, out=totals[:, 1:])
-    between = np.ones((d, m + 1), dtype=bool)  # a run cannot start or end among equal values
-    between[:, 1:-1] = ordered[:, 1:] > ordered[:, :-1]
-    starts = np.where(between, totals, np.inf)
-    runs = np.where(between, totals, -np.inf) - np.minimum.accumulate(starts, axis=1)
-    costs = np.full(d, np.log(d))
-    costs[list(free)] = 0
-    column = int(np.argmax(runs.max(axis=1) - costs))
-    end = int(runs[column].argmax())
-    return float(runs[column, end]), orders[column, starts[column, : end + 1].argmin() : end], column

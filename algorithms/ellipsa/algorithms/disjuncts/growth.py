@@ -1,0 +1,130 @@
+"""From a screen's rough candidates to the windows that are worth a test."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..progress import Progress, part
+from .background import Background
+from .group import Candidate
+from .points import MAX_SIZE, MIN_POINTS, POOL, Points
+from .pool import Expectation, Pool
+from .redrawing import search_cost
+from .windows import Window, best_ball, best_box
+
+_ROUNDS = 3
+_WORTH_GROWING = -9.0
+_WORTH_TESTING = -5.0
+"""By how much a window's score may fall short of paying for the search."""
+_MAX_TESTED = 60
+_TRIALS_EACH = 3
+_RANKING_POINTS = 1000
+
+Shape = Callable[[Floats, Ints, Floats, Floats], Window]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A candidate on its way to its best window. Points are named by their place in the pool."""
+
+    pool: Pool
+    columns: tuple[int, ...]
+    shape: Shape
+    search_cost: float
+    members: Ints
+    window: Window
+
+    @property
+    def cost(self) -> float:
+        """The log count of windows like this one in the whole search."""
+        return self.search_cost + self.window.cost
+
+    @property
+    def promise(self) -> float:
+        return self.window.score - self.cost
+
+    def moved(self, expected: Expectation) -> "Trial":
+        """To the best window round the members."""
+        place = self.pool.X[:, self.columns] if self.columns else self.pool.X
+        window = self.shape(place, self.members, expected.log_ratios(), expected.log_priors)
+        return replace(self, members=np.sort(expected.members(window.inside)), window=window)
+
+
+def grow(background: Background, candidates: list[Candidate], progress: Progress) -> list[Trial]:
+    """The most promising trials, best first, with only a few on the same points."""
+    points = background.points
+    whole_pools = iter(points.pools([c.members for c in candidates if not c.columns], part(progress, 0, 0.2)))
+    trials: list[Trial] = []
+    for done, candidate in enumerate(candidates):
+        share = 0.2 + 0.8 * done / len(candidates)
+        tick = part(progress, share, share)
+        if not candidate.columns:
+            trials += _grown(background, candidate, next(whole_pools), [best_ball], tick)
+        for columns in _subspaces(points, candidate):
+            narrowed = Candidate(candidate.members, columns)
+            trials += _grown(
+                background, narrowed, _pool_in_columns(points, narrowed), [best_ball, best_box], tick
+            )
+
+    chosen, uses = [], np.zeros(len(points.y), dtype=int)
+    for trial in sorted(trials, key=lambda trial: -trial.promise):
+        members = trial.pool.points[trial.members]
+        fresh = (uses[members] < _TRIALS_EACH).mean() > 0.3
+        if fresh and trial.promise > _WORTH_TESTING and len(members) <= MAX_SIZE:
+            chosen.append(trial)
+            uses[members] += 1
+    return chosen[:_MAX_TESTED]
+
+
+def _subspaces(points: Points, candidate: Candidate) -> list[tuple[int, ...]]:
+    """The screen's columns, their pairs, and the two columns in which the candidate is tightest."""
+    if points.X.shape[1] == 1:
+        return []
+    spare = len(candidate.members) // 6
+    low, high = np.sort(points.X[candidate.members], axis=0)[[spare, -1 - spare]]
+    sample = points.X[:_RANKING_POINTS]
+    tightest = np.argsort(((low <= sample) & (sample <= high)).sum(axis=0), kind="stable")[:2]
+    options = {candidate.columns, *combinations(candidate.columns, 2), tuple(sorted(tightest.tolist()))}
+    return sorted(options - {()})
+
+
+def _pool_in_columns(points: Points, candidate: Candidate) -> Ints:
+    """The points nearest to a candidate in its columns, in a region of about its own shape."""
+    members = points.X[candidate.members][:, candidate.columns]
+    spreads = members.std(axis=0)
+    spreads += 0.2 * spreads.mean() + 1e-3
+    squared = np.zeros(len(points.y), dtype=np.float32)
+    for column, center, spread in zip(candidate.columns, np.median(members, axis=0), spreads, strict=True):
+        squared += ((points.X[:, column] - center) / spread) ** 2
+    return np.argpartition(squared, min(POOL, len(squared)) - 1)[:POOL]
+
+
+def _grown(
+    background: Background, candidate: Candidate, near: Ints, shapes: list[Shape], progress: Progress
+) -> list[Trial]:
+    """For each shape: forget the members, find the best window, take its members, and so on."""
+    points = background.points
+    seeds = np.flatnonzero((near[:, None] == candidate.members).any(axis=1))
+    if len(seeds) == 0:
+        return []
+    pool = Pool(background, near, int(points.y[candidate.members[0]]))
+    learnt = not candidate.columns and np.median(background.own_chance[near[seeds]]) > 0.5
+
+    def forget(members: Ints) -> Expectation:
+        progress(0.0)
+        return pool.refit(members, members, progress) if learnt else pool.guess(members)
+
+    first, cost, trials = forget(seeds), search_cost(points, len(candidate.columns)), []
+    for shape in shapes:
+        trial = Trial(pool, candidate.columns, shape, cost, seeds, Window(seeds, 0, 0))
+        for done in range(_ROUNDS):
+            before, trial = trial.members, trial.moved(forget(trial.members) if done else first)
+            hopeless = len(trial.members) < MIN_POINTS - 1 or trial.promise < _WORTH_GROWING
+            if hopeless or np.array_equal(before, trial.members):
+                break
+        if not hopeless:
+            trials.append(trial)
+    return trials

@@ -1,0 +1,128 @@
+"""Multinomial logistic regression in which any label may be a stray one.
+
+A row deep inside another class is put down to noise, and does not pull the fit towards itself.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import cholesky
+from scipy.linalg.lapack import dtrtri
+
+from ..arrays import Floats, Ints
+from ..progress import Progress, part
+from .calibration import Noise, own, softmax
+
+_ROUNDS = 6
+_STEPS = 8
+_HALVINGS = 6
+_CONVERGED = 0.02
+_TUNING_CLASSES = 3
+_FIRST_PENALTY = 0.2
+_CONSTANT_PENALTY = 0.01
+_PENALTY_RANGE = (1e-3, 30.0)
+_NEGLIGIBLE_INFORMATION = 5e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic:
+    features: Floats
+    """(n, p), the first of them a constant."""
+    y: Ints
+    weights: Floats
+    """(p, k)"""
+    penalties: Floats
+    """(p,) the prior precision of each feature's weights."""
+    noise: Noise
+
+    def scores(self, features: Floats) -> Floats:
+        """(k, n)"""
+        return self.weights.T @ features.T
+
+    def information(self, shares: Floats) -> Floats:
+        """(n, k) for the fitted rows' `shares` (k, n)."""
+        return self.noise.information(shares.T, slice(None))
+
+    def whitening(self, information: Floats) -> Floats:
+        """(p, p), which takes features to vectors whose inner products are the log odds' covariances."""
+        rows = np.flatnonzero(information > _NEGLIGIBLE_INFORMATION)
+        weighted = self.features[rows] * np.sqrt(information[rows])[:, None]
+        precision = (weighted.T @ weighted).astype(np.float64)
+        # Log odds are a difference of two scores, which halves the prior's precision.
+        precision[np.diag_indices_from(precision)] += self.penalties / 2 + 1e-5 * precision.diagonal()
+        return dtrtri(cholesky(precision, check_finite=False))[0].astype(np.float32)
+
+    def improved(self, whitening: Floats, progress: Progress, left_out: Ints | None = None) -> "Logistic":
+        """After some steps of conjugate gradients, preconditioned by `whitening`."""
+        y, penalties = self.y, self.penalties[:, None]
+        kept = np.ones(len(y), dtype=np.float32)
+        if left_out is not None:
+            kept[left_out] = 0
+
+        def loss(weights: Floats, shares: Floats) -> float:
+            fit = (kept * np.log(self.noise.chance(own(shares, y), y))).sum(dtype=float)
+            return float((penalties * weights**2).sum() / 2 - fit)
+
+        weights, scores = self.weights, self.scores(self.features)
+        shares = softmax(scores)
+        least, direction, last = loss(weights, shares), np.zeros_like(weights), None
+        for done in range(_STEPS):
+            progress(done / _STEPS)
+            trust = kept * self.noise.trust(own(shares, y), y)
+            residuals = (y == np.arange(len(shares))[:, None]) - shares
+            gradient = ((residuals * trust) @ self.features).T - penalties * weights
+            white = whitening.T @ gradient
+            carried = 0 if last is None else max(0, np.vdot(white, white - last) / np.vdot(last, last))
+            direction, last = whitening @ white + carried * direction, white
+            change = direction.T @ self.features.T
+            spread = (shares * (change - (shares * change).sum(axis=0)) ** 2).sum(axis=0)
+            step = np.vdot(gradient, direction) / (spread @ trust + (penalties * direction**2).sum() + 1e-9)
+            for _ in range(_HALVINGS):
+                shares = softmax(scores + step * change)
+                gained = least - loss(weights + step * direction, shares)
+                if gained > 0:
+                    weights, scores, least = (
+                        weights + step * direction,
+                        scores + step * change,
+                        least - gained,
+                    )
+                    break
+                step /= 2
+            if gained < _CONVERGED:
+                break
+        return replace(self, weights=weights)
+
+
+def fit_logistic(features: Floats, family: Ints, y: Ints, n_classes: int, progress: Progress) -> Logistic:
+    """Fit `features` (n, p). Each `family` (p,) of them learns its own penalty."""
+    weights = np.zeros((len(family), n_classes), dtype=np.float32)
+    weights[0] = np.log(np.bincount(y, minlength=n_classes) + 0.5)
+    weights[0] -= weights[0].mean()
+    penalties = np.where(family, _FIRST_PENALTY, _CONSTANT_PENALTY).astype(np.float32)
+    model = Logistic(features, y, weights, penalties, Noise.guessed(n_classes))
+    for done in range(_ROUNDS):
+        shares = softmax(model.scores(features))
+        information = model.information(shares)
+        whitening = model.whitening(information.mean(axis=1))
+        if done:
+            progress(done / _ROUNDS)
+            whitenings = [whitening] if n_classes <= 2 else _typical_whitenings(model, information)
+            noise = model.noise.refitted(own(shares, y), y)
+            model = replace(model, penalties=_penalties(model, family, whitenings), noise=noise)
+        model = model.improved(whitening, part(progress, done / _ROUNDS, (done + 1) / _ROUNDS))
+    return model
+
+
+def _typical_whitenings(model: Logistic, information: Floats) -> list[Floats]:
+    """Those of a few classes, from the least to the best known, which stand in for all."""
+    ranked = np.array_split(np.argsort(information.sum(axis=0), kind="stable"), _TUNING_CLASSES)
+    return [model.whitening(information[:, some[len(some) // 2]]) for some in ranked]
+
+
+def _penalties(model: Logistic, family: Ints, whitenings: list[Floats]) -> Floats:
+    """MacKay's update: a family's effective number of weights, over their sum of squares."""
+    determined = 1 - model.penalties / 2 * np.mean([(w**2).sum(axis=1) for w in whitenings], axis=0)
+    counts = (model.weights.shape[1] - 1) * np.bincount(family, determined)
+    squares = np.bincount(family, (model.weights**2).sum(axis=1))
+    penalties = np.clip(counts / (squares + 1e-9), *_PENALTY_RANGE)
+    return np.where(family, penalties[family], _CONSTANT_PENALTY).astype(np.float32)

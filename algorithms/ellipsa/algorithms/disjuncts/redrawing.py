@@ -1,0 +1,67 @@
+"""The test of an embedded group: could labels redrawn from the background have given one as strong?
+
+As a window grows, the likelihood ratio of "a share of these rows was given the class" against the background
+is a martingale under redrawn labels, so it ever reaches t with a chance of at most 1 / t. Multiplying by the
+number of windows in the search gives the chance that a redrawn table holds as strong a group, without
+drawing one. Windows may be weighted in that count in any way that does not look at the labels.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Ints
+from ..progress import Progress
+from .neighbours import nearest
+from .points import Points
+from .pool import Expectation
+from .subspaces import searched_columns
+from .windows import Window
+
+_OFFSETS = np.linspace(-6, 6, 25)
+_MODEL_ERROR = 0.3
+"""The spread of the error that neighbouring rows' log odds share, beyond what the model knows of itself."""
+_MAX_ERROR = 1.0
+"""Where a class is absent its log odds are very unsure, but only downwards."""
+_WEIGHT_OF_COLUMNS = (0.45, 0.1, 0.3, 0.15)
+"""The share of the search that goes to windows in all columns, and in one, two and three."""
+_WEIGHT_OF_CLUMPS = 0.3
+_COMPARED_POINTS = 500
+_CLUMP_POINTS = 4000
+
+
+def window_evidence(expected: Expectation, window: Window) -> float:
+    """The window's log likelihood ratio, averaged over how far the model may be off round there."""
+    shifts = _OFFSETS[:, None] * math.hypot(min(expected.error, _MAX_ERROR), _MODEL_ERROR)
+    chances = expected.chances(shifts, window.inside)
+    null = np.log(np.where(expected.alike[window.inside], chances, 1 - chances)).sum(axis=1) - _OFFSETS**2 / 2
+    null -= np.logaddexp.reduce(null)
+    ratios = expected.log_ratios(shifts, window.inside).sum(axis=2) + expected.log_priors
+    return float(np.logaddexp.reduce(ratios + null[:, None], axis=None))
+
+
+def search_cost(points: Points, n_columns: int) -> float:
+    """The log count of starting points, classes and sets of so many columns. 0 stands for all columns."""
+    starts = len(points.y) * (np.count_nonzero(points.class_sizes) - 1)
+    return math.log(
+        starts * math.comb(len(searched_columns(points)), n_columns) / _WEIGHT_OF_COLUMNS[n_columns]
+    )
+
+
+def clump_weight(
+    points: Points, columns: tuple[int, ...], members: Ints, near: Ints, progress: Progress
+) -> float:
+    """The log of a window's weight in the search: more if its points are crowded together as few others are.
+
+    The weights average 1 over the table. `near` are the points round the members.
+    """
+    size, some = len(members), list(columns) or slice(None)
+    sample = points.sample[:_CLUMP_POINTS, some]
+    compared = np.setdiff1d(np.arange(min(len(sample), _COMPARED_POINTS)), members)
+    own = nearest(points.X[members][:, some], points.X[near][:, some], 3 * size)[1]
+    usual = nearest(sample[compared], sample, own.shape[1], progress)[1]
+    reaches = np.r_[own, usual] + 1e-3
+    crowding = reaches[:, -1] / reaches[:, size - 2]
+    rank = 1 + np.count_nonzero(crowding[size:] >= np.sort(crowding[:size])[-2])
+    weights = np.arange(1, len(compared) + 2) ** -1.5
+    return math.log(1 - _WEIGHT_OF_CLUMPS + _WEIGHT_OF_CLUMPS * weights[rank - 1] / weights.mean())

@@ -1,0 +1,84 @@
+"""The shapes that an embedded group is looked for in: a ball round one of its rows, or a box."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .neighbours import squared_distances
+
+_MAX_SEEDS = 12
+_BOX_ROUNDS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    inside: Ints
+    score: float
+    cost: float
+    """The log count of windows of this shape that hold any one point."""
+
+
+def best_ball(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Window:
+    """The heaviest ball round a seed or the seeds' middle, among points at `place` (m, d).
+
+    A window's weight is the best, over the rows of `weights` (h, m), of its sum and that row's prior.
+    """
+    middle = place[seeds].mean(axis=0)
+    central = seeds[np.argsort(((place[seeds] - middle) ** 2).sum(axis=1))[:_MAX_SEEDS]]
+    squared = squared_distances(np.vstack([middle, _enclosing_center(place[seeds]), place[central]]), place)
+    orders = np.argsort(squared, axis=1, kind="stable")
+    scores = (weights[:, orders].cumsum(axis=2) + priors[:, None, None]).max(axis=0)
+    # Equally near points come in together.
+    ordered = np.take_along_axis(squared, orders, axis=1)
+    scores[:, :-1][ordered[:, 1:] <= ordered[:, :-1] * (1 + 1e-5)] = -np.inf
+    # Two centres were fitted to the seeds, and pay for each direction in which they could move.
+    costs = np.zeros(len(scores))
+    costs[:2] = math.log(2) * min(place.shape[1], len(seeds))
+    center, last = np.unravel_index((scores - costs[:, None]).argmax(), scores.shape)
+    return Window(orders[center, : last + 1], float(scores[center, last]), float(costs[center]))
+
+
+def _enclosing_center(X: Floats) -> Floats:
+    """Nearly that of the smallest ball round `X`, by ever shorter steps towards the furthest point."""
+    center = X.mean(axis=0)
+    for step in range(4, 16):
+        center = center + (X[((X - center) ** 2).sum(axis=1).argmax()] - center) / step
+    return center
+
+
+def best_box(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Window:
+    """The box round the seeds, with its sides moved in turn to where it is heaviest."""
+    low, high = place[seeds].min(axis=0), place[seeds].max(axis=0)
+    within = (low <= place) & (place <= high)
+    n_columns = place.shape[1]
+    for column in [*range(n_columns)] * _BOX_ROUNDS:
+        within[:, column] = True
+        strip = np.flatnonzero(within.all(axis=1))
+        values = place[strip, column]
+        _, run, _ = heaviest_run(values[None], weights[:, strip], -priors)
+        low[column], high[column] = values[run[0]], values[run[-1]]
+        within[:, column] = (low[column] <= place[:, column]) & (place[:, column] <= high[column])
+    inside = np.flatnonzero(within.all(axis=1))
+    # Each further column brings about as many choices of side as the box has points.
+    cost = (n_columns - 1) * math.log(len(inside))
+    return Window(inside, float((weights[:, inside].sum(axis=1) + priors).max()), cost)
+
+
+def heaviest_run(values: Floats | Ints, weights: Floats, costs: Floats) -> tuple[float, Ints, int]:
+    """The heaviest run of points in the order of `values`: its weight, its points, and the row that won.
+
+    `values` and `weights` broadcast to (h, m). Each of the h rows must win by its entry of `costs`.
+    """
+    orders = np.argsort(values, axis=1, kind="stable")
+    ordered = np.take_along_axis(values, orders, axis=1)
+    totals = np.zeros((len(costs), values.shape[1] + 1))
+    np.cumsum(np.take_along_axis(weights, orders, axis=1), axis=1, out=totals[:, 1:])
+    between = np.ones(totals.shape, dtype=bool)  # a run cannot start or end among equal values
+    between[:, 1:-1] = ordered[:, 1:] > ordered[:, :-1]
+    starts = np.where(between, totals, np.inf)[:, :-1]
+    runs = np.where(between, totals, -np.inf)[:, 1:] - np.minimum.accumulate(starts, axis=1)
+    best = int(np.argmax(runs.max(axis=1) - costs))
+    end = int(runs[best].argmax()) + 1
+    return float(runs[best, end - 1]), orders[best % len(orders), starts[best, :end].argmin() : end], best

@@ -1,0 +1,136 @@
+"""Planted groups found, and findings in tables without any, beside tree leaves and the paper's rule."""
+
+import zlib
+from functools import cache
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+import disjuncts_tables as tables
+from common import load, parser, print_table
+from ellipsa.algorithms.disjuncts.proposals import proposed_rows, weigh_proposals
+from ellipsa.algorithms.disjuncts.search import search_table
+from ellipsa.algorithms.sepc.partitioning import partition_rows
+
+NUMERIC = [
+    *("banana", "ionosphere", "letter", "magic", "phoneme"),
+    *("pima", "segment", "spambase", "vehicle", "weather", "yeast"),
+    *tables.GENERATED,
+]
+DISCRETE_OR_MIXED = ["breast-wisconsin", "car", "chess", "colic", "dermatology", "vote"]
+MAX_ROWS = 3000
+PAPER_IMPURITIES = 10
+LEAF_SIZES = range(5, 16)
+MATCH = 0.6
+
+# A few columns of a discrete table cannot hold a small group, so those plantings take the numeric tables.
+PLANTINGS = {
+    "all columns, nearest rows relabelled": (tables.relabel_nearest, NUMERIC + DISCRETE_OR_MIXED),
+    "all columns, new rows": (tables.insert_blob, NUMERIC + DISCRETE_OR_MIXED),
+    "two columns, a disc relabelled": (tables.relabel_in_columns(2), NUMERIC),
+    "two columns, a box relabelled": (tables.relabel_in_columns(2, "box"), NUMERIC),
+    "two columns, tight new rows": (tables.insert_in_columns(2, (0.03, 0.2)), NUMERIC),
+    "two columns, loose new rows": (tables.insert_in_columns(2, (0.2, 0.6)), NUMERIC),
+    "three columns, a ball relabelled": (tables.relabel_in_columns(3), NUMERIC[1:]),
+    "isolated in all columns": (tables.insert_far(), NUMERIC + DISCRETE_OR_MIXED),
+    "isolated, loose": (tables.insert_far((0.3, 0.7)), NUMERIC + DISCRETE_OR_MIXED),
+    "isolated in two columns": (tables.insert_far(count=2), NUMERIC + DISCRETE_OR_MIXED),
+    "isolated in one or two columns, spread in the rest": (tables.shift_in_columns, NUMERIC),
+}
+SMOOTH_SHAPES = ["linear", "curved", "steep", *tables.FITTED_MODELS]
+
+
+def ellipsa(X, y):
+    """As in the window: the search, and the partition's proposals under the same tests."""
+    found, _ = weigh_proposals(search_table(X, y), partition_rows(X, y), alpha=0.05)
+    return [disjunct.rows for disjunct in found]
+
+
+def tree_leaves(X, y):
+    leaves = DecisionTreeClassifier(random_state=0).fit(X, y).apply(X)
+    return [
+        np.flatnonzero(leaves == leaf) for leaf in np.flatnonzero(np.isin(np.bincount(leaves), LEAF_SIZES))
+    ]
+
+
+def papers_rule(X, y):
+    return [rows for _, rows in proposed_rows(partition_rows(X, y, PAPER_IMPURITIES), y)]
+
+
+METHODS = {"Ellipsa": ellipsa, "tree leaves": tree_leaves, "paper's rule": papers_rule}
+
+
+@cache
+def _whole(folder, name):
+    data = load(folder, name)
+    return data.X, data.y
+
+
+def _sample(folder, name, rng):
+    if name in tables.GENERATED:
+        return tables.generated(name, rng)
+    X, y = _whole(folder, name)
+    rows = rng.permutation(len(y))[:MAX_ROWS]
+    return X[rows], y[rows]
+
+
+def _generator(seed, *names):
+    return np.random.default_rng([seed, zlib.crc32(" ".join(names).encode())])
+
+
+def planted_table(folder, planting, name, seed):
+    rng = _generator(seed, planting, name)
+    return tables.planted(PLANTINGS[planting][0], *_sample(folder, name, rng), rng)
+
+
+def smooth_table(folder, shape, name, seed):
+    rng = _generator(seed, shape, name)
+    X, y = _sample(folder, name, rng)
+    if shape in tables.FITTED_MODELS:
+        return X, tables.fitted_labels(X, y, shape, rng)
+    return X, tables.smooth_labels(X, shape, rng)
+
+
+def one_mode_table(family, seed):
+    return tables.one_mode_classes(family, _generator(seed, family))
+
+
+def planted_groups(folder, seeds):
+    rows = []
+    for planting, (_, names) in PLANTINGS.items():
+        cases = (planted_table(folder, planting, name, seed) for name in names for seed in seeds)
+        found = [
+            [tables.best_f1(group, method(X, y)) >= MATCH for method in METHODS.values()]
+            for X, y, group in cases
+        ]
+        rows.append([planting, len(found), *(f"{share:.0%}" for share in np.mean(found, axis=0))])
+    print_table(["Found", "tables", *METHODS], rows)
+
+
+def pocket_free_tables(folder, seeds):
+    cases = {
+        f"{shape} labels": [(smooth_table, folder, shape, name) for name in NUMERIC + DISCRETE_OR_MIXED]
+        for shape in SMOOTH_SHAPES
+    }
+    rows = []
+    for title, makers in cases.items():
+        rows.append([title, *_alarms(make(*of, seed) for make, *of in makers for seed in seeds)])
+    for family in tables.ONE_MODE:
+        repeats = range(8 * seeds.start, 8 * seeds.stop)
+        rows.append([f"one mode, {family}", *_alarms(one_mode_table(family, seed) for seed in repeats)])
+    print_table(["With any finding (findings a table)", "tables", *METHODS], rows)
+
+
+def _alarms(cases):
+    counts = np.array([[len(method(X, y)) for method in METHODS.values()] for X, y in cases])
+    return len(counts), *(f"{(column > 0).mean():.0%} ({column.mean():.2f})" for column in counts.T)
+
+
+if __name__ == "__main__":
+    arguments = parser(__doc__)
+    arguments.add_argument("--repeats", type=int, default=3, help="tables made from each public one")
+    arguments.add_argument("--seed", type=int, default=1000, help="the first repeat's seed")
+    options = arguments.parse_args()
+    repeats = range(options.seed, options.seed + options.repeats)
+    planted_groups(options.data, repeats)
+    pocket_free_tables(options.data, repeats)
