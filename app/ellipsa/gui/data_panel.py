@@ -71,6 +71,7 @@ class DataPanel(QWidget):
         self._roles = _RolesModel(self)
         self.columns = TableView(self._roles, "Columns and their roles")
         self.columns.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self.columns.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Like names differ at their ends.
         self.columns.horizontalHeader().hide()
         self.columns.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.columns.setColumnWidth(1, self.columns.fontMetrics().horizontalAdvance("category ▾") + 8)
@@ -89,12 +90,11 @@ class DataPanel(QWidget):
         choosing = row(label("Label", help=TERMS["Label"], wrap=False), self.label_choice)
         choosing.setStretch(1, 1)
         heading = row(label("DATA", "heading", TERMS["Reference"]), None, reading)
-        layout = column(
+        self._layout = column(
             heading, self._name, self._reading, choosing, self.columns, self._notices_heading, self._notices
         )
-        layout.setStretchFactor(self.columns, 3)
-        layout.setStretchFactor(self._notices, 2)
-        self.setLayout(layout)
+        self._layout.setStretchFactor(self.columns, 3)
+        self.setLayout(self._layout)
 
         self.label_choice.chosen.connect(self._set_label)
         self.columns.clicked.connect(self._ask_role)
@@ -124,7 +124,11 @@ class DataPanel(QWidget):
         if notices != self.notices:
             self.notices = notices
             self._notices_heading.setText(f"NOTICES ({len(notices)})" if notices else "")
-            self._notices.fill(*(label(notice, "muted") for notice in notices[:_MAX_NOTICES]))
+            shown = list(notices[:_MAX_NOTICES])
+            if len(notices) > len(shown):
+                shown.append(f"The results in JSON have the other {len(notices) - len(shown):,}.")
+            self._notices.fill(*(label(notice, "muted") for notice in shown))
+            self._layout.setStretchFactor(self._notices, min(len(notices), 2))
 
     def ask_reading(self) -> None:
         project = self._state.project

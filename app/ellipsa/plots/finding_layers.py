@@ -23,6 +23,7 @@ _BORDER_SHARPNESS = 16
 _FILLED_WEIGHT = 0.35
 _MAX_FILLED = 16
 _RING_PADDING = 8
+_WIDE_RING = 0.05  # of the frame's area
 _BADGE_RADIUS = 9
 
 
@@ -122,8 +123,13 @@ class RingsLayer(Layer):
         for ring, path, badge in reversed(ring_shapes(canvas)):
             aside = scene.batch or (selection and selection.disjunct != ring.disjunct)
             painter.setOpacity(0.35 if aside else 1)
-            painter.strokePath(path, pen(theme.paper, 4.5, 0.75))
-            painter.strokePath(path, pen(theme.ink, 1.7))
+            # A group that is compact in other columns than these must not look like a region of the map.
+            x0, x1, y0, y1 = scene.frame
+            if np.pi * abs(np.linalg.det(ring.ellipse.axes)) < _WIDE_RING * (x1 - x0) * (y1 - y0):
+                painter.strokePath(path, pen(theme.paper, 4.5, 0.75))
+                painter.strokePath(path, pen(theme.ink, 1.7))
+            else:
+                painter.strokePath(path, pen(theme.ink, 1, 0.55))
             pixels = canvas.viewport.pixels(scene.projection.xy[ring.rows])
             draw_markers(painter, pixels, markers, scene.analysis.dataset.y[ring.rows], canvas.vector)
             draw_badge(painter, theme, badge, ring.disjunct + 1)
