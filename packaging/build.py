@@ -21,6 +21,8 @@ BUNDLE = DIST / ("Ellipsa.app" if sys.platform == "darwin" else "ellipsa")
 PROGRAM = BUNDLE / {"darwin": "Contents/MacOS/ellipsa", "win32": "ellipsa-cli.exe"}.get(
     sys.platform, "ellipsa"
 )
+# These carry large debugging tables. Stripping all libraries would break those that wheels have patched.
+WITH_SYMBOLS = ("libpython*.so*", "libllvmlite.so", "_cvxcore*.so", "qdldl*.so", "lib-dynload/*.so")
 # Each export's option and name, and bytes that its file must hold.
 EXPORTS = (
     ("--json", "results.json", b'"partitions"'),
@@ -53,6 +55,9 @@ def build() -> None:
         [*command, "--distpath", DIST, "--workpath", WORK], check=True, env=os.environ | icon_setting()
     )
     shutil.copy(HERE.parent / "LICENSE", DIST / "ellipsa")
+    if sys.platform == "linux":
+        libraries = [path for pattern in WITH_SYMBOLS for path in BUNDLE.rglob(pattern)]
+        subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)
 
 
 def check(folder: Path) -> None:
