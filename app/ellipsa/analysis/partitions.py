@@ -7,6 +7,7 @@ import numpy as np
 
 from ellipsa.algorithms.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
+from ellipsa.algorithms.sepc.impurities import nearest_classes
 from ellipsa.algorithms.sepc.partitioning import Partitioning
 from ellipsa.data.dataset import Dataset
 
@@ -104,7 +105,9 @@ def _overlap(dataset: Dataset, regions: tuple[Region, ...]) -> str:
     whole = len(regions) == len(dataset.classes) <= _MAX_INTERSECTED
     if whole and not any(a.ellipsoid.intersects(b.ellipsoid) for a, b in combinations(regions, 2)):
         return "They lie apart: each fits one ellipsoid, and no two meet."
-    own, nearest = _nearest_classes(dataset)
+    # The share of rows inside foreign ellipsoids would say more about the setting than about the table.
+    rows = dataset.labelled[sample_rows(len(dataset.labelled), 10 * _SAMPLED_ROWS)]
+    own, nearest = nearest_classes(dataset.X, dataset.y, rows, _SAMPLED_ROWS // 2)
     mixed = own != nearest
     degree = next(word for word, limit in _OVERLAP_DEGREES.items() if mixed.mean() <= limit)
     line = f"{degree} overlap: {wording.percent(mixed.mean())} of rows lie nearest to a row of another class"
@@ -113,19 +116,3 @@ def _overlap(dataset: Dataset, regions: tuple[Region, ...]) -> str:
     pairs, counts = np.unique(np.sort([own[mixed], nearest[mixed]], axis=0), axis=1, return_counts=True)
     names = [wording.quoted(dataset.classes[i]) for i in pairs[:, counts.argmax()]]
     return f"{line}, most between {wording.listing(names)}."
-
-
-def _nearest_classes(dataset: Dataset) -> tuple[Ints, Ints]:
-    """For a sample of rows, their class and that of their nearest neighbour.
-
-    The share of rows inside foreign ellipsoids would say more about the setting than about the table.
-    """
-    rows = dataset.labelled[sample_rows(len(dataset.labelled), 10 * _SAMPLED_ROWS)]
-    X, y = dataset.X[rows].astype(np.float32), dataset.y[rows]
-    asked, lengths = sample_rows(len(X), _SAMPLED_ROWS // 2), (X**2).sum(axis=1) / 2
-    nearest = []
-    for some in np.array_split(asked, len(asked) // 100 + 1):
-        closeness = X[some] @ X.T - lengths
-        closeness[np.arange(len(some)), some] = -np.inf
-        nearest.append(closeness.argmax(axis=1))
-    return y[asked], y[np.concatenate(nearest)]

@@ -50,7 +50,7 @@ def _membership_image(membership: Membership, theme: Theme, shown: tuple[bool, .
     layers = membership.map.layers[::-1]
     strongest = layers.max(axis=2, keepdims=True)
     weights = np.maximum(layers / (strongest + 1e-9), 0.5) ** _BORDER_SHARPNESS
-    classes = np.arange(layers.shape[2]) + (membership.class_id or 0)
+    classes = (layer + (membership.class_id or 0) for layer in range(layers.shape[2]))
     colours = {i: colour(theme.class_colour(i)) for i in classes}
     palette = [(c.red(), c.green(), c.blue(), 255 * shown[i]) for i, c in colours.items()]
     image = weights @ np.array(palette, weights.dtype) / weights.sum(axis=2, keepdims=True)

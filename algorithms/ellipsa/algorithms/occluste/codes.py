@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import expit, log_expit, log_softmax, softmax
 
 from ..arrays import Bools, Floats, Ints, sample_rows
+from ..geometry.axes import leading_axes
 from ..progress import Progress, silent
-from .distances import principal_axes
 
 MAX_EXHAUSTIVE = 7
 """Up to this many classes the code is exhaustive. More get a code as long as that one, 63 columns."""
@@ -90,7 +90,7 @@ def fit_combiner(
     lowest_best = float(np.quantile(log_supports.max(axis=1), STRAY_SHARE, method="higher"))
     bounded = _bounded(log_supports, lowest_best)
     code = output_code(len(priors), seed)
-    axes = principal_axes(bounded, MAX_FEATURES)
+    axes = leading_axes(bounded, MAX_FEATURES)
     features = Features(code, np.log(priors), lowest_best, bounded.mean(axis=0), axes)
     shared, odds = features.inputs(log_supports)
     columns = []

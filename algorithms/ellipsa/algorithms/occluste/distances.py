@@ -1,11 +1,10 @@
-"""Distances between sets of rows, and the axes that keep most of them."""
+"""Distances between sets of rows."""
 
 import numpy as np
 
-from ..arrays import Floats, sample_rows
+from ..arrays import Floats
 from ..kernels import kernel
 
-AXES_ROWS = 500
 LOWEST_EXPONENT = -40.0
 
 
@@ -13,14 +12,6 @@ def falloff(distances: Floats) -> Floats:
     """exp(-distances), in place. It stops short of denormal numbers, which are many times slower."""
     np.negative(distances, out=distances)
     return np.exp(np.clip(distances, LOWEST_EXPONENT, 0, out=distances), out=distances)
-
-
-def principal_axes(X: Floats, at_most: int) -> Floats:
-    """The leading principal axes (d, p) of a wide X; the columns themselves if there are `at_most`."""
-    if X.shape[1] <= at_most:
-        return np.eye(X.shape[1])
-    rows = X[sample_rows(len(X), AXES_ROWS)]
-    return np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False).Vh[:at_most].T
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:

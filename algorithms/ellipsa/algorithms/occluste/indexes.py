@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats
-from .distances import principal_axes, squared_distances
+from ..geometry.axes import leading_axes
+from .distances import squared_distances
 
 CVM_PENALTY = 20
 VOLUME_DIMENSIONS = 24
@@ -26,7 +27,7 @@ class Rows:
 
     @cached_property
     def axes(self) -> Floats:
-        return principal_axes(self.X, VOLUME_DIMENSIONS)
+        return leading_axes(self.X, VOLUME_DIMENSIONS)
 
     @cached_property
     def reduced(self) -> Floats:

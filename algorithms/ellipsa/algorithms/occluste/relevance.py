@@ -7,7 +7,8 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from ..arrays import Floats, Ints, sample_rows
-from .distances import falloff, principal_axes, squared_distances
+from ..geometry.axes import leading_axes
+from .distances import falloff, squared_distances
 
 MAX_ROWS = 1000
 MAX_DIRECTIONS = 128
@@ -29,7 +30,7 @@ def relevance_matrix(Z: Floats, y: Ints, seed: int) -> Floats:
     """A matrix (d, p) that stretches the centred rows Z (n, d) along what tells the classes y apart."""
     rows = sample_rows(len(Z), MAX_ROWS, seed)
     Z = np.clip(Z[rows], -FAR, FAR)
-    axes = principal_axes(Z, MAX_DIRECTIONS)
+    axes = leading_axes(Z, MAX_DIRECTIONS)
     Z, targets = Z @ axes, np.eye(y.max() + 1)[y[rows]]
     if targets.shape[1] > MAX_TARGETS:
         targets = targets @ np.random.default_rng(seed).normal(size=(targets.shape[1], MAX_TARGETS))

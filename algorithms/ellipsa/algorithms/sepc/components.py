@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from ..arrays import Floats, Ints, sample_rows
+from ..geometry.axes import leading_axes
 from .partitioning import Partitioning
 from .scales import column_units
 
@@ -31,18 +32,12 @@ class Frame:
         scaled = (X - self.origin) / self.units
         return scaled if self.axes is None else scaled @ self.axes
 
-    def pull_back(self, gradients: Floats) -> Floats:
-        """Gradients in this frame, as gradients with respect to the original columns."""
-        return (gradients if self.axes is None else gradients @ self.axes.T) / self.units
-
 
 def fit_frame(X: Floats) -> Frame:
     sample = X[sample_rows(len(X), _AXES_SAMPLE)]
     origin, units = sample.mean(axis=0), column_units(X)
-    if X.shape[1] <= _MOST_COLUMNS:
-        return Frame(origin, units, None)
-    axes = np.linalg.svd((sample - origin) / units, full_matrices=False)[2]
-    return Frame(origin, units, axes[:_MOST_COLUMNS].T.copy())
+    wide = X.shape[1] > _MOST_COLUMNS
+    return Frame(origin, units, leading_axes(sample / units, _MOST_COLUMNS) if wide else None)
 
 
 class Axes:

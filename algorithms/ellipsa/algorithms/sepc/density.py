@@ -1,12 +1,9 @@
 """The density that a partition gives: one Student-t component for each of its parts."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import softmax
 
 from ..arrays import Floats, Ints
 from .components import Axes, Frame, Moments, fit_frame, log_student, log_sums
@@ -41,19 +38,8 @@ class PartitionDensity:
 
     def log_joint(self, X: Floats) -> Floats:
         """(n, k) log p(row, class)."""
-        return self._map(lambda rows: self._log_joint(rows).T, X)
-
-    def log_density(self, X: Floats) -> Floats:
-        """(n,) log p(row)."""
-        return self._map(lambda rows: np.logaddexp.reduce(self._log_joint(rows)), X)
-
-    def component(self, X: Floats) -> Ints:
-        """(n,) the partition most likely to have given each row."""
-        return self._map(lambda rows: self._log_parts(self.squared_distances(rows)).argmax(axis=0), X)
-
-    def gradient(self, X: Floats) -> Floats:
-        """(n, d) of `log_density`."""
-        return self._map(self._gradient, X)
+        chunks = (self.log_components(self.squared_distances(X[rows])) for rows in self.axes.chunks(len(X)))
+        return np.hstack([log_sums(chunk, self.membership) for chunk in chunks]).T + self.log_priors
 
     def squared_distances(self, X: Floats) -> Floats:
         """(p, n) Mahalanobis distances from the components, squared."""
@@ -63,23 +49,6 @@ class PartitionDensity:
     def log_components(self, squared: Floats) -> Floats:
         """(p, n) log p(row, partition | class), from `squared_distances`."""
         return self.log_weights[:, None] + log_student(squared, self.freedom, self.axes.directions.shape[1])
-
-    def _log_parts(self, squared: Floats) -> Floats:
-        return self.log_components(squared) + self.log_priors[self.labels, None]
-
-    def _log_joint(self, X: Floats) -> Floats:
-        likelihoods = log_sums(self.log_components(self.squared_distances(X)), self.membership)
-        return likelihoods + self.log_priors[:, None]
-
-    def _gradient(self, X: Floats) -> Floats:
-        offsets = self.axes.offsets(self.frame.place(X))
-        squared = _squared(offsets)
-        pull = softmax(self._log_parts(squared), axis=0) * (self.freedom + offsets.shape[1])
-        offsets *= (-pull / (self.freedom + squared))[:, None]
-        return self.frame.pull_back(np.tensordot(offsets, self.axes.directions, ([0, 1], [0, 1])))
-
-    def _map(self, function: Callable[[Floats], NDArray[Any]], X: Floats) -> NDArray[Any]:
-        return np.concatenate([function(X[chunk]) for chunk in self.axes.chunks(len(X))])
 
 
 def fit_density(

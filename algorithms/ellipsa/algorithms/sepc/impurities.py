@@ -12,6 +12,7 @@ _TAIL_POWER = 0.2
 _FEWEST = 2
 _NEIGHBOURS = 2000
 _QUERIES = 500
+_QUERIES_AT_ONCE = 100
 
 
 def auto_impurities(n_rows: int, n_columns: int, overlap: float) -> int:
@@ -27,10 +28,18 @@ def auto_impurities(n_rows: int, n_columns: int, overlap: float) -> int:
 
 def class_overlap(X: Floats, y: Ints) -> float:
     """The share of rows whose nearest neighbour, in a sample, is of another class."""
-    rows = sample_rows(len(X), _NEIGHBOURS)
-    sample, labels = (X[rows] - X[rows].mean(axis=0)) / column_units(X), y[rows]
-    queries = sample_rows(len(rows), _QUERIES)
-    nearness = sample[queries] @ sample.T
-    nearness -= np.square(sample).sum(axis=1) / 2
-    nearness[np.arange(len(queries)), queries] = -np.inf
-    return float(np.mean(labels[nearness.argmax(axis=1)] != labels[queries]))
+    own, nearest = nearest_classes(X, y, sample_rows(len(X), _NEIGHBOURS), _QUERIES)
+    return float(np.mean(own != nearest))
+
+
+def nearest_classes(X: Floats, y: Ints, rows: Ints, n_queries: int) -> tuple[Ints, Ints]:
+    """For up to `n_queries` of `rows`, their class and that of their nearest neighbour among `rows`."""
+    sample = X[rows]
+    sample = ((sample - sample.mean(axis=0)) / column_units(sample)).astype(np.float32)
+    queries, lengths = sample_rows(len(rows), n_queries), np.square(sample).sum(axis=1) / 2
+    nearest = []
+    for some in np.array_split(queries, len(queries) // _QUERIES_AT_ONCE + 1):
+        nearness = sample[some] @ sample.T - lengths
+        nearness[np.arange(len(some)), some] = -np.inf
+        nearest.append(nearness.argmax(axis=1))
+    return y[rows[queries]], y[rows[np.concatenate(nearest)]]

@@ -6,7 +6,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, sample_rows
 from ..geometry.ellipsoid import Ellipsoid
-from ..progress import Progress, silent
+from ..hashing import row_hashes
+from ..progress import Progress, part, silent
 from .scales import column_units
 
 _CHUNK_ROWS = 4096
@@ -63,11 +64,7 @@ class Points:
 
 def distinct_points(X: Floats, y: Ints, progress: Progress = silent) -> Points:
     """Merge the repeats among float64 rows X (n, d) of classes y (n,)."""
-    hashes = []
-    for start in range(0, len(X), _CHUNK_ROWS):
-        progress(0.4 * start / len(X))
-        hashes.append(_hashes(X[start : start + _CHUNK_ROWS]))
-    distinct, places = np.unique(np.concatenate(hashes), return_inverse=True)
+    distinct, places = np.unique(row_hashes(X, part(progress, 0, 0.4)), return_inverse=True)
     progress(0.5)
     pairs = places * (int(y.max()) + 1) + y
     grouped_rows = np.argsort(pairs)
@@ -93,14 +90,3 @@ def distinct_points(X: Floats, y: Ints, progress: Progress = silent) -> Points:
         starts=starts[order],
         grouped_rows=grouped_rows,
     )
-
-
-def _hashes(X: Floats) -> Ints:
-    """A 64-bit hash of each row, which is far quicker to sort than the rows."""
-    bits = (X + 0.0).view(np.uint64)  # adding 0 turns -0.0 into 0.0
-    bits += np.arange(1, X.shape[1] + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # the constants of SplitMix64
-        bits ^= bits >> np.uint64(30)
-        bits *= np.uint64(multiplier)
-    bits ^= bits >> np.uint64(31)
-    return bits.sum(axis=1)

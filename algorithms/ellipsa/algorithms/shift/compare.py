@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..hashing import row_hashes
 from ..progress import Progress, part, silent
 from .columns import column_probes, rank_columns
 from .diagnosis import change_size, find_changes, rank_by_blame
@@ -19,7 +20,7 @@ from .permutation import SMALLEST_P_VALUE, combine
 from .probes import Probes
 from .reference import Reference, rows_to_test
 from .relations import relation_probes
-from .repeats import canonical, duplicates_within, find_repeats, row_keys
+from .repeats import canonical, duplicates_within, find_repeats
 from .result import ShiftResult
 
 FEWEST_BATCH_ROWS = 10
@@ -91,7 +92,7 @@ def _run_panels(
     n = min(len(reference.rows), max(_ENOUGH_REFERENCE_ROWS, len(rows)))
     model, n_training = reference.model, reference.n_training
     pool = _Pool(np.vstack([reference.rows[:n], rows]), np.concatenate([reference.y[:n], y]), n, rng)
-    repeats = find_repeats(pool.rows, np.concatenate([reference.keys[:n], row_keys(rows)]), n, rng)
+    repeats = find_repeats(pool.rows, np.concatenate([reference.keys[:n], row_hashes(rows)]), n, rng)
     kept = np.flatnonzero(repeats.kept)
     ranked = rank_columns(pool.rows[kept], reference.categorical, repeats.counted[kept])
     # A copy of a training row is no stranger to the model, whichever side it is on.

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..hashing import row_hashes
 from ..progress import Progress, part, silent
 from .model import NO_LABEL, Measures, RowModel, fit_row_model
-from .repeats import canonical, roundable_columns, row_keys
+from .repeats import canonical, roundable_columns
 from .row_scores import RowScale, fit_row_scale
 
 FEWEST_REFERENCE_ROWS = 30
@@ -60,7 +61,7 @@ def fit_reference(
     sample = canonical(rows[positions], roundable)
     labels = np.full(len(sample), NO_LABEL) if y is None else y[positions]
     categorical = np.zeros(rows.shape[1], bool) if categorical is None else categorical
-    keys = row_keys(sample)
+    keys = row_hashes(sample)
     n_training = _training_size(keys)
     model = fit_row_model(sample[:n_training], categorical, labels[:n_training], part(progress, 0, 0.6))
     held_out = model.measure(sample[n_training:], part(progress, 0.6, 1))

@@ -32,14 +32,6 @@ def canonical(rows: Floats, roundable: Bools) -> Floats:
     return np.where(np.isnan(rows), np.nan, np.where(roundable, rounded, rows))
 
 
-def row_keys(rows: Floats) -> Ints:
-    """A 64-bit hash of each canonical row."""
-    factors = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) * 2 + 1
-    bits = rows.view(np.uint64)
-    mixed = (bits ^ (bits >> np.uint64(32))) * factors
-    return (mixed ^ (mixed >> np.uint64(29))) @ factors
-
-
 @dataclass(frozen=True, eq=False)
 class Repeats:
     """Of n pooled rows, the reference's first."""
