@@ -1,6 +1,5 @@
 """`ellipsa analyze` as a whole process, beside fitting a default random forest on two cores."""
 
-import argparse
 import json
 import os
 import subprocess
@@ -12,8 +11,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from common import best_time, print_table
-from scale_tables import PLANTED_ROWS, TABLES, table_file
+from common import best_time, parser, print_table
+from scale_tables import PLANTED_ROWS, add_table_options, table_file
 
 COMPARED = "100,000 x 20"
 
@@ -57,9 +56,6 @@ def main(folder, names):
 
 
 if __name__ == "__main__":
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--keep", type=Path, metavar="DIR", help="keep the generated tables here")
-    options.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES), metavar="NAME")
-    arguments = options.parse_args()
+    arguments = add_table_options(parser(__doc__, needs_data=False)).parse_args()
     with TemporaryDirectory() as scratch:
         main(arguments.keep or Path(scratch), arguments.tables)

@@ -18,10 +18,11 @@ MANY_CLASS_SETS = [
 ]
 
 
-def parser(description):
+def parser(description, needs_data=True):
+    """Every benchmark accepts `--data`, also those that generate their tables."""
     options = argparse.ArgumentParser(description=description)
     options.add_argument(
-        "--data", type=Path, required=True, metavar="DIR", help="folder of the public tables"
+        "--data", type=Path, required=needs_data, metavar="DIR", help="folder of the public tables"
     )
     return options
 

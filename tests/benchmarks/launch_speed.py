@@ -7,7 +7,7 @@ import time
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from common import print_table
+from common import parser, print_table
 from ellipsa.resources import SAMPLES
 
 # Each program leaves at once when it reaches the moment that is timed.
@@ -49,6 +49,7 @@ def seconds(program, folder, *words):
 
 
 if __name__ == "__main__":
+    parser(__doc__, needs_data=False).parse_args()
     with TemporaryDirectory() as scratch:
         pairs = [(seconds(EMPTY_WINDOW, scratch), seconds(TO_WINDOW, scratch)) for _ in range(7)]
         first, later = (seconds(TO_FINDINGS, scratch, *SAMPLES[0].paths) for _ in range(2))

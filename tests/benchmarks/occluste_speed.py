@@ -37,7 +37,7 @@ SWEEPS = {
 }
 
 if __name__ == "__main__":
-    parser(__doc__).parse_args()
+    parser(__doc__, needs_data=False).parse_args()
     random = np.random.default_rng(0)
     noise = random.normal(size=(10_000, 20))
     centers = random.normal(size=(5, 20))[random.integers(5, size=len(noise))]

@@ -1,6 +1,5 @@
 """Reading a large table against a bare `pandas.read_csv`: time, memory and the longest stall."""
 
-import argparse
 import multiprocessing
 import resource
 import tempfile
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common import print_table
+from common import parser, print_table
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.reader import read_table
 
@@ -59,8 +58,7 @@ def in_fresh_process(reader, path):
 
 
 def main():
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--data", help="not needed: the tables are generated")
+    options = parser(__doc__, needs_data=False)
     options.add_argument("--rows", type=int, default=1_000_000)
     options.add_argument("--repeats", type=int, default=2)
     args = options.parse_args()

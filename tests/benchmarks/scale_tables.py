@@ -1,5 +1,7 @@
 """Generated tables of any size, for the speed benchmarks."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
@@ -46,3 +48,9 @@ def table_file(name, folder):
     if not path.exists():
         TABLES[name]().to_csv(path, index=False)
     return path
+
+
+def add_table_options(options):
+    options.add_argument("--keep", type=Path, metavar="DIR", help="keep the generated tables here")
+    options.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES), metavar="NAME")
+    return options

@@ -1,12 +1,11 @@
 """The partition of large generated tables: its processor time, and its guarantees recounted over all rows."""
 
-import argparse
 import time
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from common import print_table
+from common import parser, print_table
 from ellipsa.algorithms.sepc.partitioning import partition_rows
 
 
@@ -52,9 +51,7 @@ def measure(name, X, y):
 
 
 if __name__ == "__main__":
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--data", metavar="DIR", help="not needed: these tables are generated")
-    options.parse_args()
+    parser(__doc__, needs_data=False).parse_args()
     with threadpool_limits(1):
         partition_rows(*overlapping(500, 3))  # loads the kernels
         header = ["table", "seconds", "impurities allowed", "partitions", "guarantees"]

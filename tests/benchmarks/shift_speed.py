@@ -1,10 +1,9 @@
 """Seconds to prepare a reference, and to test one clean batch against it."""
 
-import argparse
 
 import numpy as np
 
-from common import best_time, print_table
+from common import best_time, parser, print_table
 from ellipsa.algorithms import ShiftDetector
 
 N_COLUMNS = 20
@@ -26,7 +25,7 @@ def measure(n, m):
 
 
 def main():
-    argparse.ArgumentParser(description=__doc__).parse_known_args()
+    parser(__doc__, needs_data=False).parse_args()
     rows = [[f"{n:,}", f"{m:,}", *measure(n, m), target] for n, m, target in CASES]
     print_table(["Reference rows", "Batch rows", "Fit, s", "One batch, s", "Target, s"], rows)
 

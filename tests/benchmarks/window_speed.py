@@ -15,7 +15,7 @@ from ellipsa.analysis.selection import Selection
 from ellipsa.analysis.view import Plane
 from ellipsa.gui.window import Window
 from ellipsa.plots import picking
-from scale_tables import TABLES, table_file
+from scale_tables import add_table_options, table_file
 
 CANCEL_SHARES = (0.05, 0.2, 0.4, 0.6, 0.8)
 
@@ -115,9 +115,7 @@ def main(arguments, scratch):
 
 
 if __name__ == "__main__":
-    options = parser(__doc__)
-    options.add_argument("--keep", type=Path, metavar="DIR", help="keep the generated tables here")
-    options.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES), metavar="NAME")
+    options = add_table_options(parser(__doc__))
     application = QApplication([])
     with TemporaryDirectory() as folder:
         main(options.parse_args(), Path(folder))
