@@ -1,6 +1,7 @@
 """One callback for both progress and cancelling."""
 
 from collections.abc import Callable
+from functools import partial
 
 Progress = Callable[[float], None]
 """Called often with the share done, 0 to 1, from any thread. It raises `Cancelled` to stop the work."""
@@ -17,3 +18,14 @@ def silent(share: float) -> None:
 def part(progress: Progress, start: float, end: float) -> Progress:
     """A step's own 0 to 1, reported as `start` to `end` of the whole."""
     return lambda share: progress(start + (end - start) * share)
+
+
+def shared(progress: Progress, count: int) -> list[Progress]:
+    """For `count` steps that run at the same time: the mean of their shares is reported."""
+    shares = [0.0] * count
+
+    def report(step: int, share: float) -> None:
+        shares[step] = share
+        progress(sum(shares) / count)
+
+    return [partial(report, step) for step in range(count)]

@@ -11,7 +11,7 @@ from ellipsa.algorithms.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.occluste import model as occluste
 from ellipsa.algorithms.occluste.sampling import class_rows
 from ellipsa.algorithms.occluste.sweep import sweep_classes
-from ellipsa.algorithms.progress import Progress, part, silent
+from ellipsa.algorithms.progress import Progress, part, shared, silent
 from ellipsa.algorithms.sepc import model as sepc
 from ellipsa.algorithms.sepc.partitioning import partition_rows
 from ellipsa.data.dataset import Dataset
@@ -71,18 +71,11 @@ def evaluate(dataset: Dataset, settings: Settings, progress: Progress = silent) 
     rows = _evaluated_rows(dataset, settings.seed)
     y = dataset.y[rows]
     folds = five_by_two(y, settings.seed)
-    shares = np.zeros(len(folds))
-
-    def run(fold: int) -> tuple[Ints, Ints]:
-        def report(share: float) -> None:
-            shares[fold] = share
-            progress(float(shares.mean()))
-
-        return _predict_fold(dataset, rows, folds[fold], settings, report)
-
-    predictions, sizes = zip(
-        *Parallel(WORKERS, prefer="threads")(map(delayed(run), range(len(folds)))), strict=True
+    tasks = (
+        delayed(_predict_fold)(dataset, rows, held, settings, step)
+        for held, step in zip(folds, shared(progress, len(folds)), strict=True)
     )
+    predictions, sizes = zip(*Parallel(WORKERS, prefer="threads")(tasks), strict=True)
     methods = tuple(
         _result(name, rows, y, folds, [fold[method] for fold in predictions])
         for method, name in enumerate(METHOD_NAMES)

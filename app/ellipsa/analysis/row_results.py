@@ -1,17 +1,22 @@
 """What the analysis says about each row, as columns to stand beside the file's own."""
 
+from collections import ChainMap
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from operator import call
 
 import numpy as np
 
 from ellipsa.algorithms.arrays import Floats, Ints
-from ellipsa.algorithms.progress import Progress, part, silent
+from ellipsa.algorithms.progress import Progress, part, shared, silent
 from ellipsa.algorithms.sepc.model import SEPModel
 from ellipsa.data.table import Column, Table
 
 from .batches import BatchFinding
 from .clusters import Clusters
 from .result import Analysis
+from .settings import WORKERS
 
 ROW_NUMBER = "row"
 MEANINGS = {
@@ -50,11 +55,13 @@ def row_results(
     batch = finding.batch if finding else None
     rows = batch or dataset
     y = np.full(len(rows.X), -1) if rows.y is None else rows.y
-    columns: dict[str, Column] = {}
+    methods = []
     if analysis.model and len(dataset.classes) > 1:
-        columns |= _predictions(analysis.model, rows.X, dataset.classes, part(progress, 0, 0.5))
+        methods.append(partial(_predictions, analysis.model, rows.X, dataset.classes))
     if analysis.clusters:
-        columns |= _memberships(analysis.clusters, rows.X, y, part(progress, 0.5, 1))
+        methods.append(partial(_memberships, analysis.clusters, rows.X, y))
+    with ThreadPoolExecutor(WORKERS) as workers:
+        columns = dict(ChainMap(*workers.map(call, methods, shared(progress, len(methods)))))
     if finding and batch:
         columns |= _numbers(unusualness=finding.row_scores)
     else:

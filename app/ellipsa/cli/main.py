@@ -1,6 +1,7 @@
 """The entry point. Each command imports only what it needs, since imports are most of a short run."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from .arguments import COMMANDS, command_parser, window_parser
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,6 +25,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
 
 
 def _run_command(words: list[str]) -> int:
