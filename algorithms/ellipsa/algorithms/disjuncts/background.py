@@ -8,16 +8,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..progress import Progress, part, silent
 from .basis import Basis, choose_basis
 from .calibration import Noise, calibrate, own, softmax
+from .forgetting import ClassModel
 from .logistic import Logistic, fit_logistic
 from .points import Points
 
 _FIT_POINTS = 12_000
 _FIT_CELLS = 400_000
 _CHUNK = 4096
+_NEGLIGIBLE_SHARE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,40 +30,21 @@ class Background:
     """Fitted to the first points, which are a random sample."""
     shares: Floats
     """(k, f) the model's for those points."""
-    whitening: Floats
-    """For the average class."""
     sharpness: float
     """The factor that calibrates the model's scores."""
     noise: Noise
     """What goes with the calibrated scores."""
     own_chance: Floats
     """(m,) the chance of each point's own class, roughly as from a fit without that point."""
-    _whitenings: dict[int, Floats] = field(default_factory=dict)
+    _classes: dict[int, ClassModel] = field(default_factory=dict)
 
-    def white(self, features: Floats, label: int) -> Floats:
-        """Vectors whose inner products are the covariances of the log odds of `label`."""
-        if label not in self._whitenings:
-            information = self.model.noise.information(self.shares[label], label)
-            self._whitenings[label] = self.model.whitening(information)
-        return features @ self._whitenings[label]
-
-    def forgetting(self, forgotten: Ints, label: int) -> tuple[Floats, Floats, Floats]:
-        """One Newton step away from the points `forgotten`, in the space of `white`.
-
-        It gives the step (p,), and G (g, p) and R (g, g): the covariance grows by G'RG.
-        """
-        fitted = forgotten[forgotten < len(self.model.y)]
-        y, shares, noise = self.model.y[fitted], self.shares[:, fitted], self.model.noise
-        gone = self.white(self.model.features[fitted], label)
-        information = noise.information(shares[label], label).astype(np.float64)
-        inverse = np.linalg.inv((1 + 1e-3) * np.eye(len(gone)) - information[:, None] * (gone @ gone.T))
-        pulls = noise.trust(own(shares, y), y) * ((y == label) - shares[label])
-        return -(inverse @ pulls).astype(np.float32) @ gone, gone, inverse * information
-
-    def refitted(self, forgotten: Ints, progress: Progress) -> Logistic:
-        """The model fitted again without the points `forgotten`."""
-        fitted = forgotten[forgotten < len(self.model.y)]
-        return self.model.improved(self.whitening, progress, fitted) if len(fitted) else self.model
+    def of_class(self, label: int) -> ClassModel:
+        if label not in self._classes:
+            rows = np.flatnonzero((self.shares[label] > _NEGLIGIBLE_SHARE) | (self.model.y == label))
+            self._classes[label] = ClassModel(
+                self.model.against_the_rest(label, rows, self.shares[:, rows]), rows
+            )
+        return self._classes[label]
 
 
 def fit_background(points: Points, progress: Progress = silent) -> Background:
@@ -73,8 +56,7 @@ def fit_background(points: Points, progress: Progress = silent) -> Background:
     family = np.repeat(range(len(families)), [block.shape[1] for block in families])
     model = fit_logistic(np.hstack(families), family, y, n_classes, part(progress, 0, 0.5))
     shares = softmax(model.scores(model.features))
-    whitening = model.whitening(model.information(shares).mean(axis=1))
-    held_out = _held_out_scores(model, shares, whitening)
+    held_out = _held_out_scores(model, shares)
     progress(0.5)
     sharpness, noise = calibrate(held_out, y)
 
@@ -85,12 +67,12 @@ def fit_background(points: Points, progress: Progress = silent) -> Background:
         some = slice(start, start + _CHUNK)
         own_shares[some] = own(softmax(sharpness * model.scores(basis(points.X[some]))), points.y[some])
     own_chance = noise.chance(own_shares, points.y)
-    return Background(points, basis, model, shares, whitening, sharpness, noise, own_chance)
+    return Background(points, basis, model, shares, sharpness, noise, own_chance)
 
 
-def _held_out_scores(model: Logistic, shares: Floats, whitening: Floats) -> Floats:
+def _held_out_scores(model: Logistic, shares: Floats) -> Floats:
     """(k, f) roughly each fitted point's scores, had it been left out."""
-    y, white = model.y, model.features @ whitening
+    y, white = model.y, model.features @ model.whitening(model.information(shares).mean(axis=1))
     variances, own_shares = np.einsum("ij,ij->i", white, white), own(shares, y)
     variances /= np.maximum(1 - model.noise.information(own_shares, y) * variances, 0.2)
     residuals = (y == np.arange(len(shares))[:, None]) - shares

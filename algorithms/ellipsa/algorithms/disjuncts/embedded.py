@@ -8,7 +8,7 @@ from ..arrays import Ints
 from ..progress import Progress, part
 from .background import Background
 from .group import Candidate, Group
-from .growth import Trial, grow
+from .growth import WORTH_TESTING, Trial, grow
 from .neighbours import nearest
 from .points import MAX_SIZE, MIN_POINTS, Points
 from .redrawing import clump_weight, window_evidence
@@ -20,8 +20,9 @@ _MAX_SHARE_OF_CLASS = 0.4
 _NEIGHBOURS = 4
 _MAX_OWN_NEIGHBOURS = 0.4
 _FREE_OVERLAP = 0.1
-_TOLL = 10
-"""Where its class is at home a group is more likely a flaw of the model, and its evidence pays a toll."""
+_TOLLS = np.array([20, 10])
+"""Where its class is at home a group is more likely a flaw of the model, and its evidence pays a toll:
+so much for the class's share of the neighbours, and so much for its chance, beyond the free overlap."""
 
 
 def embedded_groups(background: Background, candidates: list[Candidate], progress: Progress) -> list[Group]:
@@ -41,7 +42,9 @@ def _test(background: Background, trial: Trial, progress: Progress) -> Group | N
         expected = pool.refit(forgotten, trial.members, progress)
         trial = trial.moved(expected)
         members, inside = pool.points[trial.members], trial.window.inside
-        if not MIN_POINTS - 1 <= len(members) <= MAX_SIZE or set(forgotten) == set(inside):
+        if trial.promise < WORTH_TESTING or not MIN_POINTS - 1 <= len(members) <= MAX_SIZE:
+            return None
+        if set(forgotten) == set(inside):
             break
     if len(pool.points) - len(inside) < _MIN_SURROUNDING or not _is_small(background, members):
         return None
@@ -53,8 +56,9 @@ def _test(background: Background, trial: Trial, progress: Progress) -> Group | N
     # A group can be reached from any of its points, so the search has counted it that many times.
     evidence = window_evidence(expected, trial.window) - trial.cost + math.log(len(members))
     overlaps = np.array([own_neighbours, np.median(expected.chances(some=trial.members))])
-    evidence -= _TOLL * float(np.maximum(overlaps - _FREE_OVERLAP, 0).sum())
-    evidence += clump_weight(points, trial.columns, members, pool.points, progress)
+    evidence -= float(_TOLLS @ np.maximum(overlaps - _FREE_OVERLAP, 0))
+    if evidence > WORTH_TESTING:
+        evidence += clump_weight(points, trial.columns, members, pool.points, progress)
     return Group("embedded", members, trial.columns, evidence)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -13,11 +14,11 @@ from .group import Candidate
 from .points import MAX_SIZE, MIN_POINTS, POOL, Points
 from .pool import Expectation, Pool
 from .redrawing import search_cost
-from .windows import Window, best_ball, best_box
+from .windows import Window, best_ball, best_box, best_stretched_ball
 
 _ROUNDS = 3
 _WORTH_GROWING = -9.0
-_WORTH_TESTING = -5.0
+WORTH_TESTING = -5.0
 """By how much a window's score may fall short of paying for the search."""
 _MAX_TESTED = 60
 _TRIALS_EACH = 3
@@ -57,12 +58,13 @@ def grow(background: Background, candidates: list[Candidate], progress: Progress
     """The most promising trials, best first, with only a few on the same points."""
     points = background.points
     whole_pools = iter(points.pools([c.members for c in candidates if not c.columns], part(progress, 0, 0.2)))
+    balls: list[Shape] = [best_ball, *(partial(best_stretched_ball, s) for s in points.stretches[1:])]
     trials: list[Trial] = []
     for done, candidate in enumerate(candidates):
         share = 0.2 + 0.8 * done / len(candidates)
         tick = part(progress, share, share)
         if not candidate.columns:
-            trials += _grown(background, candidate, next(whole_pools), [best_ball], tick)
+            trials += _grown(background, candidate, next(whole_pools), balls, tick)
         for columns in _subspaces(points, candidate):
             narrowed = Candidate(candidate.members, columns)
             trials += _grown(
@@ -73,7 +75,7 @@ def grow(background: Background, candidates: list[Candidate], progress: Progress
     for trial in sorted(trials, key=lambda trial: -trial.promise):
         members = trial.pool.points[trial.members]
         fresh = (uses[members] < _TRIALS_EACH).mean() > 0.3
-        if fresh and trial.promise > _WORTH_TESTING and len(members) <= MAX_SIZE:
+        if fresh and trial.promise > WORTH_TESTING and len(members) <= MAX_SIZE:
             chosen.append(trial)
             uses[members] += 1
     return chosen[:_MAX_TESTED]

@@ -25,17 +25,15 @@ _MIN_GAP_IN_STEPS = 1.5
 _SPACING_POINTS = 20
 _TAIL_POINTS = 30
 _MEDIAN_POINTS = 2000
-_MAX_STRETCH = 4.0
 
 
 def isolated_groups(points: Points, candidates: list[Candidate], progress: Progress) -> list[Group]:
     """Test each candidate. Those that are not small, or not clear of every class, are left out."""
     pools = points.pools([candidate.members for candidate in candidates], part(progress, 0, 0.5))
-    stretches = (np.ones(1, dtype=np.float32), _within_class_stretch(points))
     groups = []
     for done, (candidate, pool) in enumerate(zip(candidates, pools, strict=True)):
         progress(0.5 + 0.5 * done / len(candidates))
-        groups += [_test_ball(points, candidate.members, pool, stretch) for stretch in stretches]
+        groups += [_test_ball(points, candidate.members, pool, stretch) for stretch in points.stretches]
     return [group for group in groups if group]
 
 
@@ -51,16 +49,6 @@ def outlying_groups(points: Points, progress: Progress) -> list[Group]:
             end = end[np.argsort(sign * values[end], kind="stable")]
             groups.append(_test_end(points, end, column))
     return [group for group in groups if group]
-
-
-def _within_class_stretch(points: Points) -> Floats:
-    """Scales each column by its spread within the classes, which their distance does not inflate."""
-    X, y = points.sample, points.y[: len(points.sample)]
-    means = (
-        np.column_stack([np.bincount(y, column) for column in X.T]) / np.maximum(np.bincount(y), 1)[:, None]
-    )
-    stretch = X.std(axis=0) / ((X - means[y]).std(axis=0) + 1e-9)
-    return np.clip(stretch, 1, _MAX_STRETCH).astype(np.float32)
 
 
 def _test_ball(points: Points, seeds: Ints, pool: Ints, stretch: Floats) -> Group | None:

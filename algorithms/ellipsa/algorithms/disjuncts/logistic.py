@@ -34,6 +34,8 @@ class Logistic:
     penalties: Floats
     """(p,) the prior precision of each feature's weights."""
     noise: Noise
+    offsets: Floats | float = 0.0
+    """(k, n) a fixed part of the fitted rows' scores."""
 
     def scores(self, features: Floats) -> Floats:
         """(k, n)"""
@@ -52,6 +54,21 @@ class Logistic:
         precision[np.diag_indices_from(precision)] += self.penalties / 2 + 1e-5 * precision.diagonal()
         return dtrtri(cholesky(precision, check_finite=False))[0].astype(np.float32)
 
+    def against_the_rest(self, label: int, rows: Ints, shares: Floats) -> "Logistic":
+        """The model of two classes, the rest and `label`, that gives the fitted `rows` the same `shares`."""
+        features, weights = (
+            self.features[rows],
+            self.weights[:, [label]] * np.array([-1, 1], dtype=np.float32),
+        )
+        floors = self.noise.floors
+        noise = Noise(np.array([floors.sum() - floors[label], floors[label]]))
+        offsets = (
+            np.log([np.delete(shares, label, axis=0).sum(axis=0), shares[label]]) - weights.T @ features.T
+        )
+        return Logistic(
+            features, (self.y[rows] == label).astype(int), weights, self.penalties, noise, offsets
+        )
+
     def improved(self, whitening: Floats, progress: Progress, left_out: Ints | None = None) -> "Logistic":
         """After some steps of conjugate gradients, preconditioned by `whitening`."""
         y, penalties = self.y, self.penalties[:, None]
@@ -63,7 +80,7 @@ class Logistic:
             fit = (kept * np.log(self.noise.chance(own(shares, y), y))).sum(dtype=float)
             return float((penalties * weights**2).sum() / 2 - fit)
 
-        weights, scores = self.weights, self.scores(self.features)
+        weights, scores = self.weights, self.scores(self.features) + self.offsets
         shares = softmax(scores)
         least, direction, last = loss(weights, shares), np.zeros_like(weights), None
         for done in range(_STEPS):

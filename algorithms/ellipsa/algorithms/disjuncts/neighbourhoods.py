@@ -1,11 +1,11 @@
 """The screens for groups that are compact in all columns, from one pass of nearest neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..progress import Progress, part, silent
+from ..progress import Progress, part
 from .group import Candidate, distinct, gain
 from .neighbours import nearest
 from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
@@ -21,7 +21,7 @@ _TRIED = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbourhoods:
+class _Neighbourhoods:
     """Seeds and their nearest points. In a large table those come from the seeds and a random sample."""
 
     neighbours: Ints
@@ -32,7 +32,26 @@ class Neighbourhoods:
     sampled_share: float
 
 
-def neighbourhoods(points: Points, own_chance: Floats, progress: Progress = silent) -> Neighbourhoods:
+def whole_candidates(
+    points: Points, own_chance: Floats, at_most: int, progress: Progress
+) -> tuple[list[Candidate], list[Candidate]]:
+    """Candidates for isolated groups, and for embedded ones. A small table is screened on both its scales."""
+    tables = [points]
+    if len(points.y) <= _EXHAUSTIVE_POINTS:
+        tables += [replace(points, X=points.X * stretch) for stretch in points.stretches[1:]]
+    isolated, embedded = [], []
+    for done, table in enumerate(tables):
+        near = _neighbourhoods(
+            table, own_chance, part(progress, done / len(tables), (done + 1) / len(tables))
+        )
+        count = at_most // (1 + done)
+        clumps = _isolated(near, count)
+        isolated += clumps
+        embedded += clumps[: count // 4] + _enclosed(near, count // 2) + _surprising(near, own_chance, count)
+    return isolated, embedded
+
+
+def _neighbourhoods(points: Points, own_chance: Floats, progress: Progress) -> _Neighbourhoods:
     """Look round every point of a small table, and round the surprising and remote ones of a large one."""
     m = len(points.y)
     is_seed = np.full(m, m <= _EXHAUSTIVE_POINTS)
@@ -48,10 +67,10 @@ def neighbourhoods(points: Points, own_chance: Floats, progress: Progress = sile
     found, distances = nearest(points.X[seeds], points.X[reference], MAX_SIZE + 2, part(progress, 0.15, 1))
     neighbours = reference[found]
     alike = points.y[neighbours] == points.y[seeds, None]
-    return Neighbourhoods(neighbours, distances, alike, len(points.sample) / m)
+    return _Neighbourhoods(neighbours, distances, alike, len(points.sample) / m)
 
 
-def embedded_candidates(near: Neighbourhoods, own_chance: Floats, at_most: int) -> list[Candidate]:
+def _surprising(near: _Neighbourhoods, own_chance: Floats, at_most: int) -> list[Candidate]:
     """Seeds' nearest points where the class is commoner than the model would have it."""
     chances = own_chance[near.neighbours]
     # Thinning the ordinary points makes the seeds' labels likelier among those that are left.
@@ -62,7 +81,7 @@ def embedded_candidates(near: Neighbourhoods, own_chance: Floats, at_most: int) 
     return _candidates(near, scores, at_most)
 
 
-def enclosed_candidates(near: Neighbourhoods, at_most: int) -> list[Candidate]:
+def _enclosed(near: _Neighbourhoods, at_most: int) -> list[Candidate]:
     """Seeds' nearest points where the class is rare in the ring beyond. The model may have learnt these."""
     counts = near.alike.cumsum(axis=1, dtype=np.float32)
     sizes = np.arange(1, counts.shape[1] - _MIN_RING + 1)
@@ -73,7 +92,7 @@ def enclosed_candidates(near: Neighbourhoods, at_most: int) -> list[Candidate]:
     return _candidates(near, np.where(rates <= _MAX_RING_RATE, scores, 0), at_most)
 
 
-def isolated_candidates(near: Neighbourhoods, at_most: int) -> list[Candidate]:
+def _isolated(near: _Neighbourhoods, at_most: int) -> list[Candidate]:
     """Seeds' nearest points where nearly all share a class and a gap follows."""
     sizes = np.arange(1, near.alike.shape[1])
     pure = near.alike[:, :-1].cumsum(axis=1) >= np.maximum(MIN_PURITY * sizes, MIN_SIZE)
@@ -81,7 +100,7 @@ def isolated_candidates(near: Neighbourhoods, at_most: int) -> list[Candidate]:
     return _candidates(near, gaps, at_most)
 
 
-def _candidates(near: Neighbourhoods, by_size: Floats, at_most: int) -> list[Candidate]:
+def _candidates(near: _Neighbourhoods, by_size: Floats, at_most: int) -> list[Candidate]:
     """The best of each seed's nearest 1, 2, ... points, by their scores in `by_size`."""
     scores, sizes = by_size.max(axis=1), by_size.argmax(axis=1) + 1
     ranked = np.argsort(-scores, kind="stable")[:_TRIED]

@@ -19,6 +19,8 @@ POOL = 3 * MAX_SIZE
 """How many points round a candidate its test looks at."""
 _MAX_SIZE_IN_SMALL_TABLES = 30
 _SAMPLE_POINTS = 20_000
+_NOTABLE_STRETCH = 1.5
+_MAX_STRETCH = 5.0
 _CHUNK = 20_000
 _FURTHEST = 1e4
 """In standard deviations. It keeps squared distances well within float32."""
@@ -54,6 +56,16 @@ class Points:
     def sample(self) -> Floats:
         """The first rows of `X`, which are a random sample of it."""
         return self.X[:_SAMPLE_POINTS]
+
+    @cached_property
+    def stretches(self) -> list[Floats]:
+        """Factors for the columns: none, and those that undo the squeeze of classes that lie far apart."""
+        X, y = self.sample, self.y[: len(self.sample)]
+        sums = np.column_stack([np.bincount(y, column) for column in X.T])
+        means = sums / np.maximum(np.bincount(y), 1)[:, None]
+        ratios = np.abs(X - X.mean(axis=0)).mean(axis=0) / (np.abs(X - means[y]).mean(axis=0) + 1e-9)
+        stretch = np.clip(ratios, 1, _MAX_STRETCH).astype(np.float32)
+        return [np.ones_like(stretch), stretch][: 1 + (stretch.max() > _NOTABLE_STRETCH)]
 
     def is_small(self, members: Ints) -> bool:
         """Whether points of one class are few enough to be a disjunct, and not the class itself."""

@@ -78,35 +78,31 @@ class Pool:
 
     def __init__(self, background: Background, points: Ints, label: int) -> None:
         self.points, self.label = points, label
-        self._background = background
         self.X = background.points.X[points]
+        self._background, self._model = background, background.of_class(label)
         self._features = background.basis(self.X)
-        self._white = background.white(self._features, label)
-        self._scores = background.model.scores(self._features)
+        scores = background.sharpness * background.model.scores(self._features)
+        own_scores = scores[label].copy()
+        scores[label] = -np.inf
+        self._log_odds, self._others = own_scores - np.logaddexp.reduce(scores, axis=0), softmax(scores)
 
     def guess(self, members: Ints) -> Expectation:
-        """Quickly, from one Newton step. It leaves a part of a group that the model has learnt."""
-        step, _, _ = self._background.forgetting(self.points[members], self.label)
-        scores = self._scores.copy()
-        scores[self.label] += self._white @ step
-        return self._expectation(scores, members, math.nan)
+        """Quickly and roughly, without the members."""
+        return self._expectation(self._model.newton_step(self.points[members]), members, math.nan)
 
     def refit(self, forgotten: Ints, members: Ints, progress: Progress) -> Expectation:
-        _, gone, regained = self._background.forgetting(self.points[forgotten], self.label)
-        middle = self._white[members].mean(axis=0)
-        variance = middle @ middle + (gone @ middle) @ regained @ (gone @ middle)
-        scores = self._background.refitted(self.points[forgotten], progress).scores(self._features)
-        return self._expectation(scores, members, math.sqrt(max(variance, 0)))
+        error = self._model.error(self.points[forgotten], self._features[members].mean(axis=0))
+        return self._expectation(self._model.refitted_step(self.points[forgotten], progress), members, error)
 
-    def _expectation(self, scores: Floats, members: Ints, error: float) -> Expectation:
+    def _expectation(self, step: Floats, members: Ints, error: float) -> Expectation:
         background = self._background
-        scores = background.sharpness * scores
-        log_odds = scores[self.label].copy()
-        scores[self.label] = -np.inf
-        log_odds -= np.logaddexp.reduce(scores, axis=0)
-        others = softmax(scores)
-        host = int(others[:, members].sum(axis=1).argmax())
-        y = background.points.y[self.points]
+        host = int(self._others[:, members].sum(axis=1).argmax())
         return Expectation(
-            y, self.label, log_odds, background.sharpness * error, host, others[host], background.noise
+            y=background.points.y[self.points],
+            label=self.label,
+            log_odds=self._log_odds + background.sharpness * (self._features @ step),
+            error=background.sharpness * error,
+            host=host,
+            host_shares=self._others[host],
+            noise=background.noise,
         )

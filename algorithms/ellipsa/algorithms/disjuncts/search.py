@@ -13,13 +13,13 @@ from .background import Background, fit_background
 from .embedded import embedded_groups
 from .group import Group, Kind
 from .isolated import isolated_groups, outlying_groups
-from .neighbourhoods import embedded_candidates, enclosed_candidates, isolated_candidates, neighbourhoods
+from .neighbourhoods import whole_candidates
 from .neighbours import nearest
 from .points import MIN_SIZE, Points, distinct_points
 from .strays import stray_points
 from .subspaces import subspace_candidates
 
-_CANDIDATES = 30
+_CANDIDATES = 24
 _SURROUNDINGS = 40
 
 
@@ -102,13 +102,10 @@ def search_table(X: Floats, y: Ints, progress: Progress = silent) -> Search:
         return Search(points, None, [], np.empty(0, dtype=int))
     background = fit_background(points, part(progress, 0.05, 0.2))
     chances = background.own_chance
-    near = neighbourhoods(points, chances, part(progress, 0.2, 0.45))
-    groups = isolated_groups(points, isolated_candidates(near, _CANDIDATES), part(progress, 0.45, 0.48))
+    apart, candidates = whole_candidates(points, chances, _CANDIDATES, part(progress, 0.2, 0.45))
+    groups = isolated_groups(points, apart, part(progress, 0.45, 0.48))
     groups += outlying_groups(points, part(progress, 0.48, 0.5))
     if np.count_nonzero(points.class_sizes) > 1:
-        candidates = embedded_candidates(near, chances, _CANDIDATES) + enclosed_candidates(
-            near, _CANDIDATES // 2
-        )
         if points.X.shape[1] > 1:
             candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7))
         groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97))

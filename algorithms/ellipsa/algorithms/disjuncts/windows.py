@@ -1,14 +1,16 @@
 """The shapes that an embedded group is looked for in: a ball round one of its rows, or a box."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from .neighbours import squared_distances
+from .points import MIN_SIZE
 
 _MAX_SEEDS = 12
+_WIDE_GAP = 1.6
 _BOX_ROUNDS = 2
 
 
@@ -33,11 +35,24 @@ def best_ball(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Wi
     # Equally near points come in together.
     ordered = np.take_along_axis(squared, orders, axis=1)
     scores[:, :-1][ordered[:, 1:] <= ordered[:, :-1] * (1 + 1e-5)] = -np.inf
+    # What lies beyond a wide gap is another group, if any.
+    fewest = max(MIN_SIZE, len(seeds) * 3 // 4)
+    gaps = np.flatnonzero(ordered[0, fewest:] > _WIDE_GAP**2 * ordered[0, fewest - 1 : -1])
+    if len(gaps):
+        scores[:, fewest + gaps[0] :] = -np.inf
     # Two centres were fitted to the seeds, and pay for each direction in which they could move.
     costs = np.zeros(len(scores))
     costs[:2] = math.log(2) * min(place.shape[1], len(seeds))
     center, last = np.unravel_index((scores - costs[:, None]).argmax(), scores.shape)
     return Window(orders[center, : last + 1], float(scores[center, last]), float(costs[center]))
+
+
+def best_stretched_ball(
+    stretch: Floats, place: Floats, seeds: Ints, weights: Floats, priors: Floats
+) -> Window:
+    """The same once the columns are multiplied by `stretch`. It is a second choice, and pays for that."""
+    ball = best_ball(place * stretch, seeds, weights, priors)
+    return replace(ball, cost=ball.cost + math.log(2))
 
 
 def _enclosing_center(X: Floats) -> Floats:
