@@ -77,3 +77,22 @@ def test_adding_a_batch_to_the_reference(batch, reference):
     assert joined.table.column("soil").texts(slice(-3, None)) == ["clay", "chalk", "sand"]
     assert joined.y[-3:].tolist() == [1, -1, -1]
     assert joined.table.row_numbers.tolist() == list(range(2, 16))
+
+
+@pytest.mark.parametrize(("before", "after"), [("kg", "lb"), ("$", "€")])
+def test_another_unit_gets_a_notice(load, write, before, after):
+    rows = "x,class\n" + "".join(f"{n}.5 {before},a\n" for n in range(12))
+    notices = read_batch(write(rows.replace(before, after)), load(rows)).notices
+    assert f"“x” is in {after} here and in {before} in the reference" in " ".join(notices)
+
+
+def test_blank_tick_boxes_are_a_category_in_batches_too(load, write):
+    reference = load("ticked,x,class\n" + "x,1.5,a\n,2.5,b\n,3.5,a\n" * 4)
+    found = read_batch(write("ticked,x\n,2.5\nX,1.5\n"), reference)
+    np.testing.assert_array_equal(found.X, reference.X[[1, 0]])
+    assert found.X[0, 0] != found.X[1, 0]
+
+
+def test_rows_that_recur_by_chance_are_not_called_repeats(batch, load, write):
+    assert "repeat" not in " ".join(batch(HEADER + ROWS + "9.5,clay,A,1\n").notices)
+    assert "1 row repeats" in " ".join(read_batch(write("x\n1.5\n9.5\n"), load("x\n1.5\n2.5\n")).notices)

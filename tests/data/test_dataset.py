@@ -35,6 +35,11 @@ DAYS = [(row % 28 + 1, row % 12 + 1) for row in range(N)]
         ("doors", ["2", "4", "5more"] * 20, "category"),
         ("ages", ["10-14", "15-19", "5-9"] * 20, "category"),
         ("postcode", ["01067", "80331"] * 30, "category"),
+        ("Zip code", [73301, 10001] * 30, "category"),
+        ("CustomerNumber", RNG.choice(900_000, N, replace=False), "ignored"),
+        ("mixed", [f"{value} {'lb' if row % 5 == 0 else 'kg'}" for row, value in enumerate(X)], "number"),
+        ("ticked", ["x", "", ""] * 20, "category"),
+        ("unit", ["cm", "", ""] * 20, "ignored"),
         ("member", ["TRUE", "false", "True"] * 20, "category"),
     ],
 )
@@ -131,3 +136,9 @@ def test_describe(load_columns):
         {"name": "x", "role": "number", "missing": 1, "min": 1, "mean": 3, "max": 5},
         {"name": "c", "role": "category", "missing": 1, "counts": {"u": 2, "v": 1}},
     ]
+
+
+def test_bare_numbers_among_thousands_are_not_read_as_thousands(load_columns):
+    dataset = load_columns({"fans": [567, *(f"{n}K" for n in range(11, 70))], "class": KINDS})
+    assert np.isnan(dataset.table.column("fans").values[0])
+    assert "“567” in row 2" in " ".join(dataset.notices)

@@ -96,6 +96,29 @@ def test_header_or_data(read, text, header_row, n_rows):
     assert (table.reading.header_row, table.n_rows) == (header_row, n_rows)
 
 
+@pytest.mark.parametrize(("header", "options"), [("weight\n", {}), ("", {"decimal": ","})])
+def test_one_column_with_decimal_commas(read, header, options):
+    assert read(header + "53,5\n58\n3,25\n", **options).columns[0].values.tolist() == [53.5, 58, 3.25]
+    assert "set the decimal mark" in said(read("53,5\n58,1\n3,25\n"))
+
+
+def test_a_time_stamp_among_spaces_keeps_the_names_in_line(read):
+    rows = "".join(
+        f"2024-01-01 10:0{i}:00 {line}\n" for i, line in enumerate(ROWS.replace(",", " ").splitlines())
+    )
+    assert read("when height girth kind\n" + rows).column("height").values.tolist() == HEIGHTS
+
+
+def test_a_survey_tools_row_of_ids_is_no_header(read):
+    ids = ",".join(f'"{{""id"":""Q{place}""}}"' for place in range(3))
+    assert read(f"{HEADER}{ids}\n{ROWS}").column("height").values.tolist() == HEIGHTS
+
+
+def test_text_that_looks_garbled_gets_a_notice(read):
+    assert "Set the encoding" in said(read("x,класс\n1,да\n2,нет\n".encode("cp1251")))
+    assert not read("x,größe\n1,été\n2,août\n".encode("cp1252")).notices
+
+
 def test_row_names_from_r(read):
     table = read(HEADER + "".join(f'"r{place}",{line}\n' for place, line in enumerate(ROWS.split())))
     assert table.column("height").values.tolist() == HEIGHTS
@@ -238,7 +261,7 @@ class TestLateInTheFile:
         (gzip.compress((HEADER + ROWS).encode())[:-12], {}, "damaged"),
         (gzip.compress(b"a" * 3_000_000), {}, "line of more than"),
         (HEADER + ROWS.replace(".", ","), {}, "3 names, but the rows have 5 cells"),
-        ("x\n1,5\n2,5\n3,25\n", {}, "1 name, but the rows have 2 cells"),
+        ("x\n1,a\n2,b\n3,a\n", {}, "1 name, but the rows have 2 cells"),
         ("height,girth\n" + ROWS, {}, "2 names, but the rows have 3 cells"),
         (HEADER + ROWS * 2 + ROWS.replace(".", ","), {}, "Many rows"),
         ((HEADER + "1,2,é\n").encode("cp1252"), {"encoding": "utf-8"}, "Set the encoding"),

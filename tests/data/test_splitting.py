@@ -1,4 +1,4 @@
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 
@@ -66,3 +66,18 @@ def test_ambiguous_dates_get_a_notice(split):
 def test_refusals(split, column, run, message):
     with pytest.raises(InputError, match=message):
         split(range(1_500), column, run)
+
+
+@pytest.mark.parametrize(
+    ("hours_apart", "second"),
+    [
+        (1 / 60, "2024-01-01 01:00"),
+        (0.5, "2024-01-02"),
+        (2, "week of 2024-01-08"),
+        (48, "2024 Q2"),
+        (168, "2025"),
+    ],
+)
+def test_each_period_has_a_name(split, hours_apart, second):
+    moments = [datetime(2024, 1, 1) + timedelta(hours=hours_apart * row) for row in range(300)]
+    assert split([f"{moment:%Y-%m-%d %H:%M}" for moment in moments])[1].name == second

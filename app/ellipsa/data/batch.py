@@ -10,7 +10,7 @@ import numpy as np
 from ellipsa.algorithms.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.progress import Progress, part, silent
 from ellipsa.data.cells import spelling_key
-from ellipsa.data.conversion import as_categories, as_numbers, conversion_notices
+from ellipsa.data.conversion import UNTICKED, as_categories, as_numbers, conversion_notices, with_unticked
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.errors import InputError
 from ellipsa.data.fingerprints import fingerprints
@@ -34,6 +34,8 @@ class Batch:
     X: Floats
     y: Ints | None
     """(n,) positions in the reference's classes, -1 for none, or `NEW_CLASS`. None if no row has a label."""
+    own_names: dict[str, str]
+    """For each of the reference's columns that the file has, what the file calls it."""
     missing_columns: tuple[str, ...]
     emptied_columns: tuple[str, ...]
     notices: tuple[str, ...]
@@ -81,13 +83,14 @@ def conform(table: Table, dataset: Dataset, progress: Progress = silent) -> Batc
         (missing, f"Missing from this batch: {excerpts(missing)}."),
         (emptied, f"No values in this batch: {excerpts(emptied)}."),
         (extra, f"Not in the reference, so not used: {excerpts([column.name for column in extra])}."),
-        (repeated.any(), _repeat_notice(table.row_numbers[repeated])),
+        (_repeats_stand_out(repeated, known), _repeat_notice(table.row_numbers[repeated])),
     ]
     return Batch(
         name=table.name,
         table=lined_up,
         X=dataset.encoder.transform(lined_up, part(progress, 0.4, 1.0)),
         y=_class_ids(columns.get(dataset.label or ""), len(dataset.classes)),
+        own_names={name: column.name for name, column in matches.items()},
         missing_columns=missing,
         emptied_columns=emptied,
         notices=(*table.notices, *(text for applies, text in facts if applies), *notices),
@@ -129,10 +132,14 @@ def _convert(
             continue
         column = columns[name] = replace(matches[name], name=name)
         if role == "ignored":
-            notices += _constant_notices(column, reference, table.row_numbers)
+            if name not in dataset.options.roles:
+                notices += _constant_notices(column, reference, table.row_numbers)
             continue
         columns[name] = as_numbers(column) if role == "number" else as_categories(column, reference.levels)
         notices += conversion_notices(column, columns[name], table.row_numbers)
+        if role == "category" and reference.levels[1:] == (UNTICKED,):
+            columns[name] = with_unticked(columns[name])
+        notices += _unit_notices(columns[name], reference)
         notices += _new_level_notices(columns[name], reference, role == "label", table.row_numbers)
         notices += _blank_notices(columns[name], reference, table.row_numbers)
     return columns, notices
@@ -151,6 +158,19 @@ def _is_emptied(column: Column, reference: Column) -> bool:
     )
 
 
+def _repeats_stand_out(repeated: Bools, known: Ints) -> bool:
+    """Rounded or categorical rows recur by chance, as often as they do within the reference."""
+    if not repeated.any():
+        return False
+    twins = known[1:] == known[:-1]
+    usual = float(np.mean(np.r_[twins, False] | np.r_[False, twins]))
+    return bool(repeated.all()) or _exceeds(float(repeated.mean()), usual, len(repeated))
+
+
+def _exceeds(share: float, usual: float, n_rows: int) -> bool:
+    return share > usual + NOTABLE_Z * math.sqrt(usual * (1 - usual) / n_rows)
+
+
 def _repeat_notice(row_numbers: Ints) -> str:
     rows = count(len(row_numbers), "row repeats a row", "rows repeat rows")
     return f"{rows} of the reference: {row_list(row_numbers)}."
@@ -159,6 +179,15 @@ def _repeat_notice(row_numbers: Ints) -> str:
 def _values_in(column: Column, rows: Ints, row_numbers: Ints) -> str:
     values = list(dict.fromkeys(column.texts(rows[:SHOWN_ROWS])))
     return f"{excerpts(values)} in {row_list(row_numbers[rows])}"
+
+
+def _unit_notices(column: Column, reference: Column) -> list[str]:
+    if not (column.unit and reference.unit) or column.unit.casefold() == reference.unit.casefold():
+        return []
+    return [
+        f"{quoted(column.name)} is in {column.unit} here and in {reference.unit} in the reference. "
+        "Its numbers are compared as they are."
+    ]
 
 
 def _new_level_notices(column: Column, reference: Column, is_label: bool, row_numbers: Ints) -> list[str]:
@@ -178,7 +207,7 @@ def _blank_notices(column: Column, reference: Column, row_numbers: Ints) -> list
     """Blanks in a column that had none, or more of them than its usual share would give."""
     n_rows, usual = len(column.values), reference.missing / len(reference.values)
     share = column.missing / n_rows
-    if share == 1 or share <= usual + NOTABLE_Z * math.sqrt(usual * (1 - usual) / n_rows):
+    if share == 1 or not _exceeds(share, usual, n_rows):
         return []
     return [
         f"{quoted(column.name)} has more blanks: {column.missing:,} of {n_rows:,} cells are missing "

@@ -115,7 +115,8 @@ class NumberCollector:
 
     def finish(self, name: str) -> Column:
         words = self._words.finish(name) if self._words else None
-        return Column(name, "number", np.concatenate(self._parts), words=words)
+        unit = " or ".join(sorted(self._signs - {""}))
+        return Column(name, "number", np.concatenate(self._parts), words=words, unit=unit)
 
     def notices(self, name: str) -> list[str]:
         notices = [self._rule.doubt(name, self._mark or self._rule.usual, self._votes)]

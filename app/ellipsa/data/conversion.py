@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,10 @@ RARE_WORDS = 0.02
 """Up to this share of words, a column is numbers whatever else it holds."""
 MANY_NUMBERS = 8
 TEXTS_AT_ONCE = 5_000
+MAGNITUDES = ("k", "K", "M", "B", "bn")
+TICKS = {"x", "y", "yes", "true", "1", "on", "checked", "selected", "\N{CHECK MARK}", "\N{HEAVY CHECK MARK}"}
+UNTICKED = "(blank)"
+FEWEST_UNTICKED = 0.05
 
 
 def read_numbers(texts: Sequence[str], decimal: str, unit: str = "") -> tuple[Floats, set[str]]:
@@ -25,21 +30,25 @@ def read_numbers(texts: Sequence[str], decimal: str, unit: str = "") -> tuple[Fl
     numbers, units = np.full(len(texts), np.nan), set()
     for index, text in enumerate(texts):
         found = quantity(text, decimal)
-        if (
-            found
-            and math.isfinite(found[0])
-            and (found[1].casefold() == unit.casefold() or is_sign(found[1]))
-        ):
+        if found and math.isfinite(found[0]) and _fits(found[1], unit):
             numbers[index] = found[0]
             units.add(found[1])
     return numbers, units
+
+
+def _fits(own: str, unit: str) -> bool:
+    """A bare 58 among `53 kg` is in kg too, but a bare 567 among `49K` is not in thousands."""
+    return own.casefold() == unit.casefold() or (is_sign(own) and unit not in MAGNITUDES)
 
 
 def are_numbers(cells: Counter[str], unit: str = "") -> bool:
     """Whether counted cells are measurements with some stray words, not categories such as 2, 4, `more`."""
     filled = [cell for cell in cells if cell.lower() not in NO_NUMBER]
     counts = np.array([cells[cell] for cell in filled], int)
-    numeric = ~np.isnan(read_numbers(filled, ".", unit)[0])
+    # Where the column has a unit, a cell in another is stray, but still a measurement.
+    numeric = np.array(
+        [bool(q and (is_sign(q[1]) or not is_sign(unit))) for q in map(quantity, filled)], bool
+    )
     n_numbers, n_words = counts[numeric].sum(), counts[~numeric].sum()
     if n_numbers > n_words and n_words <= max(1, RARE_WORDS * counts.sum()):
         return True
@@ -73,7 +82,8 @@ def as_numbers(column: Column, progress: Progress = silent) -> Column:
     new_codes = np.full(len(column.levels), -1)
     new_codes[word_codes] = np.arange(len(word_codes))
     words = column.recoded(new_codes, [column.levels[code] for code in word_codes])
-    return Column(column.name, "number", numbers[column.values], words=words if len(word_codes) else None)
+    stray = words if len(word_codes) else None
+    return Column(column.name, "number", numbers[column.values], words=stray, unit=unit)
 
 
 def as_categories(column: Column, known: Sequence[str] = ()) -> Column:
@@ -92,6 +102,22 @@ def as_categories(column: Column, known: Sequence[str] = ()) -> Column:
     return column.recoded(new_codes, levels)
 
 
+def are_ticks(column: Column) -> bool:
+    """Whether the cells are one mark, such as `x`, or blank, as a form's tick boxes give."""
+    if not FEWEST_UNTICKED * len(column.values) <= column.missing < len(column.values):
+        return False
+    marks = {spelling_key(cell) for cell in _sample(column)}
+    return len(marks) == 1 and marks <= TICKS and bool(column.blank.any())
+
+
+def with_unticked(column: Column) -> Column:
+    """A coded column whose blanks are a category of their own."""
+    levels = tuple(dict.fromkeys([*column.levels, UNTICKED]))
+    return replace(
+        column, values=np.where(column.absent, levels.index(UNTICKED), column.values), levels=levels
+    )
+
+
 def stray_rows(column: Column) -> Ints:
     """The rows of a number column that hold text, other than the usual marks for a missing value."""
     if column.words is None:
@@ -107,8 +133,8 @@ def conversion_notices(before: Column, after: Column, row_numbers: Ints) -> list
         merged = _merged_spellings(before, after, row_numbers)
         return [f"In {name}, spellings were merged: {listing(merged, 5)}."] if merged else []
     notices = []
-    if before.kind == "text" and not is_sign(unit := _usual_unit(_sample(before))):
-        notices.append(f"{name} is read as numbers, without the unit {quoted(unit)}.")
+    if before.kind == "text" and not is_sign(after.unit):
+        notices.append(f"{name} is read as numbers, without the unit {quoted(after.unit)}.")
     if len(rows := stray_rows(after)):
         words = excerpts(list(dict.fromkeys(after.texts(rows[:JUDGED_ROWS]))))
         notices.append(

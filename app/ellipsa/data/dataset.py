@@ -10,7 +10,7 @@ import numpy as np
 from ellipsa.algorithms.arrays import Floats, Ints
 from ellipsa.algorithms.progress import Progress, part, silent
 from ellipsa.data.cells import NO_NUMBER
-from ellipsa.data.conversion import as_categories, as_numbers, conversion_notices
+from ellipsa.data.conversion import as_categories, as_numbers, conversion_notices, with_unticked
 from ellipsa.data.encoding import Encoder, fit_encoder
 from ellipsa.data.errors import InputError
 from ellipsa.data.fingerprints import fingerprints
@@ -97,7 +97,10 @@ def build_dataset(table: Table, options: ReadOptions = GUESS_ALL, progress: Prog
 def converted(column: Column, role: Role, progress: Progress = silent) -> Column:
     if role == "ignored":
         return column
-    return as_numbers(column, progress) if role == "number" else as_categories(column)
+    if role == "number":
+        return as_numbers(column, progress)
+    coded = as_categories(column)
+    return with_unticked(coded) if role == "category" and len(coded.levels) == 1 and coded.missing else coded
 
 
 def _feature_roles(table: Table, options: ReadOptions, progress: Progress) -> dict[str, Guess]:

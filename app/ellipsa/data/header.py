@@ -21,7 +21,7 @@ WELL_FILLED = 0.75
 LONG_SERIES = 4
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.{0,4}|.*/.*|[-=_ ]+|float\d*|int\w*|str\w*|numeric|number|continuous|years"
+    r"[(\[{].*[)\]}]|.{0,4}|.*/.*|[-=_ ]+|float\d*|int\w*|str\w*|numeric|number|continuous|years"
 )
 
 

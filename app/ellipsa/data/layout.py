@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from ellipsa.data import limits
 from ellipsa.data.cells import is_number
+from ellipsa.data.dates import is_date
 from ellipsa.data.errors import InputError
 from ellipsa.data.header import HeaderFinder
 from ellipsa.data.options import SEPARATORS, ReadOptions
@@ -15,6 +17,7 @@ from ellipsa.data.wording import count, excerpt, quoted, row_list
 HEAD_CHARACTERS = 500_000
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
 _SEPARATOR_NAMES = {name: mark for mark, name in SEPARATORS.items()} | {
     "\\t": "\t",
     "space": " ",
@@ -50,7 +53,7 @@ def read_head(blocks: Iterator[bytes]) -> tuple[str, str | None]:
 def find_layout(name: str, text: str, options: ReadOptions, declared: str | None = None) -> Layout:
     """From the start of a file's text."""
     text = text[: text.find("\n", HEAD_CHARACTERS) + 1 or None]
-    separator = _chosen_separator(options) or declared or guess_separator(text)
+    separator = _chosen_separator(options) or declared or _guessed_separator(text, options.decimal)
     records = head_records(text, separator)
     if not records:
         raise InputError(f"{name} is empty. Open a file with a row of names and rows of data.")
@@ -69,6 +72,8 @@ def find_layout(name: str, text: str, options: ReadOptions, declared: str | None
     names += [""] * (width - len(names))
     if len(names) == 1:
         notices.append("Only one column was found. Set the separator if there are more.")
+    if not header and separator == "," and all(_DECIMAL_COMMA.fullmatch(",".join(r.cells)) for r in data):
+        notices += ["If the commas are decimal marks, set the decimal mark."] * (width == 2)
     skipped = [r for r in records if r.number < data[0].number and (not header or r.number != header.number)]
     if skipped:
         notices.append(
@@ -88,6 +93,17 @@ def _chosen_separator(options: ReadOptions) -> str | None:
             f"{quoted(separator)} cannot be the separator. Give one character, such as ; or tab."
         )
     return separator
+
+
+def _guessed_separator(text: str, decimal: str | None) -> str:
+    """A European spreadsheet of one column has no semicolon, and its decimal commas pass for separators."""
+    separator = guess_separator(text)
+    if separator != "," or len(records := head_records(text, ";")) < 2:
+        return separator
+    first, *rest = (";".join(record.cells) for record in records)
+    if not any("," in line for line in rest) or not all(map(_DECIMAL_COMMA.fullmatch, rest)):
+        return separator
+    return ";" if decimal == "," or ("," not in first and decimal != ".") else separator
 
 
 def _data_records(records: Sequence[Record], header: Record | None, finder: HeaderFinder) -> Sequence[Record]:
@@ -112,8 +128,18 @@ def _header(
         if (aligned := _aligned(header, text)).used != finder.used:
             raise _mismatch(name, header, finder.used)
         return aligned
+    if header and separator == " " and header.used == finder.used - 1:
+        header = _with_time_named(header, records[-1])
     if header and len(header.cells) < finder.used and not finder.lacks_index_name(header):
         raise _mismatch(name, header, finder.used)
+    return header
+
+
+def _with_time_named(header: Record, row: Record) -> Record:
+    """Spaces also part a date from its time, which share one name."""
+    for place, (date, time) in enumerate(pairwise(row.cells[: header.used + 1])):
+        if ":" not in date and ":" in time and is_date(f"{date} {time}"):
+            return replace(header, cells=[*header.cells[: place + 1], *header.cells[place:]])
     return header
 
 

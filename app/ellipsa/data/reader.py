@@ -1,6 +1,7 @@
 """A file to a `Table`."""
 
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -22,11 +23,13 @@ from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.data.source import Source
 from ellipsa.data.table import Column, Table
 from ellipsa.data.trimming import kept_rows, rows_to_keep
-from ellipsa.data.wording import excerpts, listing
+from ellipsa.data.wording import excerpts, listing, quoted
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 PREVIEW_LINES = 30
 PREVIEW_WIDTH = 500
+
+_GARBLED = re.compile("[À-ÿ]{4,20}")
 
 
 def read_table(
@@ -63,6 +66,10 @@ def read_table(
     columns, dropped = _trim_columns(columns, layout)
     reading = ReadOptions(layout.separator, rule.usual, source.encoding or "utf_8", layout.header_row)
     notices = [*layout.notices, *_renaming_notices(layout, names), *trimmed, *dropped, *notices]
+    if not options.encoding and source.encoding == "cp1252" and (odd := _GARBLED.search(head)):
+        notices.append(
+            f"Read as Windows-1252, which gives {quoted(odd[0])}. Set the encoding if that is wrong."
+        )
     return Table(path, path.name, tuple(map(with_final_kind, columns)), row_numbers, tuple(notices), reading)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ellipsa.data.cells import NO_VALUE, are_codes, spelling_key
-from ellipsa.data.conversion import holds_numbers, stray_rows
+from ellipsa.data.conversion import are_ticks, holds_numbers, stray_rows
 from ellipsa.data.dates import is_compact_date
 from ellipsa.data.limits import MAX_CLASSES
 from ellipsa.data.options import Role
@@ -21,6 +21,7 @@ LABEL_WORDS = (
 """Names of label columns, the surest first."""
 ID_WORDS = {"id", "uuid", "guid"}
 SERIAL_WORDS = {"index", "idx", "key", "no", "nr", "row", "rownames", "serial", "number", "code", "unnamed"}
+POSTCODE_NAMES = {"zip", "zipcode", "postcode", "postalcode", "plz"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum"}
 
 FEW_CLASSES = 10
@@ -47,6 +48,8 @@ def guess_role(column: Column, is_first: bool) -> Guess:
     if column.kind == "date" or _is_numeric_date(column):
         return Guess("ignored", "it holds dates or times")
     distinct = _distinct(column)
+    if distinct == 1 and are_ticks(column):
+        return Guess("category", "its cells are ticked or blank")
     if distinct < 2 and not len(stray_rows(column)):
         return Guess("ignored", "it has only one value" if distinct else "it has no values")
     filled = len(column.values) - column.missing
@@ -54,7 +57,8 @@ def guess_role(column: Column, is_first: bool) -> Guess:
         return Guess("ignored", "it is an id")
     if column.kind == "number" and _is_serial(column, is_first):
         return Guess("ignored", "it is a row number or an id")
-    if holds_numbers(column) and not are_codes(column.levels[:FIRST_ROWS]):
+    is_postcode = "".join(_name_words(column.name)) in POSTCODE_NAMES
+    if holds_numbers(column) and not (is_postcode or are_codes(column.levels[:FIRST_ROWS])):
         return Guess("number", "it holds numbers")
     if distinct > max(FEW_VALUES, MOSTLY_DISTINCT * filled) or distinct == filled >= SHORTEST_COUNT:
         return Guess("ignored", "most of its values differ, as in ids, names or free text")
@@ -117,7 +121,8 @@ def _is_continuous(column: Column, distinct: int) -> bool:
 
 
 def _may_be_classes(column: Column) -> bool:
-    return (column.kind != "number" or _is_whole(column)) and label_fault(column) is None
+    whole = column.kind != "number" or _is_whole(column)
+    return whole and label_fault(column) is None and _distinct(column) > 1
 
 
 def _has_few_codes(column: Column, at_most: int) -> bool:
@@ -190,6 +195,5 @@ def _is_serial(column: Column, is_first: bool) -> bool:
     counts_up = np.mean(np.diff(values) == 1) >= NEARLY_UNIQUE and (is_first or len(values) > FEW_VALUES)
     shuffled_count = is_first and lowest in (0, 1) and highest - lowest + 1 == len(column.values)
     same_length = lowest >= LONG_ID and len(str(int(lowest))) == len(str(int(highest)))
-    return bool(
-        counts_up or shuffled_count or same_length or (is_first and words[-1] in SERIAL_WORDS - {"index"})
-    )
+    named = (is_first or len(values) > FEW_VALUES) and words[-1] in SERIAL_WORDS - {"index"}
+    return bool(counts_up or shuffled_count or same_length or named)

@@ -17,7 +17,7 @@ PERIODS = {
     "min": "%Y-%m-%d %H:%M",
     "h": "%Y-%m-%d %H:00",
     "D": "%Y-%m-%d",
-    "W": "%G week %V",
+    "W": "week of %Y-%m-%d",
     "M": "%Y-%m",
     "Q": "%Y Q%q",
     "Y": "%Y",
@@ -125,5 +125,5 @@ def _by_period(seconds: Floats, name: str) -> list[Part]:
     code = next(useful, several[-1])
     if code in ("min", "h") and len(sizes["D"]) == len(sizes[code]):
         code = "D"
-    periods = moments.to_period(code)
-    return [(periods[rows[0]].strftime(PERIODS[code]), rows) for rows in _groups(periods.asi8, name)]
+    starts = moments.to_period(code).asfreq("min", how="start")
+    return [(starts[rows[0]].strftime(PERIODS[code]), rows) for rows in _groups(starts.asi8, name)]

@@ -34,6 +34,8 @@ class Column:
     """For a number column, the text of the cells that are neither blank nor numbers."""
     decimal: str = "."
     """The decimal mark of any numbers among `levels`."""
+    unit: str = ""
+    """The unit or sign that was taken off a number column's cells."""
 
     @property
     def absent(self) -> Bools:
