@@ -17,7 +17,11 @@ def silent(share: float) -> None:
 
 def part(progress: Progress, start: float, end: float) -> Progress:
     """A step's own 0 to 1, reported as `start` to `end` of the whole."""
-    return lambda share: progress(start + (end - start) * share)
+    return partial(_report_part, progress, start, end)  # Unlike a closure, it can go to another process.
+
+
+def _report_part(progress: Progress, start: float, end: float, share: float) -> None:
+    progress(start + (end - start) * share)
 
 
 def shared(progress: Progress, count: int) -> list[Progress]:

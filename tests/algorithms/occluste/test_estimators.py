@@ -143,3 +143,8 @@ def test_the_result_does_not_depend_on_the_workers():
     assert parallel.predict_proba(X) == pytest.approx(
         OCClustEClassifier().fit(X, y).predict_proba(X), abs=1e-4
     )
+
+
+def test_identical_rows_are_accepted():
+    X = np.ones((200, 4))
+    assert (OCClustE().fit(X).predict(X) == 1).all()

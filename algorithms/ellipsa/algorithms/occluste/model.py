@@ -16,6 +16,8 @@ from .metric import Metric, fit_metric
 from .sampling import class_rows, rows_per_class
 
 ACCEPTANCE_RATE = 0.9
+TIE = 1e-5
+"""Rows on the threshold are accepted, whatever single precision makes of their supports."""
 FOLDS = 5
 FEW_ROWS = 300
 """Up to this many rows get twice the folds: losing a fifth of them would change the supports too much."""
@@ -78,9 +80,8 @@ class Model:
 
     def thresholds(self, acceptance_rate: float) -> Floats:
         """The log support (k,) that `acceptance_rate` of each class's new rows reach."""
-        return np.array(
-            [np.quantile(own, 1 - acceptance_rate, method="weibull") for own in self.own_supports]
-        )
+        levels = [np.quantile(own, 1 - acceptance_rate, method="weibull") for own in self.own_supports]
+        return np.array(levels) - TIE
 
     def probabilities(self, log_supports: Floats) -> Floats:
         """The chance (n, k) of each class."""
