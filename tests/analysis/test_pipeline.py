@@ -88,3 +88,17 @@ def test_a_file_joins_the_reference_with_its_columns_matched_as_a_batch(write_ta
     assert dataset.table.column("Leaf size").values[50:] == pytest.approx(x[:10] + 0.5)
     assert dataset.y[50:].tolist() == [1] * 10
     assert "The rows of later.csv are numbered 52 to 61 here." in dataset.notices
+
+
+@pytest.mark.parametrize(("extra", "label"), [({}, None), ({"CHURN": ["no", "yes"] * 20}, "CHURN")])
+def test_a_batch_as_the_reference_keeps_the_label_or_has_none(write_table, extra, label):
+    columns = {"x": np.arange(40) ** 1.5 % 7, "plan": ["a", "a", "b", "b"] * 10}
+    first, later = write_table(columns | {"churn": ["no", "yes"] * 20}), write_table(extra | columns, "b.csv")
+    analysis = analyse(Project((Source(first),), (Source(later),)))
+    assert analyse(analysis.project_with_reference(0), ()).dataset.label == label
+
+
+def test_noise_in_many_columns_is_not_said_to_lie_apart(write_table):
+    noise = np.random.default_rng(0).normal(size=(60, 20))
+    path = write_table({f"x{i}": values for i, values in enumerate(noise)} | {"class": ["a", "b"] * 10})
+    assert "Much overlap" in analyse(Project((Source(path),)), ()).overview

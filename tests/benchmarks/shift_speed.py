@@ -1,6 +1,5 @@
 """Seconds to prepare a reference, and to test one clean batch against it."""
 
-
 import numpy as np
 
 from common import best_time, parser, print_table

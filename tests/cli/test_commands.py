@@ -50,6 +50,12 @@ def test_fail_on_shift_sets_the_exit_status(run, tour_files, tmp_path):
     assert run(*check, tour_files[1], tmp_path / "absent.csv")[0] == 2
 
 
+def test_a_projects_old_batches_do_not_fail_the_check_of_a_new_one(run, tour_files, tmp_path):
+    run("analyze", tour_files[0], "--batch", tour_files[5], "--save", tmp_path / "work.ellipsa")
+    check = ("analyze", tmp_path / "work.ellipsa", "--fail-on-shift")
+    assert (run(*check)[0], run(*check, "--batch", tour_files[1])[0]) == (3, 0)
+
+
 def test_a_folder_gives_its_files_as_batches_but_not_the_reference(run, tour_files, tmp_path):
     result = json.loads(run("analyze", tour_files[0], "--batch", tmp_path, "--json", "-")[1])
     assert [batch["file"] for batch in result["batches"]] == [path.name for path in tour_files[1:]]
@@ -63,6 +69,8 @@ def test_a_folder_gives_its_files_as_batches_but_not_the_reference(run, tour_fil
         (["--columns", "grade", "sugar (%)"], "axis"),
         (["--png", "absent/map.png"], "does not exist"),
         (["--of-disjunct", "9"], "disjunct 9"),
+        (["--fail-on-shift"], "nothing to check"),
+        (["--rows", "-"], "file name"),
     ],
 )
 def test_bad_input_names_the_cause(run, tour_files, words, cause):

@@ -198,3 +198,13 @@ def test_an_export_never_overwrites_an_input(toured, tour_files):
     toured.settle()
     assert tour_files[2].read_bytes() == before
     assert "input" in toured.window.banner.message.text()
+
+
+def test_undoing_a_batch_keeps_a_later_change_of_role(app, tour_files):
+    app.open(tour_files[0])
+    app.panels.batches.add(tour_files[1:2])
+    app.settle()
+    app.panels.data.set_role("sugar (%)", "ignored")
+    app.settle()
+    app.state.undo()
+    assert (app.settle().batches, app.state.analysis.dataset.roles["sugar (%)"]) == ((), "ignored")

@@ -167,10 +167,11 @@ class Account:
         moves = [number(expansion.center_move, 2) for expansion in (grown, usual)]
         ratios = [f"{number(e.smallest_ratio, 2)} to {number(e.largest_ratio, 2)}" for e in (grown, usual)]
         return (
-            f"The ellipsoid round {len(found.members):,}{owner} rows is the closest for "
+            f"One of the test's own ellipsoids, round {len(found.members):,}"
+            f"{owner} rows, is the closest for "
             f"{count(len(found.batch_rows), 'batch row')}. The largest KS distance along its axes is "
             f"{found.ks:.2f}, where up to {found.usual_ks:.2f} is usual ({p_value(found.ks_p_value)}). "
-            f"To take in {count(found.n_added, 'row')}, its centre moves {moves[0]} standard deviations "
+            f"To take in {found.n_added:,} of them, its centre moves {moves[0]} standard deviations "
             f"(usually {moves[1]}) and its eigenvalues are multiplied by {ratios[0]} (usually {ratios[1]})."
         )
 

@@ -102,14 +102,15 @@ def _balance(dataset: Dataset) -> str:
 
 
 def _overlap(dataset: Dataset, regions: tuple[Region, ...]) -> str:
-    whole = len(regions) == len(dataset.classes) <= _MAX_INTERSECTED
-    if whole and not any(a.ellipsoid.intersects(b.ellipsoid) for a, b in combinations(regions, 2)):
-        return "They lie apart: each fits one ellipsoid, and no two meet."
     # The share of rows inside foreign ellipsoids would say more about the setting than about the table.
     rows = dataset.labelled[sample_rows(len(dataset.labelled), 10 * _SAMPLED_ROWS)]
     own, nearest = nearest_classes(dataset.X, dataset.y, rows, _SAMPLED_ROWS // 2)
     mixed = own != nearest
     degree = next(word for word, limit in _OVERLAP_DEGREES.items() if mixed.mean() <= limit)
+    # A few rows in many columns fit disjoint ellipsoids whatever their labels, so the neighbours must agree.
+    whole = degree == "Little" and len(regions) == len(dataset.classes) <= _MAX_INTERSECTED
+    if whole and not any(a.ellipsoid.intersects(b.ellipsoid) for a, b in combinations(regions, 2)):
+        return "They lie apart: each fits one ellipsoid, and no two meet."
     line = f"{degree} overlap: {wording.percent(mixed.mean())} of rows lie nearest to a row of another class"
     if len(dataset.classes) == 2 or not mixed.any():
         return line + "."

@@ -50,9 +50,6 @@ class Project:
             return self.options
         return ReadOptions(label=self.options.label, roles=self.options.roles)
 
-    def with_reference(self, source: Source) -> "Project":
-        return replace(self, reference=(source,), options=self.options_for(source.path))
-
     def with_batches(self, *sources: Source) -> "Project":
         return replace(self, batches=tuple(dict.fromkeys(self.batches + sources)))
 

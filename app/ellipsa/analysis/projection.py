@@ -1,7 +1,7 @@
 """Where each row lies in the plane of the map, and what the axes mean."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .view import Frame
 
 _SAMPLED_ROWS = 20_000
 _FEW_VALUES = 12
+_ROWS_A_COLUMN = 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,11 @@ def best_projection(dataset: Dataset) -> Projection:
     if len(dataset.classes) < 2 or dataset.X.shape[1] < 2:
         return principal_projection(dataset)
     basis = separating_plane(dataset.X, dataset.y, dataset.labelled)
-    return linear_projection(dataset, basis, "the plane that best separates the classes")
+    projection = linear_projection(dataset, basis, "the plane that best separates the classes")
+    if len(dataset.labelled) >= _ROWS_A_COLUMN * dataset.X.shape[1]:
+        return projection
+    doubt = "With so few rows for so many columns, even unrelated classes would lie apart here."
+    return replace(projection, caption=f"The plane that best separates the classes. {doubt}")
 
 
 def principal_projection(dataset: Dataset) -> Projection:

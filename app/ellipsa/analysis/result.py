@@ -75,6 +75,16 @@ class Analysis:
         source = sources.pop(index)
         return replace(self.project, batches=tuple(sources)), source
 
+    def project_with_reference(self, index: int) -> Project:
+        """With a batch as the reference. The label and the roles carry over, as far as it has them."""
+        project, source = self.project_without_batch(index)
+        batch = self.checked[source].batch
+        assert batch
+        names, options = batch.own_names, project.options_for(source.path)
+        label = "" if batch.y is None else names[self.dataset.label or ""]
+        roles = {names[name]: role for name, role in options.roles.items() if name in names}
+        return replace(project, reference=(source,), options=replace(options, label=label, roles=roles))
+
     @property
     def region_noun(self) -> str:
         return "partition" if len(self.dataset.classes) > 1 else "competence area"

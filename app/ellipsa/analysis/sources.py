@@ -63,6 +63,8 @@ class SourceReader:
         return [s for s in dict.fromkeys(sources) if s.split is None or s not in self._project.reference]
 
     def batch(self, source: Source, dataset: Dataset, progress: Progress) -> Batch:
+        if source.path.is_dir():
+            raise InputError(f"The folder {source.path.name} has no tables to check.")
         if source.split is None:
             return read_batch(source.path, dataset, progress)
         return conform(self._table(source, progress), dataset)

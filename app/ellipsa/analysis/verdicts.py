@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import wording
+from .partitions import class_sizes
 from .result import Analysis
 
 _POOR_ACCURACY = 0.8
@@ -27,6 +28,10 @@ def _classes(analysis: Analysis) -> Verdict:
         return Verdict("Classes", analysis.overview)
     accuracy = analysis.model.held_out_accuracy
     text = f"{analysis.overview} About {wording.percent(accuracy)} of held-out rows are classified rightly."
+    sizes = class_sizes(analysis.dataset)
+    if accuracy <= sizes.max() / sizes.sum():
+        advice = "Guessing the commonest class does as well. Collect more rows, or more telling columns."
+        return Verdict("Classes", text, "alert", advice)
     advice = "The columns tell the classes apart only in part: have a person check predictions of low trust."
     return Verdict("Classes", text, advice=advice if accuracy < _POOR_ACCURACY else "")
 
@@ -70,7 +75,8 @@ def _batches(analysis: Analysis) -> Verdict | None:
     columns = wording.listing(worst.columns[:2]) or "the data"
     return Verdict(
         "Batches",
-        f"{len(shifted):,} of {tested} shifted{most} {worst.name}, where {worst.summary}.{aside}",
+        f"{len(shifted):,} of {tested} shifted{most} {worst.name} "
+        f"(a {worst.size_word} change), where {worst.summary}.{aside}",
         "alert",
         f"Find out why {columns} changed in {worst.name}. Mend a fault at its source. If the change is real, "
         "add the batch to the reference and fit your model again.",

@@ -40,3 +40,8 @@ def listing(items: Sequence[str], at_most: int = 3) -> str:
 
 def p_value(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {number(value, 2)}"
+
+
+def shortened(name: str, length: int) -> str:
+    """Cut in the middle, since like names often differ only at their ends."""
+    return name if len(name) <= length else f"{name[: length // 2]}…{name[1 - length // 2 :]}"

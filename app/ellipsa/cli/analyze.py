@@ -5,7 +5,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ellipsa.algorithms.occluste.indexes import INDEXES
+from ellipsa.algorithms.occluste.sweep import index_name
 from ellipsa.analysis import wording
 from ellipsa.analysis.pipeline import FINDINGS, analyse
 from ellipsa.analysis.project import Project
@@ -33,6 +33,10 @@ def analyze(arguments: Namespace) -> int:
     view = asked_view(saved.view, arguments)
     pictures = [path for path in (arguments.png, arguments.svg, *arguments.report) if path]
     _check_targets([*pictures, arguments.json, arguments.rows], [*project.paths, arguments.file])
+    if _STANDARD_OUTPUT in (*pictures, arguments.rows, arguments.save):
+        raise InputError("Only --json can be printed with -. Give the other outputs a file name.")
+    if arguments.fail_on_shift and not project.batches:
+        raise InputError("--fail-on-shift has nothing to check. Add --batch FILE.")
     if pictures:
         require_qt(window=False)
 
@@ -61,11 +65,10 @@ def analyze(arguments: Namespace) -> int:
 
 
 def _with_known_index(project: Project) -> Project:
-    names = {name.casefold(): name for name in ("auto", *INDEXES)}
-    if (index := names.get(project.settings.index.casefold())) is None:
-        raise InputError(
-            f"There is no index {project.settings.index}. Choose from {', '.join(names.values())}."
-        )
+    try:
+        index = index_name(project.settings.index)
+    except ValueError as error:
+        raise InputError(f"The {error}") from None
     return replace(project, settings=replace(project.settings, index=index))
 
 
@@ -111,13 +114,21 @@ def _write_tables(analysis: Analysis, view: View, selection: Selection | None, a
 
 
 def _exit_status(analysis: Analysis, arguments: Namespace) -> int:
-    batches = analysis.batches or ()
+    # A project's earlier batches have had their turn, so they do not fail the check of new ones.
+    named = [path.absolute() for path in arguments.batch]
+    batches = [
+        batch
+        for source, batch in zip(analysis.checked, analysis.batches or (), strict=False)
+        if not named or source.path in named or source.path.parent in named
+    ]
     if arguments.fail_on_shift and any(batch.verdict == "shifted" for batch in batches):
         return SHIFTED
     # A check that gates a pipeline must not pass on a batch that it never saw.
     unread = [batch.summary for batch in batches if batch.verdict == "unreadable"]
     if unread and arguments.fail_on_shift:
         raise InputError(" ".join(unread))
+    if arguments.evaluate and len(analysis.dataset.classes) == 1:
+        raise InputError(analysis.failures["evaluation"])
     for failure in analysis.failed:
         print(f"ellipsa: {failure}", file=sys.stderr)
     return METHOD_FAILED if analysis.failures else 0

@@ -69,7 +69,8 @@ def summary_text(analysis: Analysis) -> str:
     if analysis.batches:
         lines.append("Batches:")
         for batch in analysis.batches:
-            lines.append(f"  {batch.name} ({batch.verdict}): {batch.summary}")
+            size = f", {batch.size_word}" if batch.verdict == "shifted" else ""
+            lines.append(f"  {batch.name} ({batch.verdict}{size}): {batch.summary}")
             lines += [f"    Note: {notice}" for notice in batch.notices]
     if analysis.evaluation:
         scores = [f"{method.name} {method.accuracy:.1%}" for method in analysis.evaluation.methods]

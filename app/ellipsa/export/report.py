@@ -60,7 +60,7 @@ class Report:
             autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
         environment.filters |= {
-            name: getattr(wording, name) for name in ("number", "percent", "p_value", "count")
+            name: getattr(wording, name) for name in ("number", "percent", "p_value", "count", "shortened")
         }
         analysis = self.analysis
         return environment.from_string((FOLDER / "report.html").read_text("utf-8")).render(

@@ -180,8 +180,7 @@ class BatchPanel(QWidget):
 
     def use_as_reference(self, index: int) -> None:
         if analysis := self._state.analysis:
-            project, source = analysis.project_without_batch(index)
-            self._state.change(project.with_reference(source), undo="the new reference")
+            self._state.change(analysis.project_with_reference(index), undo="the new reference")
 
     def add_to_reference(self, index: int) -> None:
         if analysis := self._state.analysis:

@@ -71,7 +71,6 @@ class DataPanel(QWidget):
         self._roles = _RolesModel(self)
         self.columns = TableView(self._roles, "Columns and their roles")
         self.columns.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        self.columns.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Like names differ at their ends.
         self.columns.horizontalHeader().hide()
         self.columns.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.columns.setColumnWidth(1, self.columns.fontMetrics().horizontalAdvance("category ▾") + 8)

@@ -1,5 +1,8 @@
 """The small disjuncts over the batches, sharing the height by need."""
 
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -8,7 +11,7 @@ from ellipsa.plots.theme import Theme
 from .batch_panel import BatchPanel
 from .disjunct_panel import DisjunctPanel
 from .state import State
-from .widgets import column, styled_frame
+from .widgets import Scrolled, column, styled_frame
 
 _FEWEST_PIXELS = 120
 _SHARE_BESIDE_BATCHES = 0.4
@@ -24,9 +27,17 @@ class SidePanel(QWidget):
         self.setMinimumSize(300, 300)
         self.disjuncts.cards_list.content_changed.connect(self._share_height)
         state.analysis_changed.connect(self._share_height)
+        for cards in self.findChildren(Scrolled):
+            cards.content_changed.connect(self._order_focus)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._share_height()
+
+    def _order_focus(self) -> None:
+        """From the top down. Qt's own order is that in which the results arrived."""
+        stops = [w for w in self.findChildren(QWidget) if w.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        for first, second in pairwise(stops):
+            self.setTabOrder(first, second)
 
     def _share_height(self) -> None:
         state = self._state

@@ -93,10 +93,12 @@ class State(QObject):
             self.change(replace(self.project, settings=replace(self.project.settings, **settings)))
 
     def undo(self) -> None:
-        """Takes back a change of files. Settings made since then stay."""
+        """Takes back a change of files. Settings stay, and so do the roles if the first file does."""
         if self.history and self.project:
             before = self.history.pop()[1]
-            self._analyse(replace(before, settings=self.project.settings))
+            same_file = before.reference[0].path == self.project.reference[0].path
+            options = (self.project if same_file else before).options
+            self._analyse(replace(before, settings=self.project.settings, options=options))
 
     def resume(self, evaluate: bool = False) -> None:
         if self.project:

@@ -31,6 +31,7 @@ _ROW_HEIGHT = 22
 _MEASURED_ROWS = 8
 _MEASURED_COLUMNS = 60
 _WIDEST = 340
+_LONGEST_NUMBER = 10
 
 
 class ColumnsModel(QAbstractTableModel):
@@ -60,12 +61,20 @@ class ColumnsModel(QAbstractTableModel):
             return gap + self.text(int(self.order[index.row()]), index.column())
         if role == ALIGNMENT:
             return self._alignment(index.column())
-        if role == TOOLTIP and self.columns[index.column()].kind != "number":
-            return tip(self.data(index))
+        if role == TOOLTIP:
+            row, column = int(self.order[index.row()]), index.column()
+            return tip(self.columns[column].text(row) or self.text(row, column))
         return None
 
     def text(self, row: int, column: int) -> str:
-        return self.columns[column].text(row)
+        shown = self.columns[column]
+        text = shown.text(row)
+        if shown.kind != "number" or len(text) <= _LONGEST_NUMBER or np.isnan(shown.values[row]):
+            return text
+        # Such as 0.30000000000000004. The tooltip and the exports have every digit.
+        return (
+            f"{shown.values[row]:.{max(_LONGEST_NUMBER - 3, text.find('.') + 2)}g}" if "." in text else text
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
@@ -92,6 +101,7 @@ class TableView(QTableView):
         super().__init__(showGrid=False, wordWrap=False)
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # Like names differ at their ends.
         self.setModel(model)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)

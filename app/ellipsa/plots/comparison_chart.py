@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QBrush, QFontMetricsF, QPainter
 
 from ellipsa.analysis import wording
 from ellipsa.analysis.comparison import ColumnComparison
 
-from .figure import CENTRE, RIGHT, Figure, Text, pen, write
+from .figure import CENTRE, RIGHT, Figure, Text, elided, pen, write
 from .theme import Theme, colour, font
 
 _ROW = 16
+_SHADES = (0.62, 0.2, 0.28, 0.55)
 
 
 class ComparisonChart(Figure):
@@ -76,8 +77,9 @@ class _Strips(pg.GraphicsWidget):
         for level, share in enumerate(self._comparison.values[row]):
             box = QRectF(x, strip.top() + 1, share * strip.width(), _ROW - 2)
             painter.fillRect(box.adjusted(0, 0, -min(1, box.width()), 0), self._shade(level))
-            if box.width() > 32:
-                write(painter, box, f"{share:.0%}", self._theme.ink, CENTRE, 10)
+            texts = (f"{self._comparison.levels[level]} {share:.0%}", f"{share:.0%}", "")
+            text = next(text for text in texts if not text or elided(text, 10, box.width() - 6) == text)
+            write(painter, box, text, self._theme.ink, CENTRE, 10)
             x = box.right()
 
     def _draw_levels(self, painter: QPainter, strip: QRectF) -> None:
@@ -93,6 +95,8 @@ class _Strips(pg.GraphicsWidget):
             write(painter, box, name, self._theme.muted, Qt.AlignmentFlag.AlignVCenter, 10)
             x += width
 
-    def _shade(self, level: int) -> Any:
-        """One hue from dark to light, since the other hues mean classes."""
-        return colour(self._theme.accent, (0.62, 0.14, 0.44, 0.27, 0.06)[level])
+    def _shade(self, level: int) -> QBrush:
+        """The accent and grey, strong and light, since the other hues mean classes. The rest is hatched."""
+        if level == len(_SHADES):
+            return QBrush(colour(self._theme.muted, 0.6), Qt.BrushStyle.BDiagPattern)
+        return QBrush(colour(self._theme.muted if level % 2 else self._theme.accent, _SHADES[level]))

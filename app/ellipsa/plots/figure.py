@@ -151,7 +151,8 @@ def pen(name: str, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[floa
 
 
 def elided(text: str, pixels: int, width: float) -> str:
-    return QFontMetricsF(font(pixels)).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, width)
+    """Shortened in the middle, since like names often differ only at their ends."""
+    return QFontMetricsF(font(pixels)).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width)
 
 
 def write(
