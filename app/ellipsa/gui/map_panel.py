@@ -32,6 +32,7 @@ class MapPanel(QWidget):
         self._state = state
         self.toolbar = MapToolbar(state)
         self.figure = MapFigure(theme)
+        self.figure.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.figure.setAccessibleName("Map")
         self.figure.setAccessibleDescription(MAP_KEYS)
         self.figure.setMinimumHeight(260)

@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
+from ellipsa.algorithms.shift.diagnosis import LARGE
 from ellipsa.analysis.batches import BatchFinding
 from ellipsa.analysis.clusters import ClassClusters
 from ellipsa.analysis.concentration import Concentration
@@ -44,7 +45,7 @@ class TrendChart(Figure):
             )
         self._plot.getAxis("bottom").name("batch (▲ shifted)", ticks=[(n, str(n)) for n in order])
         self._plot.getAxis("left").name("change")
-        top = max(sizes.max(), 0.1)
+        top = max(sizes.max(), LARGE)  # Or chance wobbles would fill the chart.
         self._plot.setRange(xRange=(0.5, len(batches) + 0.5), yRange=(-0.1 * top, 1.15 * top), padding=0)
         self.scene().sigMouseClicked.connect(self._pick)
 

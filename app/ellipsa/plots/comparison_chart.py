@@ -98,5 +98,5 @@ class _Strips(pg.GraphicsWidget):
     def _shade(self, level: int) -> QBrush:
         """The accent and grey, strong and light, since the other hues mean classes. The rest is hatched."""
         if level == len(_SHADES):
-            return QBrush(colour(self._theme.muted, 0.6), Qt.BrushStyle.BDiagPattern)
+            return QBrush(colour(self._theme.muted, 0.3), Qt.BrushStyle.BDiagPattern)
         return QBrush(colour(self._theme.muted if level % 2 else self._theme.accent, _SHADES[level]))

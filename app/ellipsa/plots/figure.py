@@ -28,6 +28,7 @@ class Figure(pg.GraphicsLayoutWidget):
         """Whether it is being painted into a file that keeps shapes rather than pixels."""
         self.setBackground(theme.paper)
         self.setAntialiasing(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         # Partial updates leave traces of the legend when the layout moves it.
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.ci.setContentsMargins(6, 6, 10, 4)
