@@ -22,6 +22,7 @@ MAX_ROWS = 3000
 PAPER_IMPURITIES = 10
 LEAF_SIZES = range(5, 16)
 MATCH = 0.6
+ONE_MODE_TABLES = 10
 
 # A few columns of a discrete table cannot hold a small group, so those plantings take the numeric tables.
 PLANTINGS = {
@@ -43,7 +44,7 @@ SMOOTH_SHAPES = ["linear", "curved", "steep", *tables.FITTED_MODELS]
 def ellipsa(X, y):
     """As in the window: the search, and the partition's proposals under the same tests."""
     found, _ = weigh_proposals(search_table(X, y), partition_rows(X, y), alpha=0.05)
-    return [disjunct.rows for disjunct in found]
+    return found
 
 
 def tree_leaves(X, y):
@@ -57,7 +58,7 @@ def papers_rule(X, y):
     return [rows for _, rows in proposed_rows(partition_rows(X, y, PAPER_IMPURITIES), y)]
 
 
-METHODS = {"Ellipsa": ellipsa, "tree leaves": tree_leaves, "paper's rule": papers_rule}
+RIVALS = {"tree leaves": tree_leaves, "paper's rule": papers_rule}
 
 
 @cache
@@ -98,37 +99,42 @@ def one_mode_table(family, seed):
 def planted_groups(folder, seeds):
     rows = []
     for planting, (_, names) in PLANTINGS.items():
-        cases = (planted_table(folder, planting, name, seed) for name in names for seed in seeds)
-        found = [
-            [tables.best_f1(group, method(X, y)) >= MATCH for method in METHODS.values()]
-            for X, y, group in cases
-        ]
+        found = []
+        for X, y, group in (planted_table(folder, planting, name, seed) for name in names for seed in seeds):
+            answers = [
+                [disjunct.rows for disjunct in ellipsa(X, y)],
+                *(rival(X, y) for rival in RIVALS.values()),
+            ]
+            found.append([tables.best_f1(group, answer) >= MATCH for answer in answers])
         rows.append([planting, len(found), *(f"{share:.0%}" for share in np.mean(found, axis=0))])
-    print_table(["Found", "tables", *METHODS], rows)
+    print_table(["Found", "tables", "Ellipsa", *RIVALS], rows)
 
 
 def pocket_free_tables(folder, seeds):
-    cases = {
-        f"{shape} labels": [(smooth_table, folder, shape, name) for name in NUMERIC + DISCRETE_OR_MIXED]
-        for shape in SMOOTH_SHAPES
-    }
-    rows = []
-    for title, makers in cases.items():
-        rows.append([title, *_alarms(make(*of, seed) for make, *of in makers for seed in seeds)])
+    rows, names = [], NUMERIC + DISCRETE_OR_MIXED
+    for shape in SMOOTH_SHAPES:
+        cases = (smooth_table(folder, shape, name, seed) for name in names for seed in seeds)
+        rows.append([f"{shape} labels", *_alarms(cases)])
     for family in tables.ONE_MODE:
-        repeats = range(8 * seeds.start, 8 * seeds.stop)
+        repeats = range(ONE_MODE_TABLES * seeds.start, ONE_MODE_TABLES * seeds.stop)
         rows.append([f"one mode, {family}", *_alarms(one_mode_table(family, seed) for seed in repeats)])
-    print_table(["With any finding (findings a table)", "tables", *METHODS], rows)
+    titles = [f"{name}, a table" for name in RIVALS]
+    print_table(["Pocket-free", "tables", "with embedded", "with isolated", "with either", *titles], rows)
 
 
 def _alarms(cases):
-    counts = np.array([[len(method(X, y)) for method in METHODS.values()] for X, y in cases])
-    return len(counts), *(f"{(column > 0).mean():.0%} ({column.mean():.2f})" for column in counts.T)
+    """How many tables there are, how many have findings of each kind, and the rivals' findings a table."""
+    alarms, counts = [], []
+    for X, y in cases:
+        kinds = {disjunct.kind for disjunct in ellipsa(X, y)}
+        alarms.append(["embedded" in kinds, "isolated" in kinds, bool(kinds)])
+        counts.append([len(rival(X, y)) for rival in RIVALS.values()])
+    return len(alarms), *np.sum(alarms, axis=0), *np.mean(counts, axis=0)
 
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("--repeats", type=int, default=3, help="tables made from each public one")
+    arguments.add_argument("--repeats", type=int, default=2, help="tables made from each public one")
     arguments.add_argument("--seed", type=int, default=1000, help="the first repeat's seed")
     options = arguments.parse_args()
     repeats = range(options.seed, options.seed + options.repeats)

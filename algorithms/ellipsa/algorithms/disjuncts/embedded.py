@@ -11,6 +11,7 @@ from .group import Candidate, Group
 from .growth import WORTH_TESTING, Trial, grow
 from .neighbours import nearest
 from .points import MAX_SIZE, MIN_POINTS, Points
+from .pool import Expectation
 from .redrawing import clump_weight, window_evidence
 
 _REFITS = 3
@@ -18,45 +19,62 @@ _MIN_SURROUNDING = 10
 _MIN_PURITY = 0.45
 _MAX_SHARE_OF_CLASS = 0.4
 _NEIGHBOURS = 4
-_MAX_OWN_NEIGHBOURS = 0.4
-_FREE_OVERLAP = 0.1
-_TOLLS = np.array([20, 10])
-"""Where its class is at home a group is more likely a flaw of the model, and its evidence pays a toll:
-so much for the class's share of the neighbours, and so much for its chance, beyond the free overlap."""
+_MAX_OWN_NEIGHBOURS = 0.32
+_FREE = np.array([0.1, 0.1, 15])
+_TOLLS = np.array([20, 20, 0.3])
+"""A group that is broad, or where its class is at home, is more likely a flaw of the model. Its evidence pays
+a toll on what exceeds the free amount of: its class's share of the neighbours, its chance, and its size."""
 
 
 def embedded_groups(background: Background, candidates: list[Candidate], progress: Progress) -> list[Group]:
     """Test each candidate. Those that are not small, or not apart from their class, are left out."""
     trials = grow(background, candidates, part(progress, 0, 0.6))
-    groups = []
+    settled = []
     for done, trial in enumerate(trials):
-        share = 0.6 + 0.4 * done / len(trials)
-        groups.append(_test(background, trial, part(progress, share, share)))
+        share = 0.6 + 0.3 * done / len(trials)
+        settled.append(_settled(trial, part(progress, share, share)))
+    settled = [(trial, expected) for trial, expected in settled if trial.promise > WORTH_TESTING]
+    broad = [trial for trial, _ in settled if len(trial.members) > background.points.size_limit]
+    groups = [
+        _test(background, trial, expected, part(progress, 0.9, 0.9))
+        for trial, expected in settled
+        if _is_small(background, trial.points) and not any(_is_part(trial, whole) for whole in broad)
+    ]
     return [group for group in groups if group]
 
 
-def _test(background: Background, trial: Trial, progress: Progress) -> Group | None:
-    points, pool = background.points, trial.pool
+def _settled(trial: Trial, progress: Progress) -> tuple[Trial, Expectation]:
+    """The best window by a background that is fitted again without it."""
     for _ in range(_REFITS):
         forgotten = trial.window.inside
-        expected = pool.refit(forgotten, trial.members, progress)
+        expected = trial.pool.refit(forgotten, trial.members, progress)
         trial = trial.moved(expected)
-        members, inside = pool.points[trial.members], trial.window.inside
-        if trial.promise < WORTH_TESTING or not MIN_POINTS - 1 <= len(members) <= MAX_SIZE:
-            return None
-        if set(forgotten) == set(inside):
+        plausible = trial.promise > WORTH_TESTING and MIN_POINTS - 1 <= len(trial.members) <= MAX_SIZE
+        if not plausible or set(forgotten) == set(trial.window.inside):
             break
-    if len(pool.points) - len(inside) < _MIN_SURROUNDING or not _is_small(background, members):
+    return trial, expected
+
+
+def _is_part(trial: Trial, whole: Trial) -> bool:
+    """A piece of a larger region that the model misses, such as a sharp corner of a class, is not a group."""
+    return whole.promise > trial.promise and bool(np.isin(trial.points, whole.points).mean() >= 0.5)
+
+
+def _test(background: Background, trial: Trial, expected: Expectation, progress: Progress) -> Group | None:
+    points, pool, members, inside = background.points, trial.pool, trial.points, trial.window.inside
+    if len(pool.points) - len(inside) < _MIN_SURROUNDING:
         return None
     own_neighbours = _own_neighbours(points, members, trial)
     purity = len(members) / (len(members) + expected.hosts[inside].sum())
     if purity < _MIN_PURITY or own_neighbours > _MAX_OWN_NEIGHBOURS:
         return None
 
-    # A group can be reached from any of its points, so the search has counted it that many times.
-    evidence = window_evidence(expected, trial.window) - trial.cost + math.log(len(members))
-    overlaps = np.array([own_neighbours, np.median(expected.chances(some=trial.members))])
-    evidence -= float(_TOLLS @ np.maximum(overlaps - _FREE_OVERLAP, 0))
+    in_all_columns = len(trial.columns) in (0, points.X.shape[1])
+    evidence = window_evidence(expected, trial.window, in_all_columns) - trial.cost
+    # A group can be reached from most of its points, so the search has counted it that many times.
+    evidence += math.log(len(members) - MIN_POINTS + 1)
+    doubts = np.array([own_neighbours, np.median(expected.chances(some=trial.members)), len(members)])
+    evidence -= float(_TOLLS @ np.maximum(doubts - _FREE, 0))
     if evidence > WORTH_TESTING:
         evidence += clump_weight(points, trial.columns, members, pool.points, progress)
     return Group("embedded", members, trial.columns, evidence)

@@ -11,7 +11,7 @@ from ..arrays import Floats, Ints
 from ..progress import Progress, part
 from .background import Background
 from .group import Candidate
-from .points import MAX_SIZE, MIN_POINTS, POOL, Points
+from .points import MIN_POINTS, POOL, Points
 from .pool import Expectation, Pool
 from .redrawing import search_cost
 from .windows import Window, best_ball, best_box, best_stretched_ball
@@ -22,6 +22,7 @@ WORTH_TESTING = -5.0
 """By how much a window's score may fall short of paying for the search."""
 _MAX_TESTED = 60
 _TRIALS_EACH = 3
+_MIN_FRESH = 0.3
 _RANKING_POINTS = 1000
 
 Shape = Callable[[Floats, Ints, Floats, Floats], Window]
@@ -42,6 +43,11 @@ class Trial:
     def cost(self) -> float:
         """The log count of windows like this one in the whole search."""
         return self.search_cost + self.window.cost
+
+    @property
+    def points(self) -> Ints:
+        """The members' places in the table's points."""
+        return self.pool.points[self.members]
 
     @property
     def promise(self) -> float:
@@ -73,11 +79,9 @@ def grow(background: Background, candidates: list[Candidate], progress: Progress
 
     chosen, uses = [], np.zeros(len(points.y), dtype=int)
     for trial in sorted(trials, key=lambda trial: -trial.promise):
-        members = trial.pool.points[trial.members]
-        fresh = (uses[members] < _TRIALS_EACH).mean() > 0.3
-        if fresh and trial.promise > WORTH_TESTING and len(members) <= MAX_SIZE:
+        if trial.promise > WORTH_TESTING and (uses[trial.points] < _TRIALS_EACH).mean() > _MIN_FRESH:
             chosen.append(trial)
-            uses[members] += 1
+            uses[trial.points] += 1
     return chosen[:_MAX_TESTED]
 
 

@@ -67,13 +67,17 @@ class Points:
         stretch = np.clip(ratios, 1, _MAX_STRETCH).astype(np.float32)
         return [np.ones_like(stretch), stretch][: 1 + (stretch.max() > _NOTABLE_STRETCH)]
 
+    @property
+    def size_limit(self) -> int:
+        """The most rows that a small disjunct may have."""
+        return min(max(len(self.row_y) // 100, _MAX_SIZE_IN_SMALL_TABLES), MAX_SIZE)
+
     def is_small(self, members: Ints) -> bool:
         """Whether points of one class are few enough to be a disjunct, and not the class itself."""
         if len(members) < MIN_POINTS:
             return False
-        limit = np.clip(len(self.row_y) // 100, _MAX_SIZE_IN_SMALL_TABLES, MAX_SIZE)
         third = self.class_sizes[self.y[members[0]]] / 3
-        return bool(len(members) <= third and MIN_SIZE <= self.copies[members].sum() <= limit)
+        return bool(len(members) <= third and MIN_SIZE <= self.copies[members].sum() <= self.size_limit)
 
     def pools(self, groups: list[Ints], progress: Progress) -> Ints:
         """(len(groups), POOL) the points nearest to the middle of each group."""
@@ -96,18 +100,24 @@ class Points:
         return sorted(sets, key=lambda rows: (-len(rows), rows[0]))
 
 
-def distinct_points(X: Floats, y: Ints) -> Points:
+def distinct_points(X: Floats, y: Ints, progress: Progress) -> Points:
     """Collapse the copies in `X` (n, d), with classes `y` (n,) from 0, so that each counts once."""
-    chunks = range(0, len(X), _CHUNK)
-    hashes = np.concatenate([_hashes(X[start : start + _CHUNK]) for start in chunks])
+    hashes = np.empty(len(X), dtype=np.uint64)
+    lows, highs = X[0], X[0]
+    for start in range(0, len(X), _CHUNK):
+        progress(0.5 * start / len(X))
+        chunk = X[start : start + _CHUNK]
+        hashes[start : start + _CHUNK] = _hashes(chunk)
+        lows, highs = np.minimum(lows, chunk.min(axis=0)), np.maximum(highs, chunk.max(axis=0))
     _, of_row = np.unique(hashes, return_inverse=True)
     first = np.empty(of_row.max() + 1, dtype=np.intp)
     first[of_row] = np.arange(len(X))
 
-    columns = np.flatnonzero(X.max(axis=0) > X.min(axis=0))
-    center, scale, steps = _scaling(X[first[:_SAMPLE_POINTS]][:, columns], np.ptp(X, axis=0)[columns])
+    columns = np.flatnonzero(highs > lows)
+    center, scale, steps = _scaling(X[first[:_SAMPLE_POINTS]][:, columns], (highs - lows)[columns])
     scaled = np.empty((len(first), len(columns)), dtype=np.float32)
     for start in range(0, len(first), _CHUNK):
+        progress(0.5 + 0.5 * start / len(first))
         offsets = X.take(first[start : start + _CHUNK], axis=0).take(columns, axis=1) - center
         scaled[start : start + _CHUNK] = np.clip(offsets, -_FURTHEST * scale, _FURTHEST * scale) / scale
     return Points(scaled, _majority(of_row, y), steps / scale, columns, of_row, y)

@@ -19,20 +19,23 @@ from .subspaces import searched_columns
 from .windows import Window
 
 _OFFSETS = np.linspace(-6, 6, 25)
-_MODEL_ERROR = 0.3
-"""The spread of the error that neighbouring rows' log odds share, beyond what the model knows of itself."""
-_MAX_ERROR = 1.0
-"""Where a class is absent its log odds are very unsure, but only downwards."""
-_WEIGHT_OF_COLUMNS = (0.45, 0.1, 0.3, 0.15)
+_ERROR_IN_ALL_COLUMNS = 0.5
+_ERROR_IN_SOME_COLUMNS = 0.25
+"""The spread of the error that a window's log odds share, beyond what the model knows of itself."""
+_WEIGHT_OF_COLUMNS = (0.5, 0.1, 0.35, 0.05)
 """The share of the search that goes to windows in all columns, and in one, two and three."""
 _WEIGHT_OF_CLUMPS = 0.3
-_COMPARED_POINTS = 500
+_COMPARED_POINTS = 1200
+_TIED = 2e-3
 _CLUMP_POINTS = 4000
 
 
-def window_evidence(expected: Expectation, window: Window) -> float:
+def window_evidence(expected: Expectation, window: Window, in_all_columns: bool) -> float:
     """The window's log likelihood ratio, averaged over how far the model may be off round there."""
-    shifts = _OFFSETS[:, None] * math.hypot(min(expected.error, _MAX_ERROR), _MODEL_ERROR)
+    # Where a class is absent its log odds are very unsure, but mostly downwards.
+    known = min(expected.error, math.sqrt(expected.error))
+    unknown = _ERROR_IN_ALL_COLUMNS if in_all_columns else _ERROR_IN_SOME_COLUMNS
+    shifts = _OFFSETS[:, None] * math.hypot(known, unknown)
     chances = expected.chances(shifts, window.inside)
     null = np.log(np.where(expected.alike[window.inside], chances, 1 - chances)).sum(axis=1) - _OFFSETS**2 / 2
     null -= np.logaddexp.reduce(null)
@@ -60,8 +63,10 @@ def clump_weight(
     compared = np.setdiff1d(np.arange(min(len(sample), _COMPARED_POINTS)), members)
     own = nearest(points.X[members][:, some], points.X[near][:, some], 3 * size)[1]
     usual = nearest(sample[compared], sample, own.shape[1], progress)[1]
-    reaches = np.r_[own, usual] + 1e-3
-    crowding = reaches[:, -1] / reaches[:, size - 2]
+    inner, outer = np.r_[own, usual][:, [size - 2, -1]].T
+    crowding = np.where(
+        inner > _TIED, outer / np.maximum(inner, _TIED), 0
+    )  # a heap of equal values is no clump
     rank = 1 + np.count_nonzero(crowding[size:] >= np.sort(crowding[:size])[-2])
     weights = np.arange(1, len(compared) + 2) ** -1.5
     return math.log(1 - _WEIGHT_OF_CLUMPS + _WEIGHT_OF_CLUMPS * weights[rank - 1] / weights.mean())

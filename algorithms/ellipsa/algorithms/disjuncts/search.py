@@ -97,7 +97,7 @@ def find_disjuncts(
 
 def search_table(X: Floats, y: Ints, progress: Progress = silent) -> Search:
     """Screen and test `X` (n, d) float64 with class ids `y` (n,)."""
-    points = distinct_points(X, y)
+    points = distinct_points(X, y, part(progress, 0, 0.05))
     if len(points.y) < 3 * MIN_SIZE or points.X.shape[1] == 0:
         return Search(points, None, [], np.empty(0, dtype=int))
     background = fit_background(points, part(progress, 0.05, 0.2))

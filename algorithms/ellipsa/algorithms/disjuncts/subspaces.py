@@ -50,12 +50,20 @@ def subspace_candidates(
 ) -> list[Candidate]:
     """Sets of points whose labels are surprising within a box of up to three columns, best first."""
     columns = searched_columns(points)
-    ranks = np.column_stack([_ranks(points.X[:, column]) for column in columns])
-    orders: list[Ints] = [np.argsort(column, kind="stable").astype(np.int32) for column in ranks.T]
-    sorted_ranks = [ranks[order, column] for column, order in enumerate(orders)]
+    ranks = np.empty((len(points.y), len(columns)), dtype=np.uint16)
+    orders: list[Ints] = []
+    for place, column in enumerate(columns):
+        progress(0.0)
+        ranks[:, place] = own_ranks = _ranks(points.X[:, column])
+        orders.append(np.argsort(own_ranks, kind="stable").astype(np.int32))
+    boxes = _boxes(points, own_chance, ranks, orders, progress)
+    sorted_ranks = []
+    for place, order in enumerate(orders):
+        progress(1.0)
+        sorted_ranks.append(ranks[order, place])
     gains = gain(own_chance, _BOX_SHARE)
     scored = []
-    for box in _boxes(points, own_chance, ranks, orders, progress):
+    for box in boxes:
         start = np.searchsorted(sorted_ranks[box.across], np.uint16(box.low))
         end = np.searchsorted(sorted_ranks[box.across], np.uint16(box.high), side="right")
         strip = orders[box.across][start:end]
