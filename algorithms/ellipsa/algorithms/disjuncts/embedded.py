@@ -28,6 +28,8 @@ a toll on what exceeds the free amount of: its class's share of the neighbours, 
 
 def embedded_groups(background: Background, candidates: list[Candidate], progress: Progress) -> list[Group]:
     """Test each candidate. Those that are not small, or not apart from their class, are left out."""
+    if np.count_nonzero(background.points.class_sizes) < 2:
+        return []
     trials = grow(background, candidates, part(progress, 0, 0.6))
     settled = []
     for done, trial in enumerate(trials):

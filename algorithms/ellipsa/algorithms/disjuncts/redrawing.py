@@ -64,9 +64,8 @@ def clump_weight(
     own = nearest(points.X[members][:, some], points.X[near][:, some], 3 * size)[1]
     usual = nearest(sample[compared], sample, own.shape[1], progress)[1]
     inner, outer = np.r_[own, usual][:, [size - 2, -1]].T
-    crowding = np.where(
-        inner > _TIED, outer / np.maximum(inner, _TIED), 0
-    )  # a heap of equal values is no clump
+    # A heap of equal values is no clump.
+    crowding = np.where(inner > _TIED, outer / np.maximum(inner, _TIED), 0)
     rank = 1 + np.count_nonzero(crowding[size:] >= np.sort(crowding[:size])[-2])
     weights = np.arange(1, len(compared) + 2) ** -1.5
     return math.log(1 - _WEIGHT_OF_CLUMPS + _WEIGHT_OF_CLUMPS * weights[rank - 1] / weights.mean())

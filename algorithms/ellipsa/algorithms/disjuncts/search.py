@@ -105,10 +105,9 @@ def search_table(X: Floats, y: Ints, progress: Progress = silent) -> Search:
     apart, candidates = whole_candidates(points, chances, _CANDIDATES, part(progress, 0.2, 0.45))
     groups = isolated_groups(points, apart, part(progress, 0.45, 0.48))
     groups += outlying_groups(points, part(progress, 0.48, 0.5))
-    if np.count_nonzero(points.class_sizes) > 1:
-        if points.X.shape[1] > 1:
-            candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7))
-        groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97))
+    if points.X.shape[1] > 1:
+        candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7))
+    groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97))
     return Search(points, background, groups, stray_points(background, part(progress, 0.97, 1)))
 
 
