@@ -26,6 +26,7 @@ _WEIGHT_OF_COLUMNS = (0.5, 0.1, 0.35, 0.05)
 """The share of the search that goes to windows in all columns, and in one, two and three."""
 _WEIGHT_OF_CLUMPS = 0.3
 _COMPARED_POINTS = 1200
+_TAIL_POINTS = 30
 _TIED = 2e-3
 _CLUMP_POINTS = 4000
 
@@ -56,7 +57,7 @@ def clump_weight(
 ) -> float:
     """The log of a window's weight in the search: more if its points are crowded together as few others are.
 
-    The weights average 1 over the table. `near` are the points round the members.
+    The weights average about 1 over the table. `near` are the points round the members.
     """
     size, some = len(members), list(columns) or slice(None)
     sample = points.sample[:_CLUMP_POINTS, some]
@@ -66,6 +67,10 @@ def clump_weight(
     inner, outer = np.r_[own, usual][:, [size - 2, -1]].T
     # A heap of equal values is no clump.
     crowding = np.where(inner > _TIED, outer / np.maximum(inner, _TIED), 0)
-    rank = 1 + np.count_nonzero(crowding[size:] >= np.sort(crowding[:size])[-2])
+    tightest, others = np.sort(crowding[:size])[-2], np.sort(crowding[size:])
     weights = np.arange(1, len(compared) + 2) ** -1.5
-    return math.log(1 - _WEIGHT_OF_CLUMPS + _WEIGHT_OF_CLUMPS * weights[rank - 1] / weights.mean())
+    weight = weights[np.count_nonzero(others >= tightest)] / weights.mean()
+    # The compared points cannot show how rare a clump is in a large table, so their tail is extended.
+    rarity = np.clip((tightest - others[-1]) / (others[-_TAIL_POINTS:].std() + _TIED), 0, 30)
+    weight *= min(math.exp(rarity), len(points.y) / len(points.sample))
+    return math.log(1 - _WEIGHT_OF_CLUMPS + _WEIGHT_OF_CLUMPS * weight)
