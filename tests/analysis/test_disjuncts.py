@@ -47,7 +47,7 @@ def test_a_finding_says_who_where_and_why_it_matters(describe):
     assert finding.covered == 12
     assert finding.others_caught <= 2
     assert finding.coverage.startswith("The rule covers all 12 and catches")
-    assert finding.error_rate > 0.9
+    assert finding.wrong > 0.9 * len(finding.rows)
     assert finding.table_error_rate < 0.05
     assert len(finding.comparisons) == len(finding.columns) <= 3
 

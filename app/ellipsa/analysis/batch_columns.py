@@ -10,9 +10,7 @@ from ellipsa.algorithms.arrays import Bools, Floats, sample_rows
 from ellipsa.algorithms.shift.diagnosis import Change
 from ellipsa.algorithms.shift.probes import Aspect
 from ellipsa.data.table import Column
-from ellipsa.data.wording import excerpt
-
-from .wording import number, percent
+from ellipsa.data.wording import excerpt, number, percent
 
 _CLEAR_CORRELATION_CHANGE = 0.1
 _FEWER_VALUES = 0.7

@@ -12,9 +12,9 @@ from ellipsa.algorithms.shift.ellipsoids import EllipsoidEvidence
 from ellipsa.algorithms.shift.model import NEW_CLASS, NO_LABEL
 from ellipsa.algorithms.shift.probes import Aspect
 from ellipsa.algorithms.shift.result import ShiftResult
+from ellipsa.data.wording import count, listing, number, p_value, percent, quoted
 
 from .batch_columns import ColumnPair, column_clause, share_change
-from .wording import count, listing, number, p_value, percent, quoted
 
 _COLUMNS_IN_SUMMARY = 2
 _COLUMNS_IN_EVIDENCE = 5

@@ -14,13 +14,13 @@ from ellipsa.data.batch import Batch
 from ellipsa.data.conversion import as_categories
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
+from ellipsa.data.wording import count
 
 from .batch_columns import ColumnPair, cells_of
 from .batch_finding import BatchFinding, Shift, adjust, unreadable
 from .batch_sentences import Account, lost_summary
 from .comparison import ColumnComparison, compare_column
 from .settings import Settings
-from .wording import count
 
 __all__ = ["BatchFinding", "Monitor", "adjust", "fit_monitor", "unreadable"]
 

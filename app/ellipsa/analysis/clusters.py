@@ -18,9 +18,9 @@ from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, Model, fit_model
 from ellipsa.algorithms.occluste.sampling import class_rows
 from ellipsa.algorithms.occluste.sweep import AUTO, Sweep, sweep_classes
 from ellipsa.algorithms.progress import Progress, part, silent
+from ellipsa.data import wording
 from ellipsa.data.dataset import Dataset
 
-from . import wording
 from .settings import Settings
 
 _ROWS_AT_ONCE = 10_000

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa.algorithms.arrays import Bools, Floats, Ints
-
-from . import wording
+from ellipsa.data import wording
 
 _SIZE_STEP = 3
 _MARKED = 0.2

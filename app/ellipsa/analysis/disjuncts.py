@@ -10,9 +10,9 @@ from ellipsa.algorithms.disjuncts.proposals import weigh_proposals
 from ellipsa.algorithms.disjuncts.search import Disjunct, Search, search_table
 from ellipsa.algorithms.progress import Progress, part, silent
 from ellipsa.algorithms.sepc.partitioning import Partitioning
+from ellipsa.data import wording
 from ellipsa.data.dataset import Dataset
 
-from . import wording
 from .comparison import ColumnComparison, compare_column
 from .disjunct_errors import out_of_fold_errors
 from .disjunct_planes import Plane, best_plane
@@ -35,6 +35,8 @@ class Finding:
     """Table rows."""
     p_value: float
     rule: str
+    conditions: tuple[str, ...]
+    """The rule's parts."""
     covered: int
     """The group's rows that meet the rule as printed."""
     others_caught: int
@@ -47,10 +49,6 @@ class Finding:
     wrong: int | None = None
     """The group's rows that a standard classifier gets wrong out of fold. None if it could be chance."""
     table_error_rate: float | None = None
-
-    @property
-    def error_rate(self) -> float | None:
-        return None if self.wrong is None else self.wrong / len(self.rows)
 
     @property
     def headline(self) -> str:
@@ -156,6 +154,7 @@ def _finding(dataset: Dataset, search: Search, disjunct: Disjunct, progress: Pro
         rows=rows,
         p_value=disjunct.p_value,
         rule=str(rule),
+        conditions=tuple(map(str, rule.conditions)),
         covered=rule.covered,
         others_caught=len(rule.caught) - rule.covered,
         columns=names,

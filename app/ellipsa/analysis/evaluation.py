@@ -14,11 +14,11 @@ from ellipsa.algorithms.occluste.sweep import sweep_classes
 from ellipsa.algorithms.progress import Progress, part, shared, silent
 from ellipsa.algorithms.sepc import model as sepc
 from ellipsa.algorithms.sepc.partitioning import partition_rows
+from ellipsa.data import wording
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.encoding import fit_encoder
 from ellipsa.data.errors import InputError
 
-from . import wording
 from .baseline import MAX_TRAINING_ROWS, STANDARD_NAME, standard_classifier
 from .concentration import Concentration, error_concentration
 from .cross_validation import REPEATS, combined_f_test, five_by_two

@@ -9,9 +9,8 @@ from ellipsa.algorithms.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 from ellipsa.algorithms.sepc.impurities import nearest_classes
 from ellipsa.algorithms.sepc.partitioning import Partitioning
+from ellipsa.data import wording
 from ellipsa.data.dataset import Dataset
-
-from . import wording
 
 _SAMPLED_ROWS = 2_000
 _NOTABLE_GAP = 0.5  # in standard deviations of the whole table

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ellipsa.algorithms.arrays import Floats, sample_rows
+from ellipsa.data import wording
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column, Table
 
-from . import wording
 from .directions import principal_plane, separating_plane
 from .view import Frame
 

@@ -9,9 +9,8 @@ import numpy as np
 
 from ellipsa.algorithms.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.progress import Progress, silent
+from ellipsa.data import wording
 from ellipsa.data.table import Column
-
-from . import wording
 
 MAX_CONDITIONS = 3
 _BEAM = 3

@@ -7,8 +7,8 @@ from contourpy import contour_generator
 
 from ellipsa.algorithms.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.progress import Progress, silent
+from ellipsa.data import wording
 
-from . import wording
 from .batches import BatchFinding
 from .membership_map import MembershipMap, Subject, membership_map
 from .outlines import MAX_OUTLINES, Ellipse, Outline, enclosing_ellipse, region_outlines

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from . import wording
+from ellipsa.data import wording
+
 from .partitions import class_sizes
 from .result import Analysis
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ellipsa.algorithms.occluste.sweep import index_name
-from ellipsa.analysis import wording
 from ellipsa.analysis.pipeline import FINDINGS, analyse
 from ellipsa.analysis.project import Project
 from ellipsa.analysis.project_file import SavedProject, project_text
@@ -14,6 +13,7 @@ from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import row_results
 from ellipsa.analysis.selection import Selection, disjunct_selection
 from ellipsa.analysis.view import View
+from ellipsa.data import wording
 from ellipsa.data.errors import InputError
 from ellipsa.export.document import analysis_document, summary_text
 from ellipsa.export.files import check_target, json_text, whole_file, write_whole

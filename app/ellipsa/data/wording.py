@@ -1,10 +1,35 @@
-"""Counts, names and lists as they read in a sentence."""
+"""Numbers, names and lists as they read in a sentence."""
 
+import math
 from collections.abc import Sequence
 
 from ellipsa.algorithms.arrays import Ints
 
 LONGEST_EXCERPT = 40
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to `digits` significant digits, keeping every digit before the point."""
+    if value == 0 or not math.isfinite(value):
+        return f"{value + 0.0:g}"
+    magnitude = math.floor(math.log10(abs(value)))
+    if not -5 < magnitude < 15:
+        return f"{value:.{digits}g}"
+    text = f"{value:{',' if magnitude > 3 else ''}.{max(0, digits - 1 - magnitude)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def percent(share: float) -> str:
+    """A share as a percentage that reads 0% or 100% only when it is."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    if 0.995 <= share < 1:
+        return "over 99%"
+    return f"{share:.0%}"
+
+
+def p_value(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {number(value, 2)}"
 
 
 def count(n: int, noun: str, plural: str | None = None) -> str:
@@ -13,6 +38,11 @@ def count(n: int, noun: str, plural: str | None = None) -> str:
 
 def quoted(name: str) -> str:
     return f"“{name}”"
+
+
+def shortened(name: str, length: int) -> str:
+    """Cut in the middle, since like names often differ only at their ends."""
+    return name if len(name) <= length else f"{name[: length // 2]}…{name[1 - length // 2 :]}"
 
 
 def listing(items: Sequence[str], at_most: int = 3) -> str:

@@ -3,11 +3,11 @@
 from typing import Any
 
 from ellipsa.algorithms.arrays import Ints
-from ellipsa.analysis import wording
 from ellipsa.analysis.batches import BatchFinding
 from ellipsa.analysis.disjuncts import Finding
 from ellipsa.analysis.evaluation import Evaluation
 from ellipsa.analysis.result import Analysis
+from ellipsa.data import wording
 from ellipsa.data.summary import describe
 from ellipsa.data.table import Table
 

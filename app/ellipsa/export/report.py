@@ -12,7 +12,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 from ellipsa.algorithms.progress import Progress, silent
-from ellipsa.analysis import wording
 from ellipsa.analysis.comparison import ColumnComparison
 from ellipsa.analysis.partitions import Traits
 from ellipsa.analysis.project import reading_sentence
@@ -20,6 +19,7 @@ from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.scene import Scene, build_scene
 from ellipsa.analysis.verdicts import verdicts
 from ellipsa.analysis.view import Plane, View
+from ellipsa.data import wording
 from ellipsa.data.summary import describe
 from ellipsa.plots.charts import ErrorCharts, TrendChart
 from ellipsa.plots.comparison_chart import ComparisonChart

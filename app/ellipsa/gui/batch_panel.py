@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QPushButton, QWidget
 
-from ellipsa.analysis import wording
 from ellipsa.analysis.batches import BatchFinding
 from ellipsa.analysis.project import Source
 from ellipsa.analysis.selection import Selection
 from ellipsa.analysis.view import Plane
+from ellipsa.data import wording
 from ellipsa.plots.charts import TrendChart
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme

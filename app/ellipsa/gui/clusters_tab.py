@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ellipsa.algorithms.occluste.indexes import INDEXES
-from ellipsa.analysis import wording
+from ellipsa.data import wording
 from ellipsa.plots.charts import IndexCharts
 from ellipsa.plots.theme import Theme
 

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
-from ellipsa.analysis import wording
 from ellipsa.analysis.project import reading_sentence
+from ellipsa.data import wording
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.options import ROLES, Role
 

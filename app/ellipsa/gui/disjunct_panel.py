@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
-from ellipsa.analysis import wording
 from ellipsa.analysis.disjuncts import DisjunctFindings, Finding
 from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.selection import Selection
 from ellipsa.analysis.view import Plane
+from ellipsa.data import wording
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
 
@@ -65,7 +65,8 @@ class DisjunctPanel(QWidget):
         badge.setFixedSize(18, 18)
         badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
         heading = row(column(badge, None), label(finding.headline, "strong"))
-        card = Card(finding.sentence, heading, label(finding.rule), details=partial(self._details, finding))
+        rule = label("\nand ".join(finding.conditions))
+        card = Card(finding.sentence, heading, rule, details=partial(self._details, finding))
         card.pressed.connect(partial(self._toggle, index))
         return card
 

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QRadioButton, QTableWidget, QTableWidgetItem, QWidget
 
-from ellipsa.analysis import wording
 from ellipsa.analysis.evaluation import Evaluation
 from ellipsa.analysis.selection import Selection
+from ellipsa.data import wording
 from ellipsa.plots.charts import ErrorCharts
 from ellipsa.plots.theme import Theme
 

@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from ellipsa.analysis import wording
 from ellipsa.analysis.partitions import Traits
 from ellipsa.analysis.row_results import RowResults
 from ellipsa.analysis.scene import Scene
+from ellipsa.data import wording
 from ellipsa.plots import picking
 from ellipsa.plots.layer import Canvas
 

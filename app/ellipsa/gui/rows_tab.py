@@ -7,9 +7,9 @@ from PySide6.QtCore import QItemSelectionModel, QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from ellipsa.algorithms.arrays import Bools, Ints
-from ellipsa.analysis import wording
 from ellipsa.analysis.row_results import MEANINGS, ROW_NUMBER, expected_results
 from ellipsa.analysis.selection import Selection
+from ellipsa.data import wording
 from ellipsa.data.table import Column, Table
 from ellipsa.plots.theme import Theme
 

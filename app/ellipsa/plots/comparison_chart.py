@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFontMetricsF, QPainter
 
-from ellipsa.analysis import wording
 from ellipsa.analysis.comparison import ColumnComparison
+from ellipsa.data import wording
 
 from .figure import CENTRE, RIGHT, Figure, Text, elided, pen, write
 from .theme import Theme, colour, font

@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
-from ellipsa.analysis import wording
+from ellipsa.data import wording
 
 from .theme import Theme, colour, font
 

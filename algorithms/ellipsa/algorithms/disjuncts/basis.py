@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .neighbours import nearest
+from ..geometry.axes import leading_axes
+from ..geometry.neighbours import nearest
 
 _MAX_INPUTS = 96
 _AXES_POINTS = 4000
@@ -58,7 +59,7 @@ class Basis:
 def choose_basis(X: Floats) -> Basis:
     """A basis for the points `X` (m, d), which come in a random order."""
     sample = X[:_AXES_POINTS]
-    axes = _principal_axes(sample) if X.shape[1] > _MAX_INPUTS else None
+    axes = leading_axes(_tamed(sample), _MAX_INPUTS) if X.shape[1] > _MAX_INPUTS else None
     inputs = _tamed(_lines(sample, axes))
     bent = np.flatnonzero(((inputs > inputs.min(axis=0)) & (inputs < inputs.max(axis=0))).any(axis=0))
     centers = inputs[: min(_NARROW_CENTERS, len(X) // 3)]
@@ -85,13 +86,3 @@ def _lines(X: Floats, axes: Floats | None) -> Floats:
 def _tamed(values: Floats) -> Floats:
     """Values with their long tails drawn in."""
     return 2 * np.arcsinh(values / 2)
-
-
-def _principal_axes(X: Floats) -> Floats:
-    """Nearly the leading principal axes, by a few rounds of subspace iteration."""
-    centered = _tamed(X)
-    centered -= centered.mean(axis=0)
-    axes = centered[:_MAX_INPUTS].T
-    for _ in range(3):
-        axes = np.linalg.qr(centered.T @ (centered @ axes))[0]
-    return axes

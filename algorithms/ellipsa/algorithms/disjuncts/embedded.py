@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from ..arrays import Ints
+from ..geometry.neighbours import nearest
 from ..progress import Progress, part
 from .background import Background
 from .group import Candidate, Group
 from .growth import WORTH_TESTING, Trial, grow
-from .neighbours import nearest
 from .points import MAX_SIZE, MIN_POINTS, Points
 from .pool import Expectation
 from .redrawing import clump_weight, window_evidence

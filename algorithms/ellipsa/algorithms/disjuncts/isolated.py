@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..geometry.neighbours import squared_distances
 from ..progress import Progress, part
 from .group import Candidate, Group
-from .neighbours import squared_distances
 from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 
 _MIN_CLEARANCE = 1.1

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..geometry.neighbours import nearest
 from ..progress import Progress, part
 from .group import Candidate, distinct, gain
-from .neighbours import nearest
 from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 
 _EXHAUSTIVE_POINTS = 4000

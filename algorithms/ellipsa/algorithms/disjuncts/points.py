@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..progress import Progress
-from .neighbours import nearest
+from ..geometry.neighbours import nearest
+from ..hashing import row_hashes
+from ..progress import Progress, part
 
 MIN_SIZE = 5
 MIN_POINTS = 4
@@ -102,14 +103,8 @@ class Points:
 
 def distinct_points(X: Floats, y: Ints, progress: Progress) -> Points:
     """Collapse the copies in `X` (n, d), with classes `y` (n,) from 0, so that each counts once."""
-    hashes = np.empty(len(X), dtype=np.uint64)
-    lows, highs = X[0], X[0]
-    for start in range(0, len(X), _CHUNK):
-        progress(0.5 * start / len(X))
-        chunk = X[start : start + _CHUNK]
-        hashes[start : start + _CHUNK] = _hashes(chunk)
-        lows, highs = np.minimum(lows, chunk.min(axis=0)), np.maximum(highs, chunk.max(axis=0))
-    _, of_row = np.unique(hashes, return_inverse=True)
+    _, of_row = np.unique(row_hashes(X, part(progress, 0, 0.5)), return_inverse=True)
+    lows, highs = X.min(axis=0), X.max(axis=0)
     first = np.empty(of_row.max() + 1, dtype=np.intp)
     first[of_row] = np.arange(len(X))
 
@@ -121,15 +116,6 @@ def distinct_points(X: Floats, y: Ints, progress: Progress) -> Points:
         offsets = X.take(first[start : start + _CHUNK], axis=0).take(columns, axis=1) - center
         scaled[start : start + _CHUNK] = np.clip(offsets, -_FURTHEST * scale, _FURTHEST * scale) / scale
     return Points(scaled, _majority(of_row, y), steps / scale, columns, of_row, y)
-
-
-def _hashes(X: Floats) -> Ints:
-    """64 bits a row, equal for equal rows."""
-    bits = (X + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-    weights = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
-    # Round numbers differ only in their top bits, which a product alone would push out.
-    mixed = (bits ^ (bits >> 32)) * weights
-    return (mixed ^ (mixed >> 29)) @ weights
 
 
 def _majority(of_row: Ints, y: Ints) -> Ints:

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints
+from ..geometry.neighbours import squared_distances
 from ..progress import Progress, part, silent
 from ..sepc.partitioning import Partitioning
 from .embedded import embedded_groups
 from .group import Candidate, Group, Kind, distinct
 from .isolated import isolated_groups
-from .neighbours import squared_distances
 from .points import MIN_SIZE
 from .search import Disjunct, Search
 

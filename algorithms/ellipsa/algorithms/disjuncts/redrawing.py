@@ -11,8 +11,8 @@ import math
 import numpy as np
 
 from ..arrays import Ints
+from ..geometry.neighbours import nearest
 from ..progress import Progress
-from .neighbours import nearest
 from .points import Points
 from .pool import Expectation
 from .subspaces import searched_columns

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
+from ..geometry.neighbours import nearest
 from ..progress import Progress, part, silent
 from .background import Background, fit_background
 from .embedded import embedded_groups
 from .group import Group, Kind
 from .isolated import isolated_groups, outlying_groups
 from .neighbourhoods import whole_candidates
-from .neighbours import nearest
 from .points import MIN_SIZE, Points, distinct_points
 from .strays import stray_points
 from .subspaces import subspace_candidates

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Ints
+from ..geometry.neighbours import nearest
 from ..progress import Progress
 from .background import Background
-from .neighbours import nearest
 
 _MAX_CHANCE = 0.2
 _MAX_SUSPECTS = 2000

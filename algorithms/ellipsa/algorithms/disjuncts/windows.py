@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .neighbours import squared_distances
+from ..geometry.neighbours import squared_distances
 from .points import MIN_SIZE
 
 _MAX_SEEDS = 12

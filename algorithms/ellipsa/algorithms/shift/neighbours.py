@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..disjuncts.neighbours import nearest
+from ..geometry.neighbours import nearest
 
 _NEIGHBOURS = 12
 _CLOSEST = 3
