@@ -13,6 +13,7 @@ from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 _EXHAUSTIVE_POINTS = 4000
 _SURPRISING_SHARE = 0.04
 _REMOTE_SHARE = 0.005
+_CROWDED_POINTS = 20
 _LANDMARKS = 128
 _SHARES = (0.95, 0.6)
 _MIN_RING = 8
@@ -52,7 +53,7 @@ def whole_candidates(
 
 
 def _neighbourhoods(points: Points, own_chance: Floats, progress: Progress) -> _Neighbourhoods:
-    """Look round every point of a small table, and round the surprising and remote ones of a large one."""
+    """Look round every point of a small table, and round the surprising, remote or crowded in a large one."""
     m = len(points.y)
     is_seed = np.full(m, m <= _EXHAUSTIVE_POINTS)
     if m > _EXHAUSTIVE_POINTS:
@@ -62,12 +63,25 @@ def _neighbourhoods(points: Points, own_chance: Floats, progress: Progress) -> _
         for values, share in ((own_chance, _SURPRISING_SHARE), (-remoteness, _REMOTE_SHARE)):
             count = max(_EXHAUSTIVE_POINTS // 2, int(share * m))
             is_seed[np.argpartition(values, count)[:count]] = True
+        is_seed[_crowded(points, remoteness, part(progress, 0.15, 0.15))] = True
     seeds = np.flatnonzero(is_seed)
     reference = np.flatnonzero(is_seed | (np.arange(m) < len(points.sample)))
     found, distances = nearest(points.X[seeds], points.X[reference], MAX_SIZE + 2, part(progress, 0.15, 1))
     neighbours = reference[found]
     alike = points.y[neighbours] == points.y[seeds, None]
     return _Neighbourhoods(neighbours, distances, alike, len(points.sample) / m)
+
+
+def _crowded(points: Points, remoteness: Floats, progress: Progress) -> Ints:
+    """The points of small classes that lie closest to their own kind. Among many, no label surprises."""
+    crowded = [np.empty(0, dtype=np.intp)]
+    for label in np.flatnonzero(
+        (points.class_sizes >= 3 * MIN_SIZE) & (points.class_sizes <= _EXHAUSTIVE_POINTS)
+    ):
+        own = np.flatnonzero(points.y == label)
+        reach = nearest(points.X[own], points.X[own], MIN_SIZE, progress)[1][:, -1]
+        crowded.append(own[np.argsort(reach / (remoteness[own] + 1e-6), kind="stable")[:_CROWDED_POINTS]])
+    return np.concatenate(crowded)
 
 
 def _surprising(near: _Neighbourhoods, own_chance: Floats, at_most: int) -> list[Candidate]:
