@@ -84,6 +84,19 @@ def test_a_group_in_a_table_that_is_too_large_to_search_row_by_row():
     only_finding(*with_group(X, y, 0.05 * rng.normal(size=(12, 5))))
 
 
+def test_a_tight_group_among_so_many_classes_that_no_label_surprises():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(6000, 10)), np.arange(6000) % 60
+    only_finding(*with_group(X, y, X[0] + rng.normal(0, 0.1, (10, 10))))
+
+
+def test_a_nearly_constant_column_does_not_scatter_a_group():
+    X, y, rng = two_classes(d=8)
+    X = np.column_stack([X / X.std(axis=0), np.zeros(len(X))])
+    X, y, group = with_group(X, y, X[0] + rng.normal(0, 0.1, (10, 9)))
+    assert only_finding(X, y, group).rows.tolist() == group.tolist()
+
+
 def test_one_class_can_have_an_isolated_group():
     X, _, rng = two_classes(300, 3, gap=0)
     X, y, group = with_group(X, np.zeros(300, dtype=int), rng.normal(6, 0.3, (7, 3)), label=0)

@@ -12,7 +12,7 @@ from .group import Candidate, Group
 from .growth import WORTH_TESTING, Trial, grow
 from .points import MAX_SIZE, MIN_POINTS, Points
 from .pool import Expectation
-from .redrawing import clump_weight, window_evidence
+from .redrawing import clump_weight, ring_evidence, window_evidence
 
 _REFITS = 3
 _MIN_SURROUNDING = 10
@@ -20,6 +20,7 @@ _MIN_PURITY = 0.45
 _MAX_SHARE_OF_CLASS = 0.4
 _NEIGHBOURS = 4
 _MAX_OWN_NEIGHBOURS = 0.32
+_MAX_OWN_NEIGHBOURS_FOR_RING = 0.25
 _FREE = np.array([0.1, 0.1, 15])
 _TOLLS = np.array([20, 20, 0.3])
 """A group that is broad, or where its class is at home, is more likely a flaw of the model. Its evidence pays
@@ -67,16 +68,19 @@ def _test(background: Background, trial: Trial, expected: Expectation, progress:
     if len(pool.points) - len(inside) < _MIN_SURROUNDING:
         return None
     own_neighbours = _own_neighbours(points, members, trial)
-    purity = len(members) / (len(members) + expected.hosts[inside].sum())
+    in_all_columns = len(trial.columns) in (0, points.X.shape[1])
+    # A window in a few columns also cuts through classes that lie far away in the others.
+    purity = len(members) / (len(inside) if in_all_columns else len(members) + expected.hosts[inside].sum())
     if purity < _MIN_PURITY or own_neighbours > _MAX_OWN_NEIGHBOURS:
         return None
 
-    in_all_columns = len(trial.columns) in (0, points.X.shape[1])
-    evidence = window_evidence(expected, trial.window, in_all_columns) - trial.cost
-    # A group can be reached from most of its points, so the search has counted it that many times.
-    evidence += math.log(len(members) - MIN_POINTS + 1)
     doubts = np.array([own_neighbours, np.median(expected.chances(some=trial.members)), len(members)])
-    evidence -= float(_TOLLS @ np.maximum(doubts - _FREE, 0))
+    tolls = _TOLLS * np.maximum(doubts - _FREE, 0)
+    evidence = window_evidence(expected, trial.window, in_all_columns) - float(tolls.sum())
+    if in_all_columns and own_neighbours <= _MAX_OWN_NEIGHBOURS_FOR_RING:
+        evidence = max(evidence, ring_evidence(pool.X, expected.alike, trial.window) - 2 * tolls[-1])
+    # A group can be reached from most of its points, so the search has counted it that many times.
+    evidence += math.log(len(members) - MIN_POINTS + 1) - trial.cost
     if evidence > WORTH_TESTING:
         evidence += clump_weight(points, trial.columns, members, pool.points, progress)
     return Group("embedded", members, trial.columns, evidence)

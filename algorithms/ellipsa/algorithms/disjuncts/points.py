@@ -20,6 +20,7 @@ POOL = 3 * MAX_SIZE
 """How many points round a candidate its test looks at."""
 _MAX_SIZE_IN_SMALL_TABLES = 30
 _SAMPLE_POINTS = 20_000
+_NEARLY_CONSTANT = 0.9
 _NOTABLE_STRETCH = 1.5
 _MAX_STRETCH = 5.0
 _CHUNK = 20_000
@@ -135,7 +136,11 @@ def _scaling(sample: Floats, spans: Floats) -> tuple[Floats, Floats, Floats]:
     steps = np.array([_step(column) for column in ordered])
     # A rare level of a discrete column is one step away, not many standard deviations.
     scale = np.maximum(spreads, steps / 2)
-    return center, np.where(scale > 0, scale, spans), steps
+    scale = np.where(scale > 0, scale, spans)
+    # Where the caller has scaled the columns, a nearly constant one is not blown up to drown the others.
+    low, usual, high = np.quantile(scale, [0.25, 0.5, 0.75]) if len(scale) else (0, 0, 0)
+    nearly_constant = (ordered == center[:, None]).mean(axis=1) > _NEARLY_CONSTANT
+    return center, np.where(nearly_constant & (high < 2 * low), np.maximum(scale, usual / 2), scale), steps
 
 
 def _spread(offsets: Floats) -> float:

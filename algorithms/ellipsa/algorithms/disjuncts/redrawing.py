@@ -9,8 +9,9 @@ drawing one. Windows may be weighted in that count in any way that does not look
 import math
 
 import numpy as np
+from scipy.special import betaln
 
-from ..arrays import Ints
+from ..arrays import Bools, Floats, Ints
 from ..geometry.neighbours import nearest
 from ..progress import Progress
 from .points import Points
@@ -22,6 +23,12 @@ _OFFSETS = np.linspace(-6, 6, 25)
 _ERROR_IN_ALL_COLUMNS = 0.5
 _ERROR_IN_SOME_COLUMNS = 0.25
 """The spread of the error that a window's log odds share, beyond what the model knows of itself."""
+_FOLLOWED_POINTS = 4000
+_RING_POINTS = 20
+_COMMON, _RARE = (0.5, 1.5), (2.0, 0.5)
+"""Beta priors on the class's rate, as counts of other rows and of its own."""
+_SECOND_TEST = 2.0
+_MODEL_MARGIN = 6.0
 _WEIGHT_OF_COLUMNS = (0.5, 0.1, 0.35, 0.05)
 """The share of the search that goes to windows in all columns, and in one, two and three."""
 _WEIGHT_OF_CLUMPS = 0.3
@@ -44,12 +51,29 @@ def window_evidence(expected: Expectation, window: Window, in_all_columns: bool)
     return float(np.logaddexp.reduce(ratios + null[:, None], axis=None))
 
 
+def ring_evidence(place: Floats, alike: Bools, window: Window) -> float:
+    """The log Bayes factor that the class is common in the window, against one rate for it and its ring.
+
+    Without the group, the background can be very unsure of the place. The rows round it are not.
+    """
+    inside = window.inside
+    outside = np.setdiff1d(np.arange(len(place)), inside)
+    distances = np.linalg.norm(place[outside] - place[inside[alike[inside]]].mean(axis=0), axis=1)
+    ring = outside[np.argsort(distances, kind="stable")[:_RING_POINTS]]
+    within, around = (np.bincount(alike[some], minlength=2) for some in (inside, ring))
+    common = betaln(*within + _COMMON) - betaln(*_COMMON)
+    factor = common + betaln(*around + _RARE) - betaln(*within + around + _RARE)
+    # A class may really be at home in a pocket of its ring, so the background must be surprised too.
+    return float(min(factor - _SECOND_TEST, window.score - _MODEL_MARGIN))
+
+
 def search_cost(points: Points, n_columns: int) -> float:
     """The log count of starting points, classes and sets of so many columns. 0 stands for all columns."""
-    starts = len(points.y) * (np.count_nonzero(points.class_sizes) - 1)
-    return math.log(
-        starts * math.comb(len(searched_columns(points)), n_columns) / _WEIGHT_OF_COLUMNS[n_columns]
-    )
+    n_others = np.count_nonzero(points.class_sizes) - 1
+    starts = len(points.y) * n_others * math.comb(len(searched_columns(points)), n_columns)
+    # A large table of many classes has more modes than the background can follow, so it pays twice for them.
+    coarseness = max(n_others / 2, 1) if len(points.y) > _FOLLOWED_POINTS else 1
+    return math.log(starts * coarseness / _WEIGHT_OF_COLUMNS[n_columns])
 
 
 def clump_weight(
