@@ -135,7 +135,7 @@ def _alarms(cases):
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--repeats", type=int, default=3, help="tables made from each public one")
-    arguments.add_argument("--seed", type=int, default=2000, help="the first repeat's seed")
+    arguments.add_argument("--seed", type=int, default=4000, help="the first repeat's seed")
     options = arguments.parse_args()
     repeats = range(options.seed, options.seed + options.repeats)
     planted_groups(options.data, repeats)

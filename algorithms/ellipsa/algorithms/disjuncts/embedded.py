@@ -16,13 +16,15 @@ from .redrawing import clump_weight, ring_evidence, window_evidence
 
 _REFITS = 3
 _MIN_SURROUNDING = 10
-_MIN_PURITY = 0.45
+_MIN_PURITY = 0.55
 _MAX_SHARE_OF_CLASS = 0.4
 _NEIGHBOURS = 4
 _MAX_OWN_NEIGHBOURS = 0.32
 _MAX_OWN_NEIGHBOURS_FOR_RING = 0.25
-_FREE = np.array([0.1, 0.1, 15])
-_TOLLS = np.array([20, 20, 0.3])
+_RING_TOLL = 5
+"""The ring cannot tell a large group from a mode of its class, so size costs it this many times as much."""
+_FREE = np.array([0.15, 0.1, 15])
+_TOLLS = np.array([20, 10, 0.3])
 """A group that is broad, or where its class is at home, is more likely a flaw of the model. Its evidence pays
 a toll on what exceeds the free amount of: its class's share of the neighbours, its chance, and its size."""
 
@@ -78,9 +80,11 @@ def _test(background: Background, trial: Trial, expected: Expectation, progress:
     tolls = _TOLLS * np.maximum(doubts - _FREE, 0)
     evidence = window_evidence(expected, trial.window, in_all_columns) - float(tolls.sum())
     if in_all_columns and own_neighbours <= _MAX_OWN_NEIGHBOURS_FOR_RING:
-        evidence = max(evidence, ring_evidence(pool.X, expected.alike, trial.window) - 2 * tolls[-1])
+        evidence = max(evidence, ring_evidence(pool.X, expected.alike, trial.window) - _RING_TOLL * tolls[-1])
     # A group can be reached from most of its points, so the search has counted it that many times.
     evidence += math.log(len(members) - MIN_POINTS + 1) - trial.cost
+    # The more classes, the more modes they have that the background cannot follow.
+    evidence -= (1 + in_all_columns) * math.log(np.count_nonzero(points.class_sizes) / 2)
     if evidence > WORTH_TESTING:
         evidence += clump_weight(points, trial.columns, members, pool.points, progress)
     return Group("embedded", members, trial.columns, evidence)

@@ -23,13 +23,12 @@ _MIN_GAP_IN_A_COLUMN = 1.0
 _MIN_GAP_IN_SPACINGS = 1.5
 _MIN_GAP_IN_STEPS = 1.5
 _RING_POINTS = 20
-_MAX_RING_SHARE = 0.15
 _TAIL_POINTS = 30
 _MEDIAN_POINTS = 2000
 
 
 def isolated_groups(points: Points, candidates: list[Candidate], progress: Progress) -> list[Group]:
-    """Test each candidate. One that is not clear of every class may still be a clump among them."""
+    """Test each candidate. Those that are not small, or not clear of every class, are left out."""
     pools = points.pools([candidate.members for candidate in candidates], part(progress, 0, 0.5))
     groups = []
     for done, (candidate, pool) in enumerate(zip(candidates, pools, strict=True)):
@@ -61,20 +60,11 @@ def _test_ball(points: Points, seeds: Ints, pool: Ints, stretch: Floats) -> Grou
         size = _size_before_gap(distances[: MAX_SIZE + 2])
         inside, outside = pool[:size], pool[size:]
     members, radius, reach = _members(points, inside), float(distances[size - 1]), float(distances[size])
-    if members is None or reach < _MIN_CLEARANCE * radius:
+    if members is None or reach < _MIN_CLEARANCE * radius or not _is_clear(points, inside, outside, stretch):
         return None
     tightness = (len(members) - 1) * math.log(reach / max(radius, 1e-3 * reach))
-    cost = math.log(4 * len(points.y) / len(members))
-    if _is_clear(points, inside, outside, stretch):
-        evidence = max(tightness, _tail_evidence(points, members, inside, stretch**2))
-        return Group("isolated", members, (), evidence - cost)
-    # A clump in the midst of other classes. The background may be too unsure there to judge it, but its
-    # surroundings are not: it must be unlikely both for their labels, and for a density that is even there.
-    ring = points.y[outside[:_RING_POINTS]] == points.y[members[0]]
-    if len(ring) < _RING_POINTS or ring.mean() > _MAX_RING_SHARE:
-        return None
-    surprise = -len(members) * math.log(ring.mean() + _MAX_RING_SHARE)
-    return Group("embedded", members, (), min(surprise, min(points.X.shape[1], 2) * tightness) - cost)
+    evidence = max(tightness, _tail_evidence(points, members, inside, stretch**2))
+    return Group("isolated", members, (), evidence - math.log(4 * len(points.y) / len(members)))
 
 
 def _test_end(points: Points, end: Ints, column: int) -> Group | None:

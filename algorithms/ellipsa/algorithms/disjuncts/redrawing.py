@@ -23,7 +23,6 @@ _OFFSETS = np.linspace(-6, 6, 25)
 _ERROR_IN_ALL_COLUMNS = 0.5
 _ERROR_IN_SOME_COLUMNS = 0.25
 """The spread of the error that a window's log odds share, beyond what the model knows of itself."""
-_FOLLOWED_POINTS = 4000
 _RING_POINTS = 20
 _COMMON, _RARE = (0.5, 1.5), (2.0, 0.5)
 """Beta priors on the class's rate, as counts of other rows and of its own."""
@@ -71,9 +70,7 @@ def search_cost(points: Points, n_columns: int) -> float:
     """The log count of starting points, classes and sets of so many columns. 0 stands for all columns."""
     n_others = np.count_nonzero(points.class_sizes) - 1
     starts = len(points.y) * n_others * math.comb(len(searched_columns(points)), n_columns)
-    # A large table of many classes has more modes than the background can follow, so it pays twice for them.
-    coarseness = max(n_others / 2, 1) if len(points.y) > _FOLLOWED_POINTS else 1
-    return math.log(starts * coarseness / _WEIGHT_OF_COLUMNS[n_columns])
+    return math.log(starts / _WEIGHT_OF_COLUMNS[n_columns])
 
 
 def clump_weight(
