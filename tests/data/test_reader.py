@@ -203,6 +203,23 @@ class TestLateInTheFile:
             == "chêne"
         )
 
+    @pytest.mark.parametrize("last", ["tree-900", "tree-3", " tree-899 ", ""])
+    def test_ids_that_may_repeat_at_the_end(self, read, last):
+        ids = [*(f"tree-{number}" for number in range(900)), last]
+        column = read("id,height,girth\n" + "".join(f"{each},1.5,2.5\n" for each in ids)).column("id")
+        assert column.texts() == [each.strip() for each in ids]
+        assert len(column.levels) == 900 + (last == "tree-900")
+
+    @pytest.mark.parametrize(("row", "fault"), [("1.5,oak", "Fewer than 3"), ("1,5,2.5,oak", "More than 3")])
+    def test_ragged_row(self, read, row, fault):
+        notice = said(read(f"{self.EARLY}{row}\n{ROWS}"))
+        assert fault in notice
+        assert "row 1202" in notice
+
+    def test_more_rows_than_the_size_on_disk_suggests(self, read):
+        table = read(gzip.compress((HEADER + ROWS * 900).encode()))
+        assert table.column("height").values.tolist() == HEIGHTS * 900
+
     def test_text_in_a_number_column(self, read):
         girth = read(self.EARLY + "1.5,broken,oak\n" + ROWS).column("girth")
         assert (girth.kind, girth.missing, girth.text(1200), girth.text(1201)) == (

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ellipsa.algorithms.arrays import Ints
+from ellipsa.algorithms.arrays import Bools, Ints
 from ellipsa.data.errors import InputError
 from ellipsa.data.layout import Layout
 from ellipsa.data.records import is_comment, split_lines, used_width
@@ -99,33 +99,32 @@ class Body:
             sep=r"\s+" if separator == " " else separator,
             header=None,
             skip_blank_lines=False,
-            skipinitialspace=b'"' in data and b' "' in data,  # It is slow, and only a quote needs it.
+            # It is slow, and only a quote needs it.
+            skipinitialspace=b'"' in data and bool((_where(data, " ")[:-1] & _where(data, '"')[1:]).any()),
             keep_default_na=False,
             low_memory=False,
             **self._parsing,
         )
 
     def _parse_regular(self, data: bytes) -> pd.DataFrame | None:
-        """The block's rows, if each line is blank or one row of the right width.
-
-        pandas refuses a long row but pads a short one in silence, so the separators are counted too.
-        """
-        characters = np.frombuffer(data, np.uint8)
-        line_ends = characters == ord("\n")
-        n_lines = int(np.count_nonzero(line_ends))
-        if self._separator != " ":
-            n_filled = n_lines - np.count_nonzero(line_ends[1:] & line_ends[:-1])
-            quoted_text = b"".join(data.split(b'"')[1::2]) if b'"' in data else b""
-            n_separators = np.count_nonzero(characters == ord(self._separator))
-            if n_separators - quoted_text.count(self._separator.encode()) != n_filled * (self._width - 1):
-                return None
+        """The block's rows, if each line is blank or one row of the right width."""
         try:
             frame = self._parse(data, self._separator)
         except (pd.errors.ParserError, pd.errors.EmptyDataError):
             return None
-        if frame.shape != (n_lines, self._width) or (self._separator == " " and frame.iloc[:, -1].hasnans):
+        if frame.shape != (np.count_nonzero(_where(data, "\n")), self._width):
             return None
-        return frame
+        # pandas refuses a long row but pads a short one in silence, which leaves its last cell blank.
+        last = pd.Series(frame[self._width - 1].unique())
+        if not (last.hasnans or (last == "").any()):
+            return frame
+        return frame if self._separator != " " and self._has_all_separators(data) else None
+
+    def _has_all_separators(self, data: bytes) -> bool:
+        line_ends = _where(data, "\n")
+        n_filled = np.count_nonzero(line_ends) - np.count_nonzero(line_ends[1:] & line_ends[:-1])
+        n_quoted = b"".join(data.split(b'"')[1::2]).count(self._separator.encode()) if b'"' in data else 0
+        return np.count_nonzero(_where(data, self._separator)) - n_quoted == n_filled * (self._width - 1)
 
     def _parse_irregular(self, data: bytes, later: Iterator[bytes]) -> Iterator[tuple[pd.DataFrame, Ints]]:
         rows = self._even_rows(self._records(data, later))
@@ -194,3 +193,8 @@ class Body:
                 f"Many rows of {self._name} have more than {count(self._width, 'cell')}: {self._long}. "
                 "Set the separator, or save the file with quotes round the cells that hold it."
             )
+
+
+def _where(data: bytes, character: str) -> Bools:
+    """Unlike the methods of `bytes`, this lets other threads run."""
+    return np.frombuffer(data, np.uint8) == ord(character)

@@ -27,6 +27,25 @@ FEW_LEVELS = 20
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
+class Pile:
+    """An array that grows. Filling it while later blocks are parsed beats joining them at the end."""
+
+    def __init__(self, expected: int) -> None:
+        self._room = np.empty(expected)
+        self.size = 0
+
+    def add(self, values: Floats) -> None:
+        start, self.size = self.size, self.size + len(values)
+        if self.size > len(self._room):
+            full, self._room = self._room, np.empty(2 * self.size)
+            self._room[:start] = full[:start]
+        self._room[start : self.size] = values
+
+    @property
+    def values(self) -> Floats:
+        return self._room[: self.size]
+
+
 class TextCollector:
     """Gives each distinct text a code."""
 
@@ -49,8 +68,7 @@ class TextCollector:
         """Rows whose `codes` are positions in `texts`, or -1 for blank."""
         n_before = len(self._tickets)
         tickets = np.fromiter(map(self._tickets.setdefault, [*texts, ""], self._next_ticket), np.int32)
-        mean_length = sum(map(len, texts)) // max(1, len(texts))
-        self.text_bytes += (len(self._tickets) - n_before) * (mean_length + BYTES_A_TEXT)
+        self.text_bytes += (len(self._tickets) - n_before) * _mean_bytes(texts)
         self._parts.append(tickets[codes])
 
     def finish(self, name: str) -> Column:
@@ -63,17 +81,57 @@ class TextCollector:
         return []
 
 
+class IdCollector(TextCollector):
+    """Holds the texts back while all differ, which sorted hashes show far sooner than a dictionary does."""
+
+    def __init__(self, decimal: str) -> None:
+        super().__init__(decimal=decimal)
+        self._held: list[list[str]] = []
+        self._hashes = [np.array([hash("")])]  # So that a blank counts as a repeat.
+
+    def add(self, cells: pd.Series) -> None:
+        if self._parts:
+            super().add(cells)
+            return
+        texts = tidy_all(cells.to_numpy().tolist())
+        self._held.append(texts)
+        self._hashes.append(np.fromiter(map(hash, texts), np.int64, len(texts)))
+        self.text_bytes += len(texts) * _mean_bytes(texts)
+        if len(self._held).bit_count() == 1:
+            self._code_if_repeated()
+
+    def _code_if_repeated(self) -> None:
+        hashes = np.sort(np.concatenate(self._hashes))
+        if (hashes[1:] == hashes[:-1]).any():
+            self.text_bytes = 0
+            for texts in self._held:
+                self.add_coded(np.arange(len(texts)), texts)
+            self._held, self._hashes = [], []
+
+    def finish(self, name: str) -> Column:
+        if self._held:
+            self._code_if_repeated()
+        if self._parts:
+            return super().finish(name)
+        levels = tuple(itertools.chain.from_iterable(self._held))
+        return Column(name, "text", np.arange(len(levels), dtype=np.int32), levels, decimal=self._decimal)
+
+
+def _mean_bytes(texts: Sequence[str]) -> int:
+    return len("".join(texts)) // max(1, len(texts)) + BYTES_A_TEXT
+
+
 class NumberCollector:
     """Takes what pandas read as numbers, reads the other cells itself, and keeps those that are words."""
 
-    def __init__(self, sample: set[str], rule: DecimalRule) -> None:
+    def __init__(self, sample: set[str], rule: DecimalRule, expected_rows: int) -> None:
         self._rule = rule
         self._votes = decimal_votes(sample)
         self._mark = rule.mark_for(self._votes)
         self.dtype: Any = None if self._mark in (None, rule.usual) else object
         self.blanks: Sequence[str] = QUICK_BLANKS if self._mark and len(sample) > FEW_LEVELS else BLANK
         self._signs: set[str] = set()
-        self._parts: list[Floats] = []
+        self._values = Pile(expected_rows)
         self._words: TextCollector | None = None
 
     @property
@@ -94,10 +152,10 @@ class NumberCollector:
             words = [text if is_word else "" for text, is_word in zip(texts, np.isnan(numbers), strict=True)]
         if self._words is None and any(words):
             self._words = TextCollector()
-            self._words.add_coded(np.full(sum(map(len, self._parts)), -1), [])
+            self._words.add_coded(np.full(self._values.size, -1), [])
         if self._words:
             self._words.add_coded(codes, words)
-        self._parts.append(values)
+        self._values.add(values)
 
     def _read(self, texts: list[str]) -> Floats:
         votes = decimal_votes(texts[:: 1 + len(texts) // VOTERS])
@@ -116,7 +174,7 @@ class NumberCollector:
     def finish(self, name: str) -> Column:
         words = self._words.finish(name) if self._words else None
         unit = " or ".join(sorted(self._signs - {""}))
-        return Column(name, "number", np.concatenate(self._parts), words=words, unit=unit)
+        return Column(name, "number", self._values.values, words=words, unit=unit)
 
     def notices(self, name: str) -> list[str]:
         notices = [self._rule.doubt(name, self._mark or self._rule.usual, self._votes)]
@@ -129,12 +187,15 @@ class NumberCollector:
 Collector = TextCollector | NumberCollector
 
 
-def collector_for(cells: Sequence[str], rule: DecimalRule) -> Collector:
+def collector_for(cells: Sequence[str], rule: DecimalRule, expected_rows: int) -> Collector:
     """Chosen by a column's first cells. The role is guessed later, from all of them."""
     sample = {cell for cell in set(cells) if cell.lower() not in NO_NUMBER}
     if 2 * sum(map(is_number, sample)) >= len(sample) and not are_codes(sample):
-        return NumberCollector(sample, rule)
-    return TextCollector(2 * len(sample) < len(cells), rule.mark_for(decimal_votes(sample)) or rule.usual)
+        return NumberCollector(sample, rule, expected_rows)
+    mark = rule.mark_for(decimal_votes(sample)) or rule.usual
+    return (
+        IdCollector(mark) if len(sample) == len(cells) else TextCollector(2 * len(sample) < len(cells), mark)
+    )
 
 
 def with_final_kind(column: Column) -> Column:

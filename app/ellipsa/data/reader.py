@@ -49,17 +49,20 @@ def read_table(
     head, declared = read_head(blocks)
     layout = find_layout(path.name, head, options, declared)
     rule = decimal_rule(set(chain.from_iterable(layout.rows)), layout.separator, options, like)
+    # A little over, and within the limits: room that is never filled costs no memory.
+    n_lines = head.count("\n") * max(1.0, 1.1 * source.size / len(head))
+    expected_rows = int(min(n_lines, limits.MAX_CELLS / len(layout.names)))
     collectors = []
     for place in range(len(layout.names)):
         source.report()
-        collectors.append(collector_for([row[place] for row in layout.rows], rule))
+        collectors.append(collector_for([row[place] for row in layout.rows], rule, expected_rows))
     data = chain([head.split("\n", layout.first_line)[-1].encode()], blocks)
     row_numbers, notices = _collect(source, data, layout, rule, collectors)
 
     names, columns = _distinct_names(layout), []
     for name in names:
         progress(0.95)
-        collector = collectors.pop(0)  # Its blocks are freed as soon as they are joined.
+        collector = collectors.pop(0)  # So that its working memory is freed at once.
         columns.append(collector.finish(name))
         notices += collector.notices(name)
     row_numbers, trimmed = _trim_rows(path.name, columns, layout, row_numbers, part(progress, 0.95, 1.0))

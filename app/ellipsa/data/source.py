@@ -16,7 +16,7 @@ from ellipsa.data.errors import InputError
 from ellipsa.data.options import ENCODINGS
 from ellipsa.data.wording import quoted
 
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 2**22
 LONGEST_EXTENSION = 100_000
 GZIP_START = b"\x1f\x8b"
 
@@ -49,6 +49,8 @@ class Source:
         self.path = path
         self.encoding = encoding
         """None for as long as the file has been ASCII, which is the same in every encoding."""
+        self.size = 0
+        """Bytes on disk, known once reading has begun."""
         self._progress, self._share = progress, 0.0
 
     def report(self) -> None:
@@ -113,7 +115,7 @@ class Source:
             raise InputError(f"{name} is a folder. Open one of the files in it.")
         try:
             with self.path.open("rb") as file:
-                size, total = self.path.stat().st_size, 0
+                self.size, total = self.path.stat().st_size, 0
                 stream = gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP_START) else file
                 while block := _whole_characters(stream):
                     if not total:
@@ -121,7 +123,7 @@ class Source:
                     total += len(block)
                     if total > limits.MAX_BYTES:
                         raise limits.exceeded(name, limits.MAX_BYTES, "bytes")
-                    self._share = min(1.0, file.tell() / size) if size else 0.0
+                    self._share = min(1.0, file.tell() / self.size) if self.size else 0.0
                     self.report()
                     yield block
                 yield b""
