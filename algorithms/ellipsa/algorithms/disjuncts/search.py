@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints
 from ..geometry.neighbours import nearest
 from ..progress import Progress, part, silent
+from ..threads import one_blas_thread
 from .background import Background, fit_background
 from .embedded import embedded_groups
 from .group import Group, Kind
@@ -76,6 +77,7 @@ class Search:
         return rows[np.argsort(place[self.points.of_row[rows]], kind="stable")]
 
 
+@one_blas_thread()
 def find_disjuncts(
     X: ArrayLike, y: ArrayLike, alpha: float = 0.05, progress: Progress = silent
 ) -> list[Disjunct]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Floats
 from .estimator import BaseOCClustE
@@ -61,8 +61,8 @@ class OCClustEClassifier(ClassifierMixin, BaseOCClustE):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The chance (n, k) of each of `classes_`."""
-        rows = self._checked(X)
-        return self.model_.predict_proba(rows)
+        check_is_fitted(self)
+        return self._apply(self.model_.predict_proba, X)
 
     def predict(self, X: ArrayLike) -> NDArray[np.generic]:
         """The most likely class (n,)."""

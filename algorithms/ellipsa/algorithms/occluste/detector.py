@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import OutlierMixin
 from sklearn.utils import check_scalar
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Floats, Ints
 from .estimator import BaseOCClustE
@@ -87,9 +87,9 @@ class OCClustE(OutlierMixin, BaseOCClustE):
         A training row is scored by members fitted without it, so `fit_predict` finds the outliers in X.
         That is left undone if rows often repeat: an equal row is then just as likely a new one.
         """
-        rows = self._checked(X)
+        check_is_fitted(self)
         scorer = self.model_.ensembles if self._rows_repeat else self.model_
-        return scorer.log_supports(rows)[:, 0]
+        return self._apply(scorer.log_supports, X)[:, 0]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """(n,), negative for outliers."""
@@ -101,5 +101,5 @@ class OCClustE(OutlierMixin, BaseOCClustE):
 
     def memberships(self, X: ArrayLike) -> Floats:
         """How each row is shared among the competence areas: (n, n_clusters_), each row summing to 1."""
-        rows = self._checked(X)
-        return self.clustering_.memberships(rows)
+        check_is_fitted(self)
+        return self._apply(self.clustering_.memberships, X)

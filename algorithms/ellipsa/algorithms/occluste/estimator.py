@@ -1,16 +1,18 @@
 """What the one-class and the many-class estimator share."""
 
+from collections.abc import Callable
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from ..arrays import Floats, Ints
+from ..threads import in_chunks, one_blas_thread
 from .cmeans import Clustering
-from .model import Model, fit_model
+from .model import CHUNK_ROWS, Model, fit_model
 from .sweep import AUTO, Sweep, index_name, sweep_classes
 
 LARGEST_VALUE = 1e100
@@ -24,6 +26,7 @@ class BaseOCClustE(BaseEstimator):
     random_state: int | np.random.RandomState | None
     model_: Model
 
+    @one_blas_thread()
     def _fit(self, X: Floats, y: Ints) -> tuple[list[Sweep], list[Clustering]]:
         """Set `model_` and `n_rows_used_`, and give each class's sweep and chosen clustering."""
         index = index_name(self.index)
@@ -49,9 +52,10 @@ class BaseOCClustE(BaseEstimator):
             self.random_state if isinstance(self.random_state, Integral) else random.randint(2**31 - 1)
         )
 
-    def _checked(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self)
-        return _squarable(validate_data(self, X, dtype=np.float64, reset=False))
+    @one_blas_thread()
+    def _apply(self, score: Callable[[Floats], Floats], X: ArrayLike) -> Floats:
+        rows = _squarable(validate_data(self, X, dtype=np.float64, reset=False))
+        return np.concatenate(in_chunks(lambda some: score(rows[some]), len(rows), CHUNK_ROWS, self.n_jobs))
 
 
 def _squarable(X: Floats) -> Floats:

@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Floats
+from ..threads import one_blas_thread
 from .model import Predictions, fit_model
 from .partitioning import partition_rows
 
@@ -31,7 +32,7 @@ class SEPClassifier(ClassifierMixin, BaseEstimator):
     random_state : int, RandomState or None
         Chooses the held-out rows that tune the density and the trust. The partition is not random.
     n_jobs : int or None
-        Threads for partitioning a large table. The result does not depend on it.
+        Threads for partitioning and predicting a large table. The result does not depend on it.
 
     Attributes
     ----------
@@ -59,6 +60,7 @@ class SEPClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Partition rows X (n, d) of classes y (n,)."""
         allowed = self._allowance()
@@ -91,10 +93,12 @@ class SEPClassifier(ClassifierMixin, BaseEstimator):
         found, names = self.predictions(X), [str(name) for name in self.classes_]
         return [found.reason(row, names) for row in range(len(found.label))]
 
+    @one_blas_thread()
     def predictions(self, X: ArrayLike) -> Predictions:
         """All that is known of rows X (n, d), in one pass. Its labels index `classes_`."""
         check_is_fitted(self)
-        return self.model_.predict(validate_data(self, X, dtype=np.float64, reset=False))
+        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.model_.predict(rows, n_jobs=self.n_jobs)
 
     def _allowance(self) -> int | None:
         wanted: object = self.max_impurities

@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..progress import Progress, part, silent
+from ..threads import in_chunks
 from .components import Moments, fit_frame
 from .density import PartitionDensity, density_from, fit_density
 from .evidence import Weighing, gather_evidence
@@ -58,14 +59,17 @@ class SEPModel:
     weighing: Weighing = field(default_factory=Weighing)
     calibration: Calibration = field(default_factory=Calibration)
 
-    def predict(self, X: Floats, progress: Progress = silent) -> Predictions:
+    def predict(self, X: Floats, progress: Progress = silent, n_jobs: int | None = 1) -> Predictions:
         """For finite rows X (n, d)."""
         step = int(np.clip(_CHUNK_CELLS // self.density.axes.size, *_CHUNK_ROWS))
         fields = [np.empty((len(X), *field.shape[1:]), field.dtype) for field in self._predict(X[:0])]
-        for start in range(0, len(X), step):
-            progress(start / len(X))
-            for whole, chunk in zip(fields, self._predict(X[start : start + step]), strict=True):
-                whole[start : start + step] = chunk
+
+        def fill(rows: slice) -> None:
+            progress(rows.start / len(X))
+            for whole, chunk in zip(fields, self._predict(X[rows]), strict=True):
+                whole[rows] = chunk
+
+        in_chunks(fill, len(X), step, n_jobs)
         return Predictions(*fields)
 
     def _predict(self, X: Floats) -> tuple[NDArray[np.generic], ...]:

@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
+from ..threads import one_blas_thread
 from .compare import compare_batch
 from .model import NEW_CLASS
 from .reference import fit_reference
@@ -30,6 +31,7 @@ class ShiftDetector(BaseEstimator):
         self.alpha = alpha
         self.random_state = random_state
 
+    @one_blas_thread()
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Prepare a reference (n, d). Labels (n,) let the test watch the class mix and the accuracy."""
         if not 0 < self.alpha < 1:
@@ -45,6 +47,7 @@ class ShiftDetector(BaseEstimator):
         self.reference_ = fit_reference(rows, class_ids, seed=seed)
         return self
 
+    @one_blas_thread()
     def test(self, batch: ArrayLike, y: ArrayLike | None = None) -> ShiftResult:
         """Test a batch (m, d), with its labels (m,) if it has any. Batches do not affect each other."""
         check_is_fitted(self)

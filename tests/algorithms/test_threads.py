@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from ellipsa.algorithms import OCClustEClassifier, SEPClassifier
+from ellipsa.algorithms.threads import one_blas_thread
+
+
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["filepath"].count("numpy")}
+
+
+def test_the_callers_limit_returns_after_overlapping_users():
+    with threadpool_limits(2):
+        before = blas_threads()
+        first, second = one_blas_thread(), one_blas_thread()
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+            assert blas_threads() <= {1}
+        assert blas_threads() == before
+
+
+@pytest.mark.parametrize("estimator", [SEPClassifier, OCClustEClassifier])
+def test_many_rows_get_the_same_chances_on_any_number_of_threads(estimator):
+    X = np.random.default_rng(0).normal(size=(150_000, 2))
+    model = estimator().fit(X[:200], X[:200, 0] > 0)
+    alone = model.predict_proba(X)
+    assert np.array_equal(model.set_params(n_jobs=2).predict_proba(X), alone)
+    assert np.allclose(model.predict_proba(X[-5:]), alone[-5:], atol=1e-4)
