@@ -46,7 +46,7 @@ class TrendChart(Figure):
         self._plot.getAxis("bottom").name("batch (▲ shifted)", ticks=[(n, str(n)) for n in order])
         self._plot.getAxis("left").name("change")
         top = max(sizes.max(), LARGE)  # Or chance wobbles would fill the chart.
-        self._plot.setRange(xRange=(0.5, len(batches) + 0.5), yRange=(-0.1 * top, 1.15 * top), padding=0)
+        self._plot.setRange(xRange=(0.5, len(batches) + 0.5), yRange=(-0.2 * top, 1.15 * top), padding=0)
         self.scene().sigMouseClicked.connect(self._pick)
 
     def mark(self, batch: int | None) -> None:
