@@ -13,7 +13,7 @@ from ellipsa.algorithms import SEPClassifier
 PAPERS_SETS = sorted({*SEPC_SETS, *ONE_CLASS_SETS, *MANY_CLASS_SETS})
 OTHER_SETS = ["banana", "phoneme", "spambase", "magic", "letter", "mnist-1500"]
 SKEWED_SETS = ["banana", "breast-wisconsin", "chess", "phoneme", "pima", "spambase"]
-PAPERS_PARTITIONS = [("vote", 17, "3"), ("pima", 5, ""), ("pima", 10, "8"), ("chess", 37, "5 + 5")]
+PAPERS_PARTITIONS = [("vote", 17, "3"), ("pima", 5, ""), ("pima", 10, "8 + 8"), ("chess", 37, "5 + 5")]
 
 
 def cross_validate(X, y, seed, repeats=5):
