@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from ellipsa.algorithms import OCClustEClassifier, SEPClassifier
+from ellipsa.algorithms import OCClustEClassifier, SEPClassifier, find_disjuncts
 from ellipsa.algorithms.threads import one_blas_thread
 
 
@@ -28,3 +28,13 @@ def test_many_rows_get_the_same_chances_on_any_number_of_threads(estimator):
     alone = model.predict_proba(X)
     assert np.array_equal(model.set_params(n_jobs=2).predict_proba(X), alone)
     assert np.allclose(model.predict_proba(X[-5:]), alone[-5:], atol=1e-4)
+
+
+def test_disjuncts_do_not_depend_on_the_number_of_threads():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(6_000, 4))
+    y = X[:, 0] > 0
+    X[:12], y[:12] = rng.normal([-1.5, 0, 0, 0], 0.1, (12, 4)), True
+    alone, together = ([(d.rows.tolist(), d.p_value) for d in find_disjuncts(X, y, n_jobs=n)] for n in (1, 2))
+    assert alone == together
+    assert alone[0][0] == list(range(12))

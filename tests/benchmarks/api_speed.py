@@ -18,7 +18,7 @@ def measure(path):
     steps = [
         *(lambda: sepc.fit(X, y), lambda: sepc.predict(X)),
         *(lambda: occluste.fit(X, y), lambda: occluste.predict(X)),
-        lambda: find_disjuncts(X, y),
+        lambda: find_disjuncts(X, y, n_jobs=2),
         *(lambda: detector.fit(X[:half], y[:half]), lambda: detector.test(X[half:], y[half:])),
     ]
     return [best_time(step, repeats=1)[0] for step in steps]

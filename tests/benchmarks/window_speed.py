@@ -17,6 +17,7 @@ from ellipsa.gui.window import Window
 from ellipsa.plots import picking
 from scale_tables import add_table_options, table_file
 
+OPENINGS = 3
 CANCEL_SHARES = (0.05, 0.2, 0.4, 0.6, 0.8)
 
 
@@ -92,7 +93,7 @@ class Driver:
 
 
 def measure(driver, path):
-    opening = driver.open(path)
+    opening = np.median([driver.open(path) for _ in range(OPENINGS)], axis=0)
     names = [column.name for column in driver.state.analysis.dataset.features]
     planes = (Plane("principal"), Plane("columns", (names[0], names[-1])), Plane())
     views = [driver.change_view(plane=plane) for plane in planes]

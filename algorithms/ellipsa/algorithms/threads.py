@@ -1,16 +1,19 @@
 """How work is spread over the cores."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
+from .progress import Progress
+
+T = TypeVar("T")
 R = TypeVar("R")
-_CHUNKS_WORTH_THREADS = 3
+_ITEMS_WORTH_THREADS = 3
 
 _controller = cache(ThreadpoolController)
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
@@ -36,8 +39,25 @@ def one_blas_thread() -> Iterator[None]:
                 _limit.close()
 
 
-def in_chunks(work: Callable[[slice], R], n_rows: int, step: int, n_jobs: int | None) -> list[R]:
-    """`work` on each run of `step` rows. The runs do not depend on `n_jobs`, so neither do the results."""
-    chunks = [slice(start, start + step) for start in range(0, n_rows, step)]
-    threads = Parallel(n_jobs if len(chunks) >= _CHUNKS_WORTH_THREADS else 1, require="sharedmem")
-    return threads(map(delayed(work), chunks))
+def in_parallel(
+    work: Callable[[T, Progress], R], items: Sequence[T], progress: Progress, n_jobs: int | None
+) -> list[R]:
+    """`work` on each item, on `n_jobs` threads. The results come in the items' order."""
+    threads = Parallel(n_jobs if len(items) >= _ITEMS_WORTH_THREADS else 1, require="sharedmem")
+    furthest = 0.0
+
+    def report(place: int, share: float) -> None:
+        nonlocal furthest
+        furthest = max(furthest, (place + share) / len(items))
+        progress(furthest)
+
+    def start(place: int) -> R:
+        report(place, 0.0)
+        return work(items[place], partial(report, place))
+
+    return threads(map(delayed(start), range(len(items))))
+
+
+def chunks(n_rows: int, step: int) -> list[slice]:
+    """Runs of `step` rows. They do not depend on the number of threads, so neither do the results."""
+    return [slice(start, start + step) for start in range(0, n_rows, step)]

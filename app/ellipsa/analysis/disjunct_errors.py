@@ -6,6 +6,7 @@ import numpy as np
 
 from ellipsa.algorithms.arrays import Floats, Ints
 from ellipsa.algorithms.progress import Progress, silent
+from ellipsa.algorithms.threads import in_parallel
 
 from .baseline import MAX_TRAINING_ROWS, standard_classifier
 
@@ -14,7 +15,12 @@ _JUDGED_ROWS = 1500
 
 
 def out_of_fold_errors(
-    X: Floats, y: Ints, groups: Sequence[Ints], seed: int = 0, progress: Progress = silent
+    X: Floats,
+    y: Ints,
+    groups: Sequence[Ints],
+    seed: int = 0,
+    progress: Progress = silent,
+    n_jobs: int | None = 1,
 ) -> tuple[list[int], float]:
     """How many rows of each group are misclassified out of fold, and the share for the whole table.
 
@@ -26,11 +32,13 @@ def out_of_fold_errors(
     sample = shuffled[:_JUDGED_ROWS]
     judged = np.unique(np.concatenate([sample, *groups]))
     wrong = np.zeros(len(y), dtype=bool)
-    for fold in range(_FOLDS):
+
+    def judge(fold: int, _: Progress) -> None:
         train = shuffled[fold_of[shuffled] != fold][:MAX_TRAINING_ROWS]
         test = judged[fold_of[judged] == fold]
         wrong[test] = _predict(X[train], y[train], X[test]) != y[test]
-        progress((fold + 1) / _FOLDS)
+
+    in_parallel(judge, range(_FOLDS), progress, n_jobs)
     return [int(wrong[rows].sum()) for rows in groups], float(wrong[sample].mean())
 
 

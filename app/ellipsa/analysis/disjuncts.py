@@ -10,6 +10,7 @@ from ellipsa.algorithms.disjuncts.proposals import weigh_proposals
 from ellipsa.algorithms.disjuncts.search import Disjunct, Search, search_table
 from ellipsa.algorithms.progress import Progress, part, silent
 from ellipsa.algorithms.sepc.partitioning import Partitioning
+from ellipsa.algorithms.threads import in_parallel
 from ellipsa.data import wording
 from ellipsa.data.dataset import Dataset
 
@@ -18,7 +19,7 @@ from .disjunct_errors import out_of_fold_errors
 from .disjunct_planes import Plane, best_plane
 from .partitions import training_rows
 from .rules import find_rule
-from .settings import Settings
+from .settings import WORKERS, Settings
 
 MAX_CHANCE_FINDINGS = 6
 MAX_LABEL_ERRORS = 200
@@ -92,7 +93,7 @@ class DisjunctFindings:
 
 def search_disjuncts(dataset: Dataset, progress: Progress = silent) -> Search:
     """The costly step. It needs no partition or setting, so it can run beside the one and outlive both."""
-    return search_table(*training_rows(dataset), progress)
+    return search_table(*training_rows(dataset), progress, WORKERS)
 
 
 def describe_disjuncts(
@@ -105,16 +106,19 @@ def describe_disjuncts(
     """Add the partition's proposals to `search`, made here if absent, and put the result in words."""
     if search is None:
         search, progress = search_disjuncts(dataset, part(progress, 0, 0.7)), part(progress, 0.7, 1)
-    found, rejected = weigh_proposals(search, partitioning, settings.alpha, part(progress, 0, 0.2))
+    found, rejected = weigh_proposals(search, partitioning, settings.alpha, part(progress, 0, 0.2), WORKERS)
     disjuncts = found + rejected[:MAX_CHANCE_FINDINGS]
-    findings = []
-    for done, disjunct in enumerate(disjuncts):
-        share = 0.2 + 0.4 * done / len(disjuncts)
-        findings.append(_finding(dataset, search, disjunct, part(progress, share, share)))
+    n_jobs = search.points.threads(WORKERS)
+    findings = in_parallel(
+        lambda disjunct, step: _finding(dataset, search, disjunct, step),
+        disjuncts,
+        part(progress, 0.2, 0.6),
+        n_jobs,
+    )
     if found:
         groups = [disjunct.rows for disjunct in found]
         wrong, rate = out_of_fold_errors(
-            *training_rows(dataset), groups, settings.seed, part(progress, 0.6, 1)
+            *training_rows(dataset), groups, settings.seed, part(progress, 0.6, 1), n_jobs
         )
         for place, count in enumerate(wrong):
             findings[place] = replace(findings[place], wrong=count, table_error_rate=rate)

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Floats
-from ..progress import Progress, part, silent
+from ..progress import Progress, part
+from ..threads import chunks, in_parallel
 from .basis import Basis, choose_basis
 from .calibration import Noise, calibrate, own, softmax
 from .forgetting import ClassModel
@@ -47,7 +48,7 @@ class Background:
         return self._classes[label]
 
 
-def fit_background(points: Points, progress: Progress = silent) -> Background:
+def fit_background(points: Points, progress: Progress, n_jobs: int | None) -> Background:
     n_classes, m = len(points.class_sizes), len(points.y)
     n_fitted = min(m, _FIT_POINTS, max(_FIT_CELLS // n_classes, 1000))
     basis, y = choose_basis(points.X), points.y[:n_fitted]
@@ -60,12 +61,12 @@ def fit_background(points: Points, progress: Progress = silent) -> Background:
     progress(0.5)
     sharpness, noise = calibrate(held_out, y)
 
-    own_shares = np.empty(m, dtype=np.float32)
-    own_shares[:n_fitted] = own(softmax(sharpness * held_out), y)
-    for start in range(n_fitted, m, _CHUNK):
-        progress(0.5 + 0.5 * start / m)
-        some = slice(start, start + _CHUNK)
-        own_shares[some] = own(softmax(sharpness * model.scores(basis(points.X[some]))), points.y[some])
+    def unfitted(run: slice, _: Progress) -> Floats:
+        scores = model.scores(basis(points.X[n_fitted:][run]))
+        return own(softmax(sharpness * scores), points.y[n_fitted:][run])
+
+    later = in_parallel(unfitted, chunks(m - n_fitted, _CHUNK), part(progress, 0.5, 1), n_jobs)
+    own_shares = np.concatenate([own(softmax(sharpness * held_out), y), *later], dtype=np.float32)
     own_chance = noise.chance(own_shares, points.y)
     return Background(points, basis, model, shares, sharpness, noise, own_chance)
 

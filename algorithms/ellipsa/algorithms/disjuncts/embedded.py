@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Ints
 from ..geometry.neighbours import nearest
 from ..progress import Progress, part
+from ..threads import in_parallel
 from .background import Background
 from .group import Candidate, Group
 from .growth import WORTH_TESTING, Trial, grow
@@ -29,22 +30,24 @@ _TOLLS = np.array([20, 10, 0.3])
 a toll on what exceeds the free amount of: its class's share of the neighbours, its chance, and its size."""
 
 
-def embedded_groups(background: Background, candidates: list[Candidate], progress: Progress) -> list[Group]:
+def embedded_groups(
+    background: Background, candidates: list[Candidate], progress: Progress, n_jobs: int | None = 1
+) -> list[Group]:
     """Test each candidate. Those that are not small, or not apart from their class, are left out."""
     if np.count_nonzero(background.points.class_sizes) < 2:
         return []
-    trials = grow(background, candidates, part(progress, 0, 0.6))
-    settled = []
-    for done, trial in enumerate(trials):
-        share = 0.6 + 0.3 * done / len(trials)
-        settled.append(_settled(trial, part(progress, share, share)))
+    trials = grow(background, candidates, part(progress, 0, 0.6), n_jobs)
+    settled = in_parallel(_settled, trials, part(progress, 0.6, 0.9), n_jobs)
     settled = [(trial, expected) for trial, expected in settled if trial.promise > WORTH_TESTING]
     broad = [trial for trial, _ in settled if len(trial.members) > background.points.size_limit]
-    groups = [
-        _test(background, trial, expected, part(progress, 0.9, 0.9))
+    small = [
+        (trial, expected)
         for trial, expected in settled
         if _is_small(background, trial.points) and not any(_is_part(trial, whole) for whole in broad)
     ]
+    groups = in_parallel(
+        lambda pair, step: _test(background, *pair, step), small, part(progress, 0.9, 1), n_jobs
+    )
     return [group for group in groups if group]
 
 

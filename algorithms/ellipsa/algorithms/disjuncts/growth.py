@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..progress import Progress, part
+from ..threads import in_parallel
 from .background import Background
 from .group import Candidate
 from .points import MIN_POINTS, POOL, Points
@@ -60,23 +61,25 @@ class Trial:
         return replace(self, members=np.sort(expected.members(window.inside)), window=window)
 
 
-def grow(background: Background, candidates: list[Candidate], progress: Progress) -> list[Trial]:
+def grow(
+    background: Background, candidates: list[Candidate], progress: Progress, n_jobs: int | None
+) -> list[Trial]:
     """The most promising trials, best first, with only a few on the same points."""
     points = background.points
-    whole_pools = iter(points.pools([c.members for c in candidates if not c.columns], part(progress, 0, 0.2)))
+    whole = [candidate for candidate in candidates if not candidate.columns]
+    pools = dict(zip(whole, points.pools([c.members for c in whole], part(progress, 0, 0.2)), strict=True))
     balls: list[Shape] = [best_ball, *(partial(best_stretched_ball, s) for s in points.stretches[1:])]
-    trials: list[Trial] = []
-    for done, candidate in enumerate(candidates):
-        share = 0.2 + 0.8 * done / len(candidates)
-        tick = part(progress, share, share)
-        if not candidate.columns:
-            trials += _grown(background, candidate, next(whole_pools), balls, tick)
+
+    def trials_of(candidate: Candidate, step: Progress) -> list[Trial]:
+        tick = part(step, 0, 0)
+        trials = [] if candidate.columns else _grown(background, candidate, pools[candidate], balls, tick)
         for columns in _subspaces(points, candidate):
             narrowed = Candidate(candidate.members, columns)
-            trials += _grown(
-                background, narrowed, _pool_in_columns(points, narrowed), [best_ball, best_box], tick
-            )
+            near = _pool_in_columns(points, narrowed)
+            trials += _grown(background, narrowed, near, [best_ball, best_box], tick)
+        return trials
 
+    trials = chain.from_iterable(in_parallel(trials_of, candidates, part(progress, 0.2, 1), n_jobs))
     chosen, uses = [], np.zeros(len(points.y), dtype=int)
     for trial in sorted(trials, key=lambda trial: -trial.promise):
         if trial.promise > WORTH_TESTING and (uses[trial.points] < _TRIALS_EACH).mean() > _MIN_FRESH:

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..geometry.neighbours import nearest
 from ..progress import Progress, part
+from ..threads import chunks, in_parallel
 from .group import Candidate, distinct, gain
 from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 
@@ -19,6 +20,7 @@ _SHARES = (0.95, 0.6)
 _MIN_RING = 8
 _MAX_RING_RATE = 0.3
 _TRIED = 2000
+_SEEDS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class _Neighbourhoods:
 
 
 def whole_candidates(
-    points: Points, own_chance: Floats, at_most: int, progress: Progress
+    points: Points, own_chance: Floats, at_most: int, progress: Progress, n_jobs: int | None
 ) -> tuple[list[Candidate], list[Candidate]]:
     """Candidates for isolated groups, and for embedded ones. A small table is screened on both its scales."""
     tables = [points]
@@ -43,7 +45,7 @@ def whole_candidates(
     isolated, embedded = [], []
     for done, table in enumerate(tables):
         near = _neighbourhoods(
-            table, own_chance, part(progress, done / len(tables), (done + 1) / len(tables))
+            table, own_chance, part(progress, done / len(tables), (done + 1) / len(tables)), n_jobs
         )
         count = at_most // (1 + done)
         clumps = _isolated(near, count)
@@ -52,7 +54,9 @@ def whole_candidates(
     return isolated, embedded
 
 
-def _neighbourhoods(points: Points, own_chance: Floats, progress: Progress) -> _Neighbourhoods:
+def _neighbourhoods(
+    points: Points, own_chance: Floats, progress: Progress, n_jobs: int | None
+) -> _Neighbourhoods:
     """Look round every point of a small table, and round the surprising, remote or crowded in a large one."""
     m = len(points.y)
     is_seed = np.full(m, m <= _EXHAUSTIVE_POINTS)
@@ -66,7 +70,11 @@ def _neighbourhoods(points: Points, own_chance: Floats, progress: Progress) -> _
         is_seed[_crowded(points, remoteness, part(progress, 0.15, 0.15))] = True
     seeds = np.flatnonzero(is_seed)
     reference = np.flatnonzero(is_seed | (np.arange(m) < len(points.sample)))
-    found, distances = nearest(points.X[seeds], points.X[reference], MAX_SIZE + 2, part(progress, 0.15, 1))
+    others, runs = points.X[reference], [points.X[seeds[run]] for run in chunks(len(seeds), _SEEDS_AT_ONCE)]
+    near = in_parallel(
+        lambda run, step: nearest(run, others, MAX_SIZE + 2, step), runs, part(progress, 0.15, 1), n_jobs
+    )
+    found, distances = map(np.concatenate, zip(*near, strict=True))
     neighbours = reference[found]
     alike = points.y[neighbours] == points.y[seeds, None]
     return _Neighbourhoods(neighbours, distances, alike, len(points.sample) / m)

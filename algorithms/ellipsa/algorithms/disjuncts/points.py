@@ -23,6 +23,7 @@ _SAMPLE_POINTS = 20_000
 _NEARLY_CONSTANT = 0.9
 _NOTABLE_STRETCH = 1.5
 _MAX_STRETCH = 5.0
+_POINTS_WORTH_THREADS = 2_000
 _CHUNK = 20_000
 _FURTHEST = 1e4
 """In standard deviations. It keeps squared distances well within float32."""
@@ -73,6 +74,10 @@ class Points:
     def size_limit(self) -> int:
         """The most rows that a small disjunct may have."""
         return min(max(len(self.row_y) // 100, _MAX_SIZE_IN_SMALL_TABLES), MAX_SIZE)
+
+    def threads(self, n_jobs: int | None) -> int | None:
+        """In a small table the work is mostly Python's, where threads only wait for each other."""
+        return n_jobs if len(self.y) >= _POINTS_WORTH_THREADS else 1
 
     def is_small(self, members: Ints) -> bool:
         """Whether points of one class are few enough to be a disjunct, and not the class itself."""

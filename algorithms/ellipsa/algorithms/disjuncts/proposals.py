@@ -30,7 +30,11 @@ def proposed_rows(partitioning: Partitioning, y: Ints) -> Iterator[tuple[Kind, I
 
 
 def weigh_proposals(
-    search: Search, partitioning: Partitioning, alpha: float, progress: Progress = silent
+    search: Search,
+    partitioning: Partitioning,
+    alpha: float,
+    progress: Progress = silent,
+    n_jobs: int | None = 1,
 ) -> tuple[list[Disjunct], list[Disjunct]]:
     """All significant groups, the partition's included, and its most promising proposals that failed."""
     if search.background is None:
@@ -48,7 +52,7 @@ def weigh_proposals(
         progress(0.0)
     candidates = distinct(sorted(kinds, key=lambda c: np.log(chances[c.members]).sum()), _TESTED)
     tested = isolated_groups(points, candidates, part(progress, 0.2, 0.5))
-    tested += embedded_groups(search.background, candidates, part(progress, 0.5, 1))
+    tested += embedded_groups(search.background, candidates, part(progress, 0.5, 1), points.threads(n_jobs))
     found = replace(search, groups=search.groups + tested).disjuncts(alpha)
 
     rejected = []

@@ -79,11 +79,12 @@ class Search:
 
 @one_blas_thread()
 def find_disjuncts(
-    X: ArrayLike, y: ArrayLike, alpha: float = 0.05, progress: Progress = silent
+    X: ArrayLike, y: ArrayLike, alpha: float = 0.05, progress: Progress = silent, n_jobs: int | None = None
 ) -> list[Disjunct]:
     """The small disjuncts of `X` (n, d) with labels `y` (n,), strongest first.
 
-    `alpha` is the accepted chance of a false finding. Nothing is drawn at random.
+    `alpha` is the accepted chance of a false finding. Nothing is drawn at random, and the result does not
+    depend on `n_jobs`, the number of threads.
     """
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_X_y
@@ -93,23 +94,24 @@ def find_disjuncts(
     table, targets = check_X_y(X, y, dtype=np.float64)
     check_classification_targets(targets)
     labels, ids = np.unique(targets, return_inverse=True)
-    found = search_table(table, ids, progress).disjuncts(alpha)
+    found = search_table(table, ids, progress, n_jobs).disjuncts(alpha)
     return [replace(disjunct, label=labels.tolist()[disjunct.label]) for disjunct in found]
 
 
-def search_table(X: Floats, y: Ints, progress: Progress = silent) -> Search:
+def search_table(X: Floats, y: Ints, progress: Progress = silent, n_jobs: int | None = 1) -> Search:
     """Screen and test `X` (n, d) float64 with class ids `y` (n,)."""
     points = distinct_points(X, y, part(progress, 0, 0.05))
     if len(points.y) < 3 * MIN_SIZE or points.X.shape[1] == 0:
         return Search(points, None, [], np.empty(0, dtype=int))
-    background = fit_background(points, part(progress, 0.05, 0.2))
+    n_jobs = points.threads(n_jobs)
+    background = fit_background(points, part(progress, 0.05, 0.2), n_jobs)
     chances = background.own_chance
-    apart, candidates = whole_candidates(points, chances, _CANDIDATES, part(progress, 0.2, 0.45))
+    apart, candidates = whole_candidates(points, chances, _CANDIDATES, part(progress, 0.2, 0.45), n_jobs)
     groups = isolated_groups(points, apart, part(progress, 0.45, 0.48))
     groups += outlying_groups(points, part(progress, 0.48, 0.5))
     if points.X.shape[1] > 1:
-        candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7))
-    groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97))
+        candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7), n_jobs)
+    groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97), n_jobs)
     return Search(points, background, groups, stray_points(background, part(progress, 0.97, 1)))
 
 

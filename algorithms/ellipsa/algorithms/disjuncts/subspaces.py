@@ -10,7 +10,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..kernels import kernel
-from ..progress import Progress, silent
+from ..progress import Progress
+from ..threads import in_parallel
 from .group import Candidate, distinct, gain
 from .points import MAX_SIZE, MIN_SIZE, Points
 from .windows import heaviest_run
@@ -46,7 +47,7 @@ def searched_columns(points: Points) -> Ints:
 
 
 def subspace_candidates(
-    points: Points, own_chance: Floats, at_most: int, progress: Progress = silent
+    points: Points, own_chance: Floats, at_most: int, progress: Progress, n_jobs: int | None
 ) -> list[Candidate]:
     """Sets of points whose labels are surprising within a box of up to three columns, best first."""
     columns = searched_columns(points)
@@ -56,7 +57,7 @@ def subspace_candidates(
         progress(0.0)
         ranks[:, place] = own_ranks = _ranks(points.X[:, column])
         orders.append(np.argsort(own_ranks, kind="stable").astype(np.int32))
-    boxes = _boxes(points, own_chance, ranks, orders, progress)
+    boxes = _boxes(points, own_chance, ranks, orders, progress, n_jobs)
     sorted_ranks = []
     for place, order in enumerate(orders):
         progress(1.0)
@@ -94,21 +95,29 @@ def _ranks(values: Floats) -> Ints:
 
 
 def _boxes(
-    points: Points, own_chance: Floats, ranks: Ints, orders: list[Ints], progress: Progress
+    points: Points,
+    own_chance: Floats,
+    ranks: Ints,
+    orders: list[Ints],
+    progress: Progress,
+    n_jobs: int | None,
 ) -> list[_Box]:
     """The best runs of each strip width."""
     n, d = ranks.shape
     halves = [max(2, round(2 * n / (width * np.sqrt(10 * n)))) for width, _ in _STRIPS]
     runs = [np.zeros((d, d, count + 1, 4), dtype=np.float32) for count in halves]
-    for along, order in enumerate(orders):
+
+    def scan(along: int, step: Progress) -> None:
+        order = orders[along]
         walk, y, chances = ranks.take(order, axis=0), points.y[order], own_chance[order]
         for (_, share), count, best in zip(_STRIPS, halves, runs, strict=True):
             gains = np.where(chances < 0.5, gain(chances, share), np.float32(0))
             counts = np.zeros((d, count + 2, len(points.class_sizes) + 1), dtype=np.int32)
             state = np.zeros((d, count + 1, len(points.class_sizes), 3), dtype=np.float32)
             _walk_strips(walk, along, y, gains, -np.log1p(-share), counts, state, best[along])
-            progress(along / d)
+            step(0.0)
 
+    in_parallel(scan, range(d), progress, n_jobs)
     boxes = []
     for count, best in zip(halves, runs, strict=True):
         for flat in np.argsort(-best[..., 0], axis=None, kind="stable")[:_BOXES_EACH]:

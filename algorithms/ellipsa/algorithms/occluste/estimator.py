@@ -10,7 +10,8 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import validate_data
 
 from ..arrays import Floats, Ints
-from ..threads import in_chunks, one_blas_thread
+from ..progress import silent
+from ..threads import chunks, in_parallel, one_blas_thread
 from .cmeans import Clustering
 from .model import CHUNK_ROWS, Model, fit_model
 from .sweep import AUTO, Sweep, index_name, sweep_classes
@@ -55,7 +56,8 @@ class BaseOCClustE(BaseEstimator):
     @one_blas_thread()
     def _apply(self, score: Callable[[Floats], Floats], X: ArrayLike) -> Floats:
         rows = _squarable(validate_data(self, X, dtype=np.float64, reset=False))
-        return np.concatenate(in_chunks(lambda some: score(rows[some]), len(rows), CHUNK_ROWS, self.n_jobs))
+        runs = chunks(len(rows), CHUNK_ROWS)
+        return np.concatenate(in_parallel(lambda run, _: score(rows[run]), runs, silent, self.n_jobs))
 
 
 def _squarable(X: Floats) -> Floats:

@@ -9,7 +9,7 @@ from scipy.special import softmax
 
 from ..arrays import Bools, Floats, Ints
 from ..progress import Progress, part, silent
-from ..threads import in_chunks
+from ..threads import chunks, in_parallel
 from .components import Moments, fit_frame
 from .density import PartitionDensity, density_from, fit_density
 from .evidence import Weighing, gather_evidence
@@ -64,12 +64,11 @@ class SEPModel:
         step = int(np.clip(_CHUNK_CELLS // self.density.axes.size, *_CHUNK_ROWS))
         fields = [np.empty((len(X), *field.shape[1:]), field.dtype) for field in self._predict(X[:0])]
 
-        def fill(rows: slice) -> None:
-            progress(rows.start / len(X))
+        def fill(rows: slice, _: Progress) -> None:
             for whole, chunk in zip(fields, self._predict(X[rows]), strict=True):
                 whole[rows] = chunk
 
-        in_chunks(fill, len(X), step, n_jobs)
+        in_parallel(fill, chunks(len(X), step), progress, n_jobs)
         return Predictions(*fields)
 
     def _predict(self, X: Floats) -> tuple[NDArray[np.generic], ...]:
