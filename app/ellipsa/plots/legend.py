@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import pyqtgraph as pg
@@ -32,7 +32,7 @@ class _Entry:
     class_id: int | None = None
     hidden: bool = False
 
-    @property
+    @cached_property
     def width(self) -> float:
         return self.symbol_width + 6 + QFontMetricsF(font(12)).horizontalAdvance(self.text)
 
