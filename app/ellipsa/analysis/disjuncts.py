@@ -179,7 +179,5 @@ def _notices(search: Search, conflicts: tuple[Ints, ...], n_suspects: int) -> tu
             "values in every column used but different labels. No model can get them all right."
         )
     if n_suspects > MAX_LABEL_ERRORS:
-        notices.append(
-            f"Many labels look wrong. Only the {MAX_LABEL_ERRORS} most suspect are listed as possible errors."
-        )
+        notices.append(f"Of the possible label errors, only the {MAX_LABEL_ERRORS} most suspect are listed.")
     return tuple(notices)

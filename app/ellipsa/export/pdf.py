@@ -3,7 +3,15 @@
 import re
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, QUrl
-from PySide6.QtGui import QPageLayout, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+)
 
 from ellipsa.plots.figure import RIGHT, write
 from ellipsa.plots.theme import LIGHT, font
@@ -46,6 +54,14 @@ def _document(markup: str, report: Report) -> QTextDocument:
     return document
 
 
+def _start_lower(document: QTextDocument, pixels: float) -> None:
+    """By an empty first line, since a margin would return on every page."""
+    cursor, spacer = QTextCursor(document), QTextBlockFormat()
+    spacer.setLineHeight(pixels, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+    cursor.insertBlock()
+    QTextCursor(document).setBlockFormat(spacer)
+
+
 class _Pages:
     def __init__(self, writer: QPdfWriter, painter: QPainter, name: str) -> None:
         self._writer, self._painter, self._name = writer, painter, name
@@ -54,9 +70,14 @@ class _Pages:
         self._write_footer()
 
     def add(self, document: QTextDocument, on_new_page: bool) -> None:
-        if self._used and (on_new_page or self._used + document.size().height() > self._height):
-            self._turn()
         length = document.size().height()
+        # One that no page can hold is torn anyway, so it may start on a page that is half free.
+        needed = length if length <= self._height else self._height / 2
+        if self._used and (on_new_page or self._used + needed > self._height):
+            self._turn()
+        if self._used and length > self._height:
+            _start_lower(document, self._used)
+            length, self._used = length + self._used, 0.0
         document.setPageSize(QSizeF(PAGE_WIDTH, self._height))
         for page in range(document.pageCount()):
             if page:

@@ -59,6 +59,7 @@ class PartitionsTab(QWidget):
         self.model = _PartitionsModel(self)
         self.view = TableView(self.model, "Partitions")
         self.view.setSelectionMode(TableView.SelectionMode.SingleSelection)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideRight)  # A cut in the middle would join two traits.
         self._header = self.view.make_sortable()
         self._header.setStretchLastSection(True)
         self.setLayout(column(self.view))
