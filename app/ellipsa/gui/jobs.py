@@ -83,6 +83,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self._lanes: dict[str, Job] = {}
         self._threads: list[QThread] = []
+        self._litter = False
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         sys.setswitchinterval(_SWITCH_SECONDS)
         # Left to itself, the collector would also run in workers and destroy Qt objects there.
@@ -150,7 +151,7 @@ class Jobs(QObject):
 
     def _drop(self, lane: str) -> None:
         if job := self._lanes.pop(lane, None):
-            job.cancelled = True
+            job.cancelled = self._litter = True
 
     def _receive(self, job: Job, action: Callable[[], object]) -> None:
         if not job.cancelled:
@@ -158,7 +159,11 @@ class Jobs(QObject):
 
     def _collect(self) -> None:
         young, middle, old = gc.get_count()
-        if young > gc.get_threshold()[0]:
+        if self._litter and not self.threads_alive:
+            # A cancelled job's traceback holds its whole table, in a cycle of only a few objects.
+            self._litter = False
+            gc.collect()
+        elif young > gc.get_threshold()[0]:
             gc.collect(0 if middle < 5 else 1 if old < 5 or self._lanes else 2)
 
 
