@@ -1,4 +1,4 @@
-"""The search and the description of its findings, in processor time with one BLAS thread."""
+"""The search and the description of its findings, as the app runs them. Target: 1.5 s for 3,000 x 36."""
 
 import tempfile
 import time
@@ -39,11 +39,11 @@ def generated(n_rows, n_columns, folder):
 
 def measure(dataset, planted=()):
     partitioning = partition_rows(*training_rows(dataset))
-    ticks = [time.process_time()]
+    ticks = [time.perf_counter()]
     findings = describe_disjuncts(
-        dataset, partitioning, Settings(), lambda _: ticks.append(time.process_time())
+        dataset, partitioning, Settings(), lambda _: ticks.append(time.perf_counter())
     )
-    ticks.append(time.process_time())
+    ticks.append(time.perf_counter())
     tracemalloc.start()
     describe_disjuncts(dataset, partitioning, Settings())
     peak = tracemalloc.get_traced_memory()[1]
@@ -57,21 +57,17 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--million", action="store_true", help="add a table of 1,000,000 rows")
     options = arguments.parse_args()
-    shapes = [(3000, 36, 1.5), (100_000, 20, 3), *[(1_000_000, 20, 25)] * options.million]
+    shapes = [(3000, 36), (100_000, 20), *[(1_000_000, 20)] * options.million]
     with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
         measure(generated(1000, 5, Path(scratch)))  # imports and compiles
-        rows = [
-            [name, target, *measure(load(options.data, name))]
-            for name, target in [("pima", 0.4), ("chess", 1.5)]
-        ]
-        for n_rows, n_columns, target in shapes:
+        rows = [[name, *measure(load(options.data, name))] for name in ("pima", "chess")]
+        for n_rows, n_columns in shapes:
             figures = measure(
                 generated(n_rows, n_columns, Path(scratch)), [np.arange(PLANTED_ROWS), MILD_ROWS]
             )
-            rows.append([f"{n_rows:,} x {n_columns}", target, *figures])
+            rows.append([f"{n_rows:,} x {n_columns}", *figures])
     header = [
         "Table",
-        "target, s",
         "s",
         "longest silence, s",
         "extra MB",

@@ -60,7 +60,7 @@ def in_fresh_process(reader, path):
 def main():
     options = parser(__doc__, needs_data=False)
     options.add_argument("--rows", type=int, default=1_000_000)
-    options.add_argument("--repeats", type=int, default=2)
+    options.add_argument("--repeats", type=int, default=5)
     args = options.parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as folder:
