@@ -320,3 +320,12 @@ def test_a_few_signs_are_not_garbled(read, word, text):
     for encoding in ["utf-8", "utf-8-sig", "utf-16"] + ["cp1252"] * bool(word[0].encode("cp1252", "ignore")):
         table = read(text.format(word, word).encode(encoding))
         assert word in (table.columns[0].name, table.columns[1].text(0))
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+@pytest.mark.parametrize("block_bytes", [1, 7, 14, 15])
+def test_a_block_may_end_anywhere_in_a_line_end(read, monkeypatch, line_end, block_bytes):
+    monkeypatch.setattr("ellipsa.data.source.BLOCK_BYTES", block_bytes)
+    table = read((HEADER + ROWS).rstrip().replace("\n", line_end).encode())
+    assert table.column("height").values.tolist() == HEIGHTS
+    assert table.row_numbers.tolist() == list(range(2, 8))

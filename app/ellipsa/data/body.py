@@ -22,7 +22,8 @@ from ellipsa.data.wording import count, excerpt, row_list
 THREADS = min(4, os.cpu_count() or 1)
 BYTES_A_COLUMN = 4_000
 """Wide tables are parsed in larger blocks, since each call has a cost for every column."""
-LARGE_BUFFER = 2**24
+LARGE_BUFFER = 31 * 2**20
+"""Just under the most that glibc learns from."""
 EVENED_CELLS = 200_000
 SHOWN_ROWS = 5
 MOST_LONG_ROWS = 0.25

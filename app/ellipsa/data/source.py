@@ -62,7 +62,7 @@ class Source:
         for block in self._utf8():
             if b"\0" in block:
                 raise self._not_text()
-            lines, unfinished = _whole_lines(unfinished + block)
+            lines, unfinished = _whole_lines(unfinished, block)
             if len(unfinished) > limits.MAX_LINE:
                 raise InputError(
                     f"{self.path.name} has a line of more than {limits.MAX_LINE:,} bytes, which is the "
@@ -71,7 +71,7 @@ class Source:
             if lines:
                 yield lines
         if unfinished:
-            yield unfinished.removesuffix(b"\r") + b"\n"
+            yield _whole_lines(unfinished, b"\n")[0]
 
     def _utf8(self) -> Iterator[bytes]:
         decoder = None
@@ -138,12 +138,14 @@ class Source:
             ) from None
 
 
-def _whole_lines(text: bytes) -> tuple[bytes, bytes]:
+def _whole_lines(unfinished: bytes, block: bytes) -> tuple[bytes, bytes]:
     """The finished lines, with line feeds for ends, and the rest. A last CR may be half of a CRLF."""
-    end = text.rfind(b"\n") + 1
-    end = text.rfind(b"\r", end, -1) + 1 or end
-    lines = text[:end]
-    return lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in lines else lines, text[end:]
+    end = block.rfind(b"\n") + 1
+    end = block.rfind(b"\r", end, -1) + 1 or end
+    if not end:
+        return b"", unfinished + block
+    lines = unfinished + memoryview(block)[:end]  # One copy, not two.
+    return lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in lines else lines, block[end:]
 
 
 def _whole_characters(stream: io.BufferedIOBase) -> bytes:
