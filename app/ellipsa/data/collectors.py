@@ -97,7 +97,7 @@ class IdCollector(TextCollector):
         self._held.append(texts)
         self._hashes.append(np.fromiter(map(hash, texts), np.int64, len(texts)))
         self.text_bytes += len(texts) * _mean_bytes(texts)
-        if len(self._held).bit_count() == 1:
+        if len(self._held).bit_count() == 1:  # At each doubling, which keeps the sorting cheap.
             self._code_if_repeated()
 
     def _code_if_repeated(self) -> None:
