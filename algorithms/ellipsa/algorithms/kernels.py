@@ -1,18 +1,14 @@
 """How hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
 
 import numba
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 # Reordered sums let loops vectorise. Infinity and NaN keep their meaning.
 _OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
 
 
-def kernel(function: Callable[P, R]) -> Callable[P, R]:
+def kernel[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile `function` on first use, keep the code on disk, and run it without the GIL.
 
     A kernel may call kernels of its own file only: the cache does not notice changes in others.

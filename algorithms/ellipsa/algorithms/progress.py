@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-Progress = Callable[[float], None]
+type Progress = Callable[[float], None]
 """Called often with the share done, 0 to 1, from any thread. It raises `Cancelled` to stop the work."""
 
 

@@ -4,15 +4,12 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from .progress import Progress
 
-T = TypeVar("T")
-R = TypeVar("R")
 _ITEMS_WORTH_THREADS = 3
 
 _controller = cache(ThreadpoolController)
@@ -39,7 +36,7 @@ def one_blas_thread() -> Iterator[None]:
                 _limit.close()
 
 
-def in_parallel(
+def in_parallel[T, R](
     work: Callable[[T, Progress], R], items: Sequence[T], progress: Progress, n_jobs: int | None
 ) -> list[R]:
     """`work` on each item, on `n_jobs` threads. The results come in the items' order."""

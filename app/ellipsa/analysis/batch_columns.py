@@ -95,7 +95,7 @@ def _spread(pair: ColumnPair, change: Change) -> str | None:
     highs = pair.measure(lambda cells: np.quantile(cells, 0.9))
     word = "more" if change.effect > 0 else "less"
     if change.aspect is Aspect.RANK_SPREAD and _bears_out(highs[0] - lows[0], highs[1] - lows[1], change):
-        then, now = map(from_to, lows, highs)
+        then, now = map(from_to, lows, highs, strict=False)
         return f"{pair.name} varies {word} (80% of rows within {now}, reference {then})"
     deviations = pair.measure(np.std)
     if _bears_out(*deviations, change):

@@ -12,7 +12,7 @@ from ellipsa.data.batch import Batch
 
 from .comparison import ColumnComparison
 
-Verdict = Literal["shifted", "no shift found", "too few rows", "unreadable"]
+type Verdict = Literal["shifted", "no shift found", "too few rows", "unreadable"]
 
 
 @dataclass(frozen=True, eq=False)

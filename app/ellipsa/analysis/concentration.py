@@ -59,10 +59,10 @@ def _sentence(sizes: Ints, wrong: Bools, value: float) -> str:
         return f"SEP-C's errors gather in its large partitions, not its small ones {figure}."
     if value < _MARKED:
         return f"SEP-C's errors depend little on the size of the partition {figure}."
-    limit = min(int(np.quantile(sizes, _SMALL_SHARE)), sizes[sizes < sizes.max()].max())
+    limit = min(int(np.quantile(sizes, _SMALL_SHARE)), int(sizes[sizes < sizes.max()].max()))
     small = sizes <= limit
     return (
-        f"SEP-C's errors gather in its small partitions: those of up to {wording.count(int(limit), 'row')} "
+        f"SEP-C's errors gather in its small partitions: those of up to {wording.count(limit, 'row')} "
         f"decide {wording.percent(small.mean())} of the held-out rows and make "
         f"{wording.percent(small[wrong].mean())} of the errors {figure}."
     )

@@ -9,7 +9,7 @@ from scipy.linalg import eigh
 from ellipsa.algorithms.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.data.dataset import Dataset
 
-Plane = tuple[str, ...] | Floats
+type Plane = tuple[str, ...] | Floats
 """The names of two columns (one, if the table has no more), or a (d, 2) basis of the encoded space."""
 
 _SAMPLE_ROWS = 2000

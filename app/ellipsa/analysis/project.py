@@ -50,10 +50,10 @@ class Project:
             return self.options
         return ReadOptions(label=self.options.label, roles=self.options.roles)
 
-    def with_batches(self, *sources: Source) -> "Project":
+    def with_batches(self, *sources: Source) -> Project:
         return replace(self, batches=tuple(dict.fromkeys(self.batches + sources)))
 
-    def with_reference_split(self, split: Split, reference_parts: int) -> "Project":
+    def with_reference_split(self, split: Split, reference_parts: int) -> Project:
         """The first parts of the reference file become the reference, and the rest its batches."""
         path = self.reference[0].path
         reference = tuple(Source(path, split, part) for part in range(reference_parts))

@@ -161,7 +161,7 @@ class _ColumnScale:
     notes: tuple[str, ...]
 
     @staticmethod
-    def of(column: Column, seed: int, exact: bool) -> "_ColumnScale":
+    def of(column: Column, seed: int, exact: bool) -> _ColumnScale:
         spread_note = "Equal values are spread out a little."
         if column.kind != "number":
             ticks = [(-1.0, "(blank)")] * bool(column.missing)

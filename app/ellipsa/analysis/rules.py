@@ -69,7 +69,7 @@ class Blank:
         return f"{self.column.name} is blank"
 
 
-Condition = Between | OneOf | Blank
+type Condition = Between | OneOf | Blank
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from ellipsa.algorithms.arrays import Floats, Ints
 
-Shape = tuple[int, int]
+type Shape = tuple[int, int]
 """Height and width, in cells."""
 
 REACHES = np.array([0.004, 0.01, 0.021, 0.04])
@@ -33,12 +33,12 @@ class Bells:
     shape: Shape
 
     @staticmethod
-    def around(points: Floats, shape: Shape) -> "Bells":
+    def around(points: Floats, shape: Shape) -> Bells:
         distances = KDTree(points).query(points, [_NEIGHBOURS])[0][:, 0] if len(points) else np.empty(0)
         bounds = np.sqrt(REACHES[1:] * REACHES[:-1])
         return Bells(points, np.searchsorted(bounds, _REACH_PER_DISTANCE * distances), shape)
 
-    def wider(self) -> "Bells":
+    def wider(self) -> Bells:
         return replace(self, sizes=np.minimum(self.sizes + 1, len(REACHES) - 1))
 
     def sum(self, values: Floats) -> Floats:

@@ -13,9 +13,9 @@ from ellipsa.data.errors import InputError
 from .result import Analysis
 from .settings import WORKERS
 
-Report = Callable[[str, float], None]
+type Report = Callable[[str, float], None]
 """A `Progress` that is also told what is being done."""
-Update = dict[str, Any]
+type Update = dict[str, Any]
 
 _log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-Frame = tuple[float, float, float, float]
+type Frame = tuple[float, float, float, float]
 """x0, x1, y0, y1"""
 
 

@@ -58,7 +58,7 @@ class Body:
         self._first_row = self._next_row = layout.first_row
         self._notes, self._short, self._long, self._joined = Tally(), Tally(), Tally(), Tally()
 
-    def frames(self) -> Generator[tuple[pd.DataFrame, Ints], None, None]:
+    def frames(self) -> Generator[tuple[pd.DataFrame, Ints]]:
         """Block by block, the cells and their row numbers. Closing it stops the threads."""
         # glibc returns each block's buffers to the system until it has seen a larger one freed.
         # Showing it one halves the page faults and saves a sixth of the time.
@@ -111,7 +111,7 @@ class Body:
         """The block's rows, if each line is blank or one row of the right width."""
         try:
             frame = self._parse(data, self._separator)
-        except (pd.errors.ParserError, pd.errors.EmptyDataError):
+        except pd.errors.ParserError, pd.errors.EmptyDataError:
             return None
         if frame.shape != (np.count_nonzero(_where(data, "\n")), self._width):
             return None

@@ -67,7 +67,9 @@ class TextCollector:
     def add_coded(self, codes: Ints, texts: Sequence[str]) -> None:
         """Rows whose `codes` are positions in `texts`, or -1 for blank."""
         n_before = len(self._tickets)
-        tickets = np.fromiter(map(self._tickets.setdefault, [*texts, ""], self._next_ticket), np.int32)
+        tickets = np.fromiter(
+            map(self._tickets.setdefault, [*texts, ""], self._next_ticket, strict=False), np.int32
+        )
         self.text_bytes += (len(self._tickets) - n_before) * _mean_bytes(texts)
         self._parts.append(tickets[codes])
 
@@ -184,7 +186,7 @@ class NumberCollector:
         return [notice for notice in notices if notice]
 
 
-Collector = TextCollector | NumberCollector
+type Collector = TextCollector | NumberCollector
 
 
 def collector_for(cells: Sequence[str], rule: DecimalRule, expected_rows: int) -> Collector:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-Role = Literal["number", "category", "label", "ignored"]
-ROLES: tuple[Role, ...] = get_args(Role)
+type Role = Literal["number", "category", "label", "ignored"]
+ROLES: tuple[Role, ...] = get_args(Role.__value__)
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
 DECIMALS = {".": "point", ",": "comma"}

@@ -66,7 +66,7 @@ class CategoryScale:
         return self.points[:, places][:, inverse]
 
 
-Scale = NumberScale | CategoryScale
+type Scale = NumberScale | CategoryScale
 
 
 def fit_scale(column: Column) -> Scale:
@@ -115,7 +115,7 @@ def _fit_categories(column: Column) -> CategoryScale:
         if n_common < n_used or not n_used:
             names.append(f"{column.name} = (other)")
         points = np.eye(len(names), n_common + 1)
-    shares = np.append(counts[common], counts.sum() - counts[common].sum()) / max(1, counts.sum())
+    shares = np.append(counts[common], counts.sum() - counts[common].sum()) / max(1, int(counts.sum()))
     centred = np.column_stack([points - (points @ shares)[:, None], np.zeros(len(names))])
     places = {level: place for place, level in enumerate(levels)}
     return CategoryScale(column.name, tuple(names), places, centred, n_used - n_common)

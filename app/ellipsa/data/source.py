@@ -129,7 +129,7 @@ class Source:
                 yield b""
         except FileNotFoundError:
             raise InputError(f"There is no file {self.path}. Check the name and the folder.") from None
-        except (gzip.BadGzipFile, EOFError, zlib.error):
+        except gzip.BadGzipFile, EOFError, zlib.error:
             raise InputError(f"{name} is a damaged or incomplete gzip file. Get a new copy of it.") from None
         except OSError as error:
             raise InputError(

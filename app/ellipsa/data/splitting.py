@@ -27,7 +27,7 @@ USEFUL_ROWS = 30
 USEFUL_BATCHES = 100
 JUDGED_ROWS = 200
 
-Part = tuple[str, Ints]
+type Part = tuple[str, Ints]
 
 
 def split_table(table: Table, column: str | None = None, run: int | None = None) -> list[Table]:

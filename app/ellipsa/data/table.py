@@ -16,8 +16,8 @@ from ellipsa.data.errors import InputError
 from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.data.wording import excerpts, quoted
 
-Kind = Literal["number", "text", "date"]
-Rows = Ints | Bools | Sequence[int] | slice
+type Kind = Literal["number", "text", "date"]
+type Rows = Ints | Bools | Sequence[int] | slice
 
 NAMES_SHOWN = 20
 NATURAL_SORT_LIMIT = 20_000
@@ -30,7 +30,7 @@ class Column:
     values: NDArray[Any]
     """(n,) floats with NaN for a missing number, or else codes into `levels` with -1 for missing."""
     levels: tuple[str, ...] = ()
-    words: "Column | None" = None
+    words: Column | None = None
     """For a number column, the text of the cells that are neither blank nor numbers."""
     decimal: str = "."
     """The decimal mark of any numbers among `levels`."""
@@ -93,16 +93,16 @@ class Column:
         keys: list[Any] = [key(level) for level in self.levels]
         return np.argsort(sorted(range(len(keys)), key=keys.__getitem__)).astype(float)
 
-    def take(self, rows: Rows) -> "Column":
+    def take(self, rows: Rows) -> Column:
         """Those rows. The levels, and so the meaning of the codes, stay."""
         return replace(self, values=self.values[rows], words=self.words and self.words.take(rows))
 
-    def recoded(self, new_codes: Ints | Sequence[int], levels: Sequence[str]) -> "Column":
+    def recoded(self, new_codes: Ints | Sequence[int], levels: Sequence[str]) -> Column:
         """With level `i` turned into `levels[new_codes[i]]`, or into missing where that is -1."""
         lookup = np.append(new_codes, -1).astype(np.int32)
         return replace(self, values=lookup[self.values], levels=tuple(levels))
 
-    def as_text(self, decimal: str = ".") -> "Column":
+    def as_text(self, decimal: str = ".") -> Column:
         """A number column as coded text, with its words put back. Other columns are returned as they are."""
         if self.kind != "number":
             return self
@@ -146,7 +146,7 @@ class Table:
             raise InputError(f"{self.name} has no column {quoted(name)}. Its columns are {names}.")
         return self.by_name[name]
 
-    def take(self, rows: Rows, name: str | None = None) -> "Table":
+    def take(self, rows: Rows, name: str | None = None) -> Table:
         """Those rows, with their row numbers. The notices stay with the whole file."""
         columns = tuple(column.take(rows) for column in self.columns)
         return Table(self.path, name or self.name, columns, self.row_numbers[rows], (), self.reading)

@@ -46,7 +46,7 @@ class Picture:
     size: PictureSize
 
 
-Drawing = Callable[[], Picture]
+type Drawing = Callable[[], Picture]
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,12 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
 from ellipsa.algorithms.progress import Cancelled, Progress
 from ellipsa.data.errors import InputError
-
-T = TypeVar("T")
 
 # A paint makes hundreds of short calls into Python, and each may wait this long for a busy worker.
 _SWITCH_SECONDS = 0.0005
@@ -22,7 +20,7 @@ _COLLECT_MS = 500
 class Job:
     """What running work can do. Its methods are for the worker."""
 
-    def __init__(self, post: Callable[["Job", Callable[[], object]], None]) -> None:
+    def __init__(self, post: Callable[[Job, Callable[[], object]], None]) -> None:
         self._post = post
         self.cancelled = False
         self.status: tuple[str, float] | None = None
@@ -44,7 +42,7 @@ class Job:
         """Has `receive` called on the main thread, unless the job is cancelled by then."""
         self._post(self, partial(receive, *values))
 
-    def on_main(self, action: Callable[[], T]) -> T:
+    def on_main[T](self, action: Callable[[], T]) -> T:
         """Waits for something that only the main thread may do."""
         outcome: Future[T] = Future()
 
@@ -104,7 +102,7 @@ class Jobs(QObject):
     def running(self, lane: str | None = None) -> bool:
         return lane in self._lanes if lane else bool(self._lanes)
 
-    def start(
+    def start[T](
         self,
         lane: str,
         work: Callable[[Job], T],

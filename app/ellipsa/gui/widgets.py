@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QEvent, QMimeData, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
@@ -23,9 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Box = TypeVar("Box", bound=QBoxLayout)
-Widget = TypeVar("Widget", bound=QWidget)
-Item = QWidget | QLayout | None
+type Item = QWidget | QLayout | None
 """None is stretch."""
 
 
@@ -39,7 +37,7 @@ def caption(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def explained(widget: Widget, help: str = "", name: str = "") -> Widget:
+def explained[Widget: QWidget](widget: Widget, help: str = "", name: str = "") -> Widget:
     """With a tooltip, and a name for screen readers if it shows none itself."""
     widget.setToolTip(tip(help))
     widget.setAccessibleName(name)
@@ -102,7 +100,7 @@ def dropped_paths(data: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
-def _filled(box: Box, items: Iterable[Item], margin: int, spacing: int) -> Box:
+def _filled[Box: QBoxLayout](box: Box, items: Iterable[Item], margin: int, spacing: int) -> Box:
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(spacing)
     for item in items:
@@ -178,7 +176,7 @@ class Scrolled(QScrollArea):
             self.content_changed.emit()
         return super().viewportEvent(event)
 
-    def choose(self, cards: Sequence["Card"], chosen: int | None) -> None:
+    def choose(self, cards: Sequence[Card], chosen: int | None) -> None:
         for index, card in enumerate(cards):
             card.set_chosen(index == chosen)
         if chosen is not None and chosen < len(cards):
@@ -186,7 +184,7 @@ class Scrolled(QScrollArea):
             card = cards[chosen]
             QTimer.singleShot(20, card, lambda: self._reveal(card))
 
-    def _reveal(self, card: "Card") -> None:
+    def _reveal(self, card: Card) -> None:
         self.ensureVisible(0, card.geometry().bottom(), 0, 0)
         self.ensureVisible(0, card.y(), 0, 0)
 

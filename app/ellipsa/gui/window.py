@@ -84,7 +84,7 @@ class Window(QMainWindow):
     def _open_file(self, path: Path) -> None:
         self.open_files([path])
 
-    def _when_ready(self, action: Callable[["Workspace"], None]) -> None:
+    def _when_ready(self, action: Callable[[Workspace], None]) -> None:
         if self.workspace:
             action(self.workspace)
         else:

@@ -23,7 +23,7 @@ from .state import WANTED, State
 from .status_bar import StatusBar
 from .widgets import Banner
 
-Command = tuple[str, str, Callable[[], object]]
+type Command = tuple[str, str, Callable[[], object]]
 """Its text, its shortcut and what it does."""
 
 

@@ -18,7 +18,7 @@ def density_image(
     sums = np.zeros((*shape, 4), np.float32)
     _accumulate(xy, classes, palette, x0, shape[1] / (x1 - x0), y1, shape[0] / (y0 - y1), sums)
     image = np.zeros((*shape, 4), np.uint8)
-    _shade(sums, float(np.log(max(sums[..., 3].max(), 8))), image)
+    _shade(sums, float(np.log(sums[..., 3].max(initial=8))), image)
     return image
 
 

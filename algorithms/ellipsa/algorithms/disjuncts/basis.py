@@ -26,7 +26,7 @@ class _Bumps:
     whitening: Floats
 
     @staticmethod
-    def at(centers: Floats, gamma: float) -> "_Bumps":
+    def at(centers: Floats, gamma: float) -> _Bumps:
         values, vectors = np.linalg.eigh(_kernel(centers.astype(np.float64), centers, gamma))
         kept = values > 1e-4 * values[-1]
         return _Bumps(centers, gamma, (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32))

@@ -11,7 +11,7 @@ _LEAST_NOISE = 0.01
 _FIRST_NOISE = 0.05
 _SHARPNESSES = (0.5, 0.7, 0.85, 1.0, 1.15, 1.3, 1.5, 1.8, 2.2)
 
-Classes = Ints | int | slice
+type Classes = Ints | int | slice
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Noise:
     """(k,)"""
 
     @staticmethod
-    def guessed(n_classes: int) -> "Noise":
+    def guessed(n_classes: int) -> Noise:
         return Noise(np.full(n_classes, _FIRST_NOISE / n_classes, dtype=np.float32))
 
     def chance(self, shares: Floats, classes: Classes) -> Floats:
@@ -37,7 +37,7 @@ class Noise:
         chances = self.chance(shares, classes)
         return ((1 - self.floors.sum()) * shares * (1 - shares)) ** 2 / (chances * (1 - chances) + 1e-9)
 
-    def refitted(self, own_shares: Floats, y: Ints) -> "Noise":
+    def refitted(self, own_shares: Floats, y: Ints) -> Noise:
         """By expectation-maximisation."""
         noise, n_classes = self, len(self.floors)
         for _ in range(12):

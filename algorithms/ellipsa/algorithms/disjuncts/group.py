@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 
-Kind = Literal["embedded", "isolated"]
+type Kind = Literal["embedded", "isolated"]
 
 
 @dataclass(frozen=True, eq=False)

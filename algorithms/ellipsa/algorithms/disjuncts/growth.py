@@ -26,7 +26,7 @@ _TRIALS_EACH = 3
 _MIN_FRESH = 0.3
 _RANKING_POINTS = 1000
 
-Shape = Callable[[Floats, Ints, Floats, Floats], Window]
+type Shape = Callable[[Floats, Ints, Floats, Floats], Window]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class Trial:
     def promise(self) -> float:
         return self.window.score - self.cost
 
-    def moved(self, expected: Expectation) -> "Trial":
+    def moved(self, expected: Expectation) -> Trial:
         """To the best window round the members."""
         place = self.pool.X[:, self.columns] if self.columns else self.pool.X
         window = self.shape(place, self.members, expected.log_ratios(), expected.log_priors)

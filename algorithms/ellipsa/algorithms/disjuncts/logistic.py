@@ -54,7 +54,7 @@ class Logistic:
         precision[np.diag_indices_from(precision)] += self.penalties / 2 + 1e-5 * precision.diagonal()
         return dtrtri(cholesky(precision, check_finite=False))[0].astype(np.float32)
 
-    def against_the_rest(self, label: int, rows: Ints, shares: Floats) -> "Logistic":
+    def against_the_rest(self, label: int, rows: Ints, shares: Floats) -> Logistic:
         """The model of two classes, the rest and `label`, that gives the fitted `rows` the same `shares`."""
         features, weights = (
             self.features[rows],
@@ -69,7 +69,7 @@ class Logistic:
             features, (self.y[rows] == label).astype(int), weights, self.penalties, noise, offsets
         )
 
-    def improved(self, whitening: Floats, progress: Progress, left_out: Ints | None = None) -> "Logistic":
+    def improved(self, whitening: Floats, progress: Progress, left_out: Ints | None = None) -> Logistic:
         """After some steps of conjugate gradients, preconditioned by `whitening`."""
         y, penalties = self.y, self.penalties[:, None]
         kept = np.ones(len(y), dtype=np.float32)

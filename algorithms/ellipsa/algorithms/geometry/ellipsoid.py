@@ -65,7 +65,7 @@ class Ellipsoid:
         beside = (offsets[thin] - self.span[:, thin].T @ within) / self.thickness[thin, None]
         return np.einsum("ij,ij->j", within, within) + np.einsum("ij,ij->j", beside, beside)
 
-    def scaled(self, factor: float) -> "Ellipsoid":
+    def scaled(self, factor: float) -> Ellipsoid:
         """The same shape round the same centre, `factor` times as long."""
         return Ellipsoid(self.center, self.span * factor, self.whitener / factor, self.thickness * factor)
 
@@ -74,7 +74,7 @@ class Ellipsoid:
         _, radii, directions = np.linalg.svd(self._semi_axes())
         return directions.T, radii
 
-    def shadow(self, basis: ArrayLike) -> "Ellipsoid":
+    def shadow(self, basis: ArrayLike) -> Ellipsoid:
         """The exact image under `x @ basis`, for a basis (d, k)."""
         basis = np.asarray(basis, dtype=float)
         semi_axes = np.vstack([self.span @ basis, self.thickness[:, None] * basis])
@@ -84,7 +84,7 @@ class Ellipsoid:
             self.center @ basis, radii[:, None] * directions, directions.T / radii, np.zeros(len(radii))
         )
 
-    def intersects(self, other: "Ellipsoid") -> bool:
+    def intersects(self, other: Ellipsoid) -> bool:
         """Whether the two share a point.
 
         With shape matrices A and B and centres v apart, they are disjoint exactly when the concave

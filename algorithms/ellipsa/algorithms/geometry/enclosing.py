@@ -12,7 +12,7 @@ from .affine_hull import AffineHull, affine_hull
 from .ellipsoid import Ellipsoid
 from .minimum_volume import solve_minimum_volume
 
-VolumeSolver = Callable[[AffineHull, float], tuple[Floats, Floats]]
+type VolumeSolver = Callable[[AffineHull, float], tuple[Floats, Floats]]
 
 _THICKNESS = 1e-6  # of a column's unit, along directions that the rows do not fill
 _MARGIN = 1e-9
@@ -54,7 +54,7 @@ def enclose(
         if core is X:
             break
         on_core = ellipsoid.squared_distance(core)
-        outside = np.flatnonzero(squared > max(on_core.max(), (1 + tol) ** 2) * (1 + margin))
+        outside = np.flatnonzero(squared > on_core.max(initial=(1 + tol) ** 2) * (1 + margin))
         if len(outside) == 0:
             break
         if len(outside) > _CORE_ROWS:

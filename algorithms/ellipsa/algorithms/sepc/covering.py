@@ -97,7 +97,7 @@ class Covering:
                     return self._patch(inside, ellipsoid)
             elif len(members) == 1:
                 # A foreign point is a hair away, and has to be told from a coinciding one.
-                ellipsoid = ellipsoid.scaled(ellipsoid.distance(points.X[intruders]).min() / 2)
+                ellipsoid = ellipsoid.scaled(float(ellipsoid.distance(points.X[intruders]).min()) / 2)
                 return Patch(self._label, members, intruders[:0], ellipsoid)
             else:
                 foreign = points.X.take(thinned(intruders, _DRAFT_ROWS), axis=0)

@@ -1,7 +1,6 @@
 """The ways to divide a group of members. Each gives a mask of those that stay, never all or none."""
 
 import math
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +9,6 @@ from scipy.linalg.lapack import dsyev
 from ..arrays import Bools, Floats
 from ..geometry.ellipsoid import Ellipsoid
 from .solvers import Solvers
-
-Item = TypeVar("Item", bound=np.generic)
 
 _HULL_ROWS = 256  # of each side: the direction of a cut needs no more
 _HULL_SHARES = (0.9, 0.7, 0.5, 0.3)  # the paper's K, as a share of a side's rows
@@ -99,7 +96,7 @@ def radius(rows: Floats, units: Floats) -> float:
     return float((rows.var(axis=0) / units**2).sum() ** 0.5)
 
 
-def thinned(rows: NDArray[Item], at_most: int) -> NDArray[Item]:
+def thinned[Item: np.generic](rows: NDArray[Item], at_most: int) -> NDArray[Item]:
     """Evenly spaced rows, as a view."""
     return rows[:: 1 + (len(rows) - 1) // at_most]
 

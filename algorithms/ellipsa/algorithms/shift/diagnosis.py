@@ -60,7 +60,7 @@ def find_changes(readings: np.ndarray) -> tuple[Change, ...]:
         support[_of(readings, Aspect.LIKELY_CLASS)] = -np.inf
     order = np.argsort(-support, kind="stable")
     changes: dict[tuple[int, int, bool], Change] = {}
-    for k in order[support[order] >= min(_CLEAR_SUPPORT, support.max() - 1)]:
+    for k in order[support[order] >= min(_CLEAR_SUPPORT, float(support.max()) - 1)]:
         aspect, column, detail, effect = readings[["aspect", "column", "detail", "effect"]][k].item()
         change = Change(
             ASPECTS[aspect], None if column == NO_COLUMN else column, detail, effect, float(support[k])

@@ -46,7 +46,7 @@ class Measures:
     posterior: Floats
     """(classes, n)"""
 
-    def take(self, rows: Ints | slice) -> "Measures":
+    def take(self, rows: Ints | slice) -> Measures:
         return Measures(*(getattr(self, field.name)[..., rows] for field in fields(self)))
 
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 
-Kind = Literal["columns", "relations", "class mix", "unseen rows", "accuracy", "duplicates"]
+type Kind = Literal["columns", "relations", "class mix", "unseen rows", "accuracy", "duplicates"]
 NO_COLUMN = -1
 _TIED_AT_TOP = 2
 _TAIL_SHAPES = ((0.3, 0.6), (0.02, 1), (0.006, 2))  # where in the ranks the score takes off, and how steeply
