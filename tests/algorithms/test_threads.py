@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -18,6 +20,26 @@ def test_the_callers_limit_returns_after_overlapping_users():
         with second:
             first.__exit__(None, None, None)
             assert blas_threads() <= {1}
+        assert blas_threads() == before
+
+
+def test_the_limit_returns_when_another_thread_finishes_last():
+    with threadpool_limits(2), ThreadPoolExecutor(1) as worker:
+        before = blas_threads()
+        last = one_blas_thread()
+        with one_blas_thread():
+            worker.submit(last.__enter__).result()
+        assert blas_threads() <= {1}
+        worker.submit(last.__exit__, None, None, None).result()
+        assert blas_threads() == before
+
+
+def test_a_limit_that_its_owner_lifts_meanwhile_does_not_come_back():
+    with threadpool_limits(2):
+        before = blas_threads()
+        theirs = threadpool_limits(1)
+        with one_blas_thread():
+            theirs.restore_original_limits()
         assert blas_threads() == before
 
 

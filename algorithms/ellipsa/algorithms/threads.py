@@ -6,13 +6,12 @@ from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 
 from joblib import Parallel, delayed
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from .progress import Progress
 
 _ITEMS_WORTH_THREADS = 3
 
-_controller = cache(ThreadpoolController)
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
 
 
@@ -20,20 +19,46 @@ _lock, _limit, _users = threading.Lock(), ExitStack(), 0
 def one_blas_thread() -> Iterator[None]:
     """On the small matrices here, BLAS's own threads only get in the way.
 
-    The limit holds for the whole process, so the last of overlapping users gives the old one back.
+    OpenBLAS's limit holds for the whole process, so the last of overlapping users gives the old one back.
     """
     global _users
+    shared_pools, thread_pools = _blas_pools()
     with _lock:
         if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            for pool in shared_pools:
+                # A limit of 1 may be someone else's, who will lift it. It must not come back after that.
+                if (threads := pool.num_threads) > 1:
+                    _resize(pool, 1)
+                    _limit.callback(_resize, pool, threads)
         _users += 1
     try:
-        yield
+        with thread_pools.limit(limits=1):
+            yield
     finally:
         with _lock:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+@cache
+def _blas_pools() -> tuple[list[OpenBLASController], ThreadpoolController]:
+    """The pools whose limit is the process's, and those that have a limit for each thread."""
+    blas = ThreadpoolController().select(user_api="blas")
+    openblas = blas.select(internal_api="openblas")
+    shared = openblas.select(threading_layer="pthreads")
+    per_thread = [
+        *openblas.select(threading_layer="openmp").lib_controllers,
+        *blas.select(internal_api="mkl").lib_controllers,
+    ]
+    return shared.lib_controllers, blas.select(filepath=[pool.filepath for pool in per_thread])
+
+
+def _resize(pool: OpenBLASController, threads: int) -> None:
+    """threadpoolctl obeys only the first thread that set a limit, and the last user may be another."""
+    pool.clear_controlling_thread(force=True)
+    pool.set_num_threads(threads)
+    pool.clear_controlling_thread()
 
 
 def in_parallel[T, R](

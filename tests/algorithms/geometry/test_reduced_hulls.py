@@ -32,6 +32,6 @@ def test_a_failing_reference_solver_says_what_to_do(monkeypatch):
     def fail(*args, **options):
         raise cvxpy.SolverError
 
-    monkeypatch.setattr(cvxpy.Problem, "solve", fail)
+    monkeypatch.setattr(cvxpy.Problem, "get_problem_data", fail)
     with pytest.raises(RuntimeError, match='solver="fast"'):
         reference.minimum_volume(np.eye(3, 2))

@@ -1,6 +1,5 @@
 """The SEP-C paper's two programs as it states them, in cvxpy: slow, short, and the oracle in tests."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 
 import cvxpy as cp
@@ -46,13 +45,14 @@ def _solve(problem: cp.Problem, *solvers: str) -> None:
     """Solve with the first of `solvers` that succeeds."""
     for solver in solvers:
         try:
-            with warnings.catch_warnings():
-                # The caller measures the result itself, so an inaccurate one is still safe.
-                warnings.filterwarnings("ignore", "Solution may be inaccurate")
-                problem.solve(solver=solver)
+            # These are the steps of `problem.solve`, less its warning about an inaccurate solution, which
+            # is still safe: the caller measures the result itself.
+            data, chain, inverse_data = problem.get_problem_data(solver, solver_opts={})
+            solution = chain.invert(chain.solve_via_data(problem, data, solver_opts={}), inverse_data)
         except cp.SolverError:
             continue
-        if problem.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+        if solution.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE):
+            problem.unpack(solution)
             return
     raise RuntimeError(
         f'The reference solvers {" and ".join(solvers)} failed on these rows. Use solver="fast".'
