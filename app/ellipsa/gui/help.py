@@ -1,7 +1,11 @@
-"""The terms that the window uses, for its tooltips and its Help menu."""
+"""The Help menu, and the terms that it shares with the tooltips."""
+
+import sys
+from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPlainTextEdit, QWidget
 
 from .widgets import Scrolled, button, column, label, row
 
@@ -38,9 +42,7 @@ def show_terms(parent: QWidget) -> None:
     entries = {**TERMS, "On the map": MAP_KEYS}
     terms = Scrolled()
     terms.fill(*(column(label(term, "strong"), label(text), spacing=0) for term, text in entries.items()))
-    dialog = QDialog(parent)
-    dialog.setWindowTitle("Terms and keys")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog = _dialog(parent, "Terms and keys")
     dialog.setLayout(column(terms, row(None, button("Close", dialog.close)), margin=14))
     dialog.resize(640, 620)
     dialog.show()
@@ -49,11 +51,48 @@ def show_terms(parent: QWidget) -> None:
 def show_about(parent: QWidget) -> None:
     from importlib.metadata import version
 
-    QMessageBox.about(
-        parent,
-        "About Ellipsa",
+    paragraphs = [
         f"Ellipsa {version('ellipsa')}, under the MIT licence. "
-        "It works offline and never changes your files.\n\n"
+        "It works offline and never changes your files.",
         "The partitions follow SEP-C, by Niranjan and Rao. "
         "The memberships follow OCClustE, by Krawczyk and Cyganek.",
-    )
+        "It uses Qt and PySide6, copyright The Qt Company Ltd and others, under the GNU LGPL, version 3.",
+    ]
+    dialog = _dialog(parent, "About Ellipsa")
+    buttons = [button("Close", dialog.close)]
+    if licences := _bundled_licences():
+        buttons.insert(0, button("Licences", lambda: _show_licences(dialog, licences)))
+    dialog.setLayout(column(label("\n\n".join(paragraphs)), row(None, *buttons), margin=14))
+    dialog.resize(460, dialog.heightForWidth(460))
+    dialog.show()
+
+
+def _bundled_licences() -> list[Path]:
+    """Only the bundle carries other people's libraries. Its build writes a text for each."""
+    if not (bundle := getattr(sys, "_MEIPASS", None)):
+        return []
+    return sorted(Path(bundle, "licences").glob("*.txt"), key=lambda path: path.stem.casefold())
+
+
+def _show_licences(parent: QWidget, licences: list[Path]) -> None:
+    names, text = QListWidget(), QPlainTextEdit(readOnly=True)
+    names.setAccessibleName("Library")
+    text.setAccessibleName("Licence")
+    text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    names.addItems([path.stem for path in licences])
+    names.currentRowChanged.connect(lambda place: text.setPlainText(licences[place].read_text("utf-8")))
+    names.setCurrentRow(0)
+    panes = QHBoxLayout()
+    panes.addWidget(names, 1)
+    panes.addWidget(text, 3)
+    dialog = _dialog(parent, "Licences")
+    dialog.setLayout(column(panes, row(None, button("Close", dialog.close)), margin=14))
+    dialog.resize(980, 620)
+    dialog.show()
+
+
+def _dialog(parent: QWidget, title: str) -> QDialog:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return dialog
