@@ -66,10 +66,22 @@ def check(folder: Path) -> None:
     environment |= {"PATH": "", "NUMBA_CACHE_DIR": str(folder / "kernels")}
 
     def run(*words: str | Path) -> str:
-        return subprocess.check_output([PROGRAM, *words], cwd=folder, env=environment, encoding="utf-8")
+        done = subprocess.run(
+            [PROGRAM, *words], cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+        )
+        # A helper process that fails leaves the status at 0, and shows only on standard error.
+        require(
+            done.returncode == 0 and not done.stderr,
+            f"run `{' '.join(map(str, words))}` cleanly (status {done.returncode})",
+            done.stderr,
+        )
+        return done.stdout
 
     def kernels() -> dict[Path, int]:
         return {path: path.stat().st_mtime_ns for path in folder.glob("kernels/**/*.nbc")}
+
+    qt_licences = [path.read_text("utf-8") for path in BUNDLE.rglob("licences/[Pp]y[Ss]ide6*.txt")]
+    require(any("GNU LESSER GENERAL PUBLIC LICENSE" in text for text in qt_licences), "carry Qt's licence")
 
     (reference, *batches), (iris,) = SAMPLES[0].paths, SAMPLES[1].paths
     require(json.loads(run("inspect", iris))["rows"] == 150, "read a table")
@@ -91,9 +103,9 @@ def check(folder: Path) -> None:
         )
 
 
-def require(condition: bool, task: str) -> None:
+def require(condition: bool, task: str, details: str = "") -> None:
     if not condition:
-        sys.exit(f"The bundle failed to {task}.")
+        sys.exit(f"The bundle failed to {task}.\n{details}".rstrip())
 
 
 def pack() -> str:

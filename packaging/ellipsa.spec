@@ -7,14 +7,20 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
+sys.path.insert(0, SPECPATH)
+from licences import write_licences
+
 ROOT = Path(SPECPATH).parent
 ICON = os.environ.get("ELLIPSA_ICON")
 UNUSED_MODULES = [
     *("highspy", "scs", "matplotlib", "mypy", "pytest", "rich", "pygments", "setuptools", "tkinter"),
+    *("_curses", "_curses_panel", "_sqlite3"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtUiTools"),
 ]
+# These link to libreadline, libgdbm and Berkeley DB, whose licences would bind the whole bundle.
+COPYLEFT_MODULES = ["readline", "_gdbm", "_dbm"]
 UNUSED_FILES = re.compile(
-    r"Qt/translations|Qt6(Qml|Quick|Pdf|VirtualKeyboard|EglFS|Network)|/(tls|networkinformation|egldeviceintegrations)/"
+    r"Qt/translations|Qt6(Qml|Quick|Pdf|VirtualKeyboard|EglFS|Network|WaylandCompositor)|/(tls|networkinformation|egldeviceintegrations)/"
     r"|q(vnc|eglfs|linuxfb|minimalegl|vkkhrdisplay|gtk3|pdf|tiff|tuiotouchplugin)\b|virtualkeyboard"
     r"|lib(gtk|gdk|cairo|pango|atk|atspi|epoxy|pixman)"
     r"|sklearn/datasets/(data|images|tests)|/tests/",
@@ -27,7 +33,7 @@ analysis = Analysis(
     datas=[*collect_data_files("ellipsa.resources"), *copy_metadata("ellipsa")],
     # These are imported by name at run time.
     hiddenimports=[*collect_submodules("ellipsa.algorithms"), "osqp.ext_builtin"],
-    excludes=UNUSED_MODULES,
+    excludes=[*UNUSED_MODULES, *COPYLEFT_MODULES],
     # numba finds its cache by a kernel's source file.
     module_collection_mode={"ellipsa.algorithms": "py", "ellipsa.plots.density": "py"},
 )
@@ -35,6 +41,13 @@ binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
     for entries in (analysis.binaries, analysis.datas)
 )
+sources = [
+    Path(source)
+    for _, source, kind in (*analysis.pure, *analysis.scripts, *binaries, *datas)
+    if kind != "SYMLINK" and source != "-"  # A namespace package has no file.
+]
+licences = write_licences(sources, Path(workpath, "licences"))
+datas += [(f"licences/{path.name}", str(path), "DATA") for path in licences]
 
 modules = PYZ(analysis.pure)
 programs = {"ellipsa": sys.platform == "linux"}
