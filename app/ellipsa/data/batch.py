@@ -72,7 +72,9 @@ def conform(table: Table, dataset: Dataset, progress: Progress = silent) -> Batc
     columns, notices = _convert(table, dataset, matches, part(progress, 0.0, 0.4))
     matched = {column.name for column in matches.values()}
     extra = [column for column in table.columns if column.name not in matched and column.name not in columns]
-    lined_up = replace(table, columns=(*columns.values(), *extra))
+    aliases = {column.name: name for name, column in matches.items()}
+    origin = table.origin and replace(table.origin, aliases=aliases)
+    lined_up = replace(table, columns=(*columns.values(), *extra), origin=origin)
     missing = tuple(column.name for column in dataset.features if column.name not in matches)
     emptied = tuple(c.name for c in dataset.features if c.name in matches and _is_emptied(columns[c.name], c))
     hashes = fingerprints([columns[column.name] for column in dataset.features])

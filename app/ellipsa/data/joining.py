@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ellipsa.data.origin import Appended
 from ellipsa.data.table import Column, Table, blank_column
 
 
@@ -21,16 +22,25 @@ def join(tables: Sequence[Table]) -> Table:
         for name, column in first.by_name.items()
     )
     last = max(table.row_numbers.max() for table in tables if table.path == first.path)
+    appended = list(first.appended)
     numbers, notices = [], list(first.notices)
     for table in tables:
         if table.path == first.path:
             numbers.append(table.row_numbers)
             continue
         numbers.append(last + 1 + np.arange(table.n_rows))
+        if table.origin:
+            appended.append(Appended(table.origin, int(last) + 1, table.row_numbers))
         last += table.n_rows
         notices.append(f"The rows of {table.name} are numbered {numbers[-1][0]} to {last} here.")
         notices += [f"{table.name}: {notice}" for notice in table.notices]
-    return replace(first, columns=columns, row_numbers=np.concatenate(numbers), notices=tuple(notices))
+    return replace(
+        first,
+        columns=columns,
+        row_numbers=np.concatenate(numbers),
+        notices=tuple(notices),
+        appended=tuple(appended),
+    )
 
 
 def _stack(parts: Sequence[Column]) -> Column:

@@ -20,6 +20,7 @@ from ellipsa.data.decimals import DecimalRule, decimal_rule
 from ellipsa.data.errors import InputError
 from ellipsa.data.layout import Layout, find_layout, read_head
 from ellipsa.data.options import GUESS_ALL, ReadOptions
+from ellipsa.data.origin import Origin
 from ellipsa.data.source import Source
 from ellipsa.data.table import Column, Table
 from ellipsa.data.trimming import kept_rows, rows_to_keep
@@ -73,7 +74,27 @@ def read_table(
         notices.append(
             f"Read as Windows-1252, which gives {quoted(odd[0])}. Set the encoding if that is wrong."
         )
-    return Table(path, path.name, tuple(map(with_final_kind, columns)), row_numbers, tuple(notices), reading)
+    kept = {column.name for column in columns}
+    places = {name: place for place, name in enumerate(names) if name in kept}
+    origin = Origin(
+        path,
+        source.encoding,
+        layout.separator,
+        layout.header_row,
+        layout.first_row,
+        layout.first_line,
+        layout.names,
+        places,
+    )
+    return Table(
+        path,
+        path.name,
+        tuple(map(with_final_kind, columns)),
+        row_numbers,
+        tuple(notices),
+        reading,
+        origin=origin,
+    )
 
 
 def preview_lines(path: Path | str, options: ReadOptions = GUESS_ALL) -> list[str]:

@@ -14,6 +14,7 @@ from ellipsa.data.cells import NO_NUMBER, natural_key, number_text
 from ellipsa.data.dates import read_dates
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import GUESS_ALL, ReadOptions
+from ellipsa.data.origin import Appended, Origin
 from ellipsa.data.wording import excerpts, quoted
 
 type Kind = Literal["number", "text", "date"]
@@ -131,6 +132,8 @@ class Table:
     notices: tuple[str, ...] = ()
     reading: ReadOptions = GUESS_ALL
     """The separator, decimal mark, encoding and header row that were used."""
+    origin: Origin | None = None
+    appended: tuple[Appended, ...] = ()
 
     @property
     def n_rows(self) -> int:
@@ -149,4 +152,6 @@ class Table:
     def take(self, rows: Rows, name: str | None = None) -> Table:
         """Those rows, with their row numbers. The notices stay with the whole file."""
         columns = tuple(column.take(rows) for column in self.columns)
-        return Table(self.path, name or self.name, columns, self.row_numbers[rows], (), self.reading)
+        return replace(
+            self, name=name or self.name, columns=columns, row_numbers=self.row_numbers[rows], notices=()
+        )
