@@ -84,14 +84,19 @@ def test_folds_halve_every_class():
 def test_combined_f_test():
     # Each repeat differs by 0.01 and 0.03: the squares sum to 0.005, and the five variances to 0.001.
     base = np.full(10, 0.8)
-    assert combined_f_test(base + [0.01, 0.03] * 5, base) == pytest.approx(stats.f.sf(2.5, 10, 5))
-    assert combined_f_test(base, base) == 1
-    assert combined_f_test(base + 0.1, base) == 0
+    assert combined_f_test(base + [0.01, 0.03] * 5, base, 2000) == pytest.approx(stats.f.sf(2.5, 10, 5))
+    assert combined_f_test(base, base, 2000) == 1
+
+
+@pytest.mark.parametrize("rows_apart", [1, 3, 12])
+def test_tied_folds_are_only_as_telling_as_the_rows_that_differ(rows_apart):
+    base = np.full(10, 0.4)
+    assert combined_f_test(base + rows_apart / 20, base, 40) == pytest.approx(stats.f.sf(rows_apart, 10, 5))
 
 
 def test_a_clear_difference_is_put_in_words():
     def method(name, accuracies):
-        return evaluation.MethodResult(name, np.array(accuracies * 5), *[None] * 5)
+        return evaluation.MethodResult(name, np.array(accuracies * 5), None, None, np.arange(400), None, None)
 
     verdict = evaluation._verdict(method("Weak", [0.6, 0.62]), method("Strong", [0.9, 0.9]), 0.05)
     assert verdict.startswith("Strong is more accurate than Weak: 90.0% against 61.0%")

@@ -55,3 +55,42 @@ def test_what_is_no_project_is_refused(tmp_path, text, cause):
     (tmp_path / "bad.ellipsa").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_project(tmp_path / "bad.ellipsa")
+
+
+def edited(tmp_path, key, value):
+    path = tmp_path / "work.ellipsa"
+    holder = document = json.loads(project_text(SavedProject(FORMAT_1, FORMAT_1_VIEW), path))
+    *parents, last = key.split(".")
+    for parent in parents:
+        holder = holder[int(parent) if parent.isdigit() else parent]
+    holder[last] = value
+    path.write_text(json.dumps(document))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("settings.alpha", 0),
+        ("settings.alpha", float("nan")),
+        ("settings.alpah", 0.1),
+        ("settings.index", "best"),
+        ("settings.solver", "slow"),
+        ("reading.header_row", "1"),
+        ("reading.roles", {"plot": "weight"}),
+        ("view.batch", "0"),
+        ("view.area", -1),
+        ("view.plane.columns", []),
+        ("batches.0.split.run", 0),
+        ("batches.0.path", 3),
+        ("reference", []),
+    ],
+)
+def test_a_bad_key_is_named(tmp_path, key, value):
+    with pytest.raises(InputError, match=rf"[.`]{key.split('.')[-1]}\b"):
+        read_project(edited(tmp_path, key, value))
+
+
+def test_the_oddest_values_that_were_ever_saved_still_open(tmp_path):
+    assert read_project(edited(tmp_path, "settings.seed", 10**30)).project.settings.seed == 10**30
+    assert read_project(edited(tmp_path, "view.zoom", [float("nan"), float("inf"), 0, 1])).view.zoom is None

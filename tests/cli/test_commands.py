@@ -8,17 +8,7 @@ from pathlib import Path
 import pytest
 from PySide6.QtGui import QImage
 
-from ellipsa.cli.main import main
 from ellipsa.plots import qt_libraries
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*words):
-        status = main([str(word) for word in words])
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def test_inspect_prints_how_the_file_was_read(run, tour_files):

@@ -22,10 +22,13 @@ def five_by_two(y: Ints, seed: int = 0) -> list[Bools]:
     return masks
 
 
-def combined_f_test(first: Floats, second: Floats) -> float:
+def combined_f_test(first: Floats, second: Floats, n_rows: int) -> float:
     """The p-value that two methods are equally accurate, from their accuracies (10,) on `five_by_two`."""
     differences = np.reshape(np.subtract(first, second), (REPEATS, 2))
     if not differences.any():
         return 1.0
-    variance = differences.var(axis=1, ddof=1).sum()
-    return float(fdtrc(2 * REPEATS, REPEATS, np.sum(differences**2) / (2 * variance))) if variance else 0.0
+    # Folds that tie do not make a difference certain. If the methods are equal, each row on which only one
+    # is right is a coin toss, and a fold of m rows that differs by d has at least m|d| of them.
+    least_variance = np.abs(differences).mean(axis=1).sum() / (n_rows / 2)
+    variance = max(differences.var(axis=1, ddof=1).sum(), least_variance)
+    return float(fdtrc(2 * REPEATS, REPEATS, np.sum(differences**2) / (2 * variance)))

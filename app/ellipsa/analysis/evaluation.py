@@ -149,7 +149,7 @@ def _result(name: str, rows: Ints, y: Ints, folds: list[Bools], predictions: lis
 
 def _verdict(one: MethodResult, other: MethodResult, alpha: float) -> str:
     better, worse = sorted((one, other), key=lambda method: -method.accuracy)
-    p_value = combined_f_test(better.fold_accuracies, worse.fold_accuracies)
+    p_value = combined_f_test(better.fold_accuracies, worse.fold_accuracies, len(better.rows))
     figures = f"{better.accuracy:.1%} against {worse.accuracy:.1%}"
     if better.accuracy == worse.accuracy:
         return f"{better.name} and {worse.name} are equally accurate here: {better.accuracy:.1%}."

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ellipsa.data.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions
+from ellipsa.data.ranges import Natural, Positive
 
 from .settings import Settings
 
@@ -15,7 +16,7 @@ class Split:
     """Cuts a file by the values of a column, into runs of rows, or into runs in a column's order."""
 
     column: str | None = None
-    run: int | None = None
+    run: Positive | None = None
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Source:
 
     path: Path
     split: Split | None = None
-    part: int | None = None
+    part: Natural | None = None
     """One part of the split. None stands for all of them."""
 
 

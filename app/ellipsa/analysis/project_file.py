@@ -1,20 +1,39 @@
 """The `.ellipsa` file: a project, its view and its files' hashes, as versioned JSON."""
 
 import json
+import math
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import ReadOptions
+from ellipsa.data.ranges import Positive
 
-from .project import Project, Source, Split
+from .project import Project, Source
 from .settings import Settings
-from .view import Plane, View
+from .view import Frame, View
 
 FORMAT = 1
+
+
+@dataclass(frozen=True)
+class _Header:
+    format: Positive
+
+
+@dataclass(frozen=True)
+class _Document(_Header):
+    reference: Annotated[tuple[Source, ...], msgspec.Meta(min_length=1)]
+    batches: tuple[Source, ...]
+    sha256: dict[str, str]
+    reading: ReadOptions
+    settings: Settings
+    view: View
 
 
 @dataclass(frozen=True)
@@ -51,18 +70,21 @@ def project_text(saved: SavedProject, path: Path) -> str:
         "settings": asdict(project.settings),
         "view": asdict(saved.view),
     }
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    # The bytes of a file name that is not UTF-8 become JSON's escapes, which read back as those bytes.
+    return text.encode(errors="backslashreplace").decode()
 
 
 def read_project(path: Path) -> SavedProject:
     try:
+        # msgspec's own parser refuses such escapes, and the NaN that a saved zoom may hold.
         document = json.loads(path.read_bytes())
-        if document["format"] > FORMAT:
+        if msgspec.convert(document, _Header).format > FORMAT:
             raise InputError(f"{path.name} was saved by a newer Ellipsa. Update Ellipsa to open it.")
         saved = _from_document(document, path.resolve().parent)
     except OSError as error:
         raise InputError(f"{path.name} cannot be opened: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise InputError(f"{path.name} is not an Ellipsa project, or is damaged ({error}).") from error
     for source in saved.project.reference:
         if not source.path.exists():
@@ -73,30 +95,49 @@ def read_project(path: Path) -> SavedProject:
     return saved
 
 
-def _from_document(document: dict[str, Any], folder: Path) -> SavedProject:
-    def absolute(relative: str) -> Path:
+def _from_document(written: dict[str, Any], folder: Path) -> SavedProject:
+    def absolute(_: type, relative: str) -> Path:
+        if "\0" in os.fspath(relative):
+            raise ValueError("A path cannot hold a NUL")
         return Path(os.path.normpath(folder / relative))
 
-    def sources(listed: list[dict[str, Any]]) -> tuple[Source, ...]:
-        return tuple(
-            Source(absolute(s["path"]), s["split"] and Split(**s["split"]), s["part"]) for s in listed
-        )
-
-    if not document["reference"]:
-        raise ValueError("it names no reference file")
-    project = Project(
-        sources(document["reference"]),
-        sources(document["batches"]),
-        ReadOptions(**document["reading"]),
-        Settings(**document["settings"]),
+    document = msgspec.convert(written, _Document, dec_hook=absolute)
+    _refuse_unknown_keys(written, asdict(document), "$")
+    _check_index(document.settings.index)
+    view = document.view
+    if view.plane.kind == "columns" and len(view.plane.columns) not in (1, 2):
+        raise ValueError("Expected one or two names - at `$.view.plane.columns`")
+    return SavedProject(
+        Project(document.reference, document.batches, document.reading, document.settings),
+        view if view.zoom is None or _can_be_shown(view.zoom) else replace(view, zoom=None),
+        {absolute(Path, relative): digest for relative, digest in document.sha256.items()},
     )
-    view = _tupled(document["view"])
-    hashes = {absolute(relative): digest for relative, digest in document["sha256"].items()}
-    return SavedProject(project, View(**{**view, "plane": Plane(**_tupled(view["plane"]))}), hashes)
 
 
-def _tupled(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+def _refuse_unknown_keys(written: Any, decoded: Any, place: str) -> None:
+    """msgspec skips those of a dataclass, so a misspelt setting would take its default in silence."""
+    if isinstance(written, dict):
+        for key, value in written.items():
+            if key not in decoded:
+                raise ValueError(f"Unknown key `{key}` - at `{place}`")
+            _refuse_unknown_keys(value, decoded[key], f"{place}.{key}")
+    elif isinstance(written, list):
+        for position, value in enumerate(written):
+            _refuse_unknown_keys(value, decoded[position], f"{place}[{position}]")
+
+
+def _check_index(index: str) -> None:
+    from ellipsa.algorithms.occluste.sweep import index_name  # The window starts without numpy.
+
+    try:
+        index_name(index)
+    except ValueError as error:
+        raise ValueError(f"The {str(error).rstrip('.')} - at `$.settings.index`") from None
+
+
+def _can_be_shown(zoom: Frame) -> bool:
+    x0, x1, y0, y1 = zoom
+    return 0 < x1 - x0 < math.inf and 0 < y1 - y0 < math.inf
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -16,6 +16,9 @@ from .view import Frame
 _SAMPLED_ROWS = 20_000
 _FEW_VALUES = 12
 _ROWS_A_COLUMN = 3
+_PLAIN_EXPONENTS = range(-30, 31)
+"""A column of any other magnitude is drawn in a unit of its own, so that areas in the plane stay finite."""
+_FARTHEST = 1e60
 
 
 @dataclass(frozen=True)
@@ -77,10 +80,11 @@ def linear_projection(dataset: Dataset, basis: Floats, description: str) -> Proj
 def column_projection(dataset: Dataset, names: Sequence[str]) -> Projection:
     """One or two columns in their own units. One column is drawn against the row's place in the file."""
     columns = [dataset.table.column(name) for name in names]
-    affine = [terms for name in names if (terms := dataset.encoder.affine(name)) is not None]
+    units = [_unit(column) for column in columns]
+    affine = list(filter(None, map(dataset.encoder.affine, names, units, strict=True)))
     linear = len(set(affine)) == 2
     whole = linear and dataset.X.shape[1] == 2
-    scales = [_ColumnScale.of(column, seed, exact=whole) for seed, column in enumerate(columns)]
+    scales = [_ColumnScale.of(column, units[seed], seed, exact=whole) for seed, column in enumerate(columns)]
 
     def place(table: Table, _: Floats) -> Floats:
         positions = [scale.positions(table.column(scale.name)) for scale in scales]
@@ -133,6 +137,20 @@ def _bulk_range(values: Floats) -> tuple[float, float]:
     return low - margin, high + margin
 
 
+def _unit(column: Column) -> float:
+    if column.kind != "number":
+        return 1.0
+    room = 16  # For the range and its margins to be finite.
+    largest = max(map(abs, _bulk_range(column.values[~column.absent] / room)))
+    exponent = int(np.log10(largest) + np.log10(room))
+    return 1.0 if exponent in _PLAIN_EXPONENTS else 10.0 ** max(min(exponent, 308), -307)
+
+
+def _in_unit(values: Floats, unit: float) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.clip(values / unit, -_FARTHEST, _FARTHEST)
+
+
 def _blend_titles(dataset: Dataset, direction: Floats) -> tuple[str, ...]:
     """Names the columns that make up most of a direction: 'mostly higher glucose, age; lower mass'."""
     weights = dataset.encoder.column_weights(direction)
@@ -159,9 +177,10 @@ class _ColumnScale:
     spread: float
     seed: int
     notes: tuple[str, ...]
+    unit: float = 1.0
 
     @staticmethod
-    def of(column: Column, seed: int, exact: bool) -> _ColumnScale:
+    def of(column: Column, unit: float, seed: int, exact: bool) -> _ColumnScale:
         spread_note = "Equal values are spread out a little."
         if column.kind != "number":
             ticks = [(-1.0, "(blank)")] * bool(column.missing)
@@ -170,9 +189,9 @@ class _ColumnScale:
                 column.name, Axis((column.name,), tuple(ticks)), -1, 0.3, seed, (spread_note,)
             )
 
-        values = column.values[sample_rows(len(column.values), _SAMPLED_ROWS)]
-        values = values[~np.isnan(values)]
-        low, high = _bulk_range(values if len(values) else column.values[~np.isnan(column.values)])
+        values = _in_unit(column.values[~column.absent], unit)
+        values = values[sample_rows(len(values), _SAMPLED_ROWS)]
+        low, high = _bulk_range(values)
         distinct = np.unique(values)
         tied = not exact and 1 < len(distinct) <= min(_FEW_VALUES, len(values) // 4)
         spread = 0.25 * float(np.diff(distinct).min()) if tied else 0.0
@@ -180,10 +199,11 @@ class _ColumnScale:
         notes = [spread_note] * tied
         if column.missing:
             notes.append(f"Rows with no {column.name} are drawn at {wording.number(blank)}.")
-        return _ColumnScale(column.name, Axis((column.name,)), blank, spread, seed, tuple(notes))
+        title = column.name if unit == 1 else f"{column.name} (in units of {unit:.0e})"
+        return _ColumnScale(column.name, Axis((title,)), blank, spread, seed, tuple(notes), unit)
 
     def positions(self, column: Column) -> Floats:
-        positions = np.nan_to_num(column.values.astype(float), nan=self.blank, copy=False)
+        positions = np.nan_to_num(_in_unit(column.values, self.unit), nan=self.blank, copy=False)
         if self.spread:
             positions += np.random.default_rng(self.seed).uniform(-self.spread, self.spread, len(positions))
         return positions

@@ -1,6 +1,9 @@
 """What the user can set, with the defaults."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+from ellipsa.data.ranges import Chance, Natural, Positive
 
 WORKERS = 2
 """Threads that an analysis keeps busy. Each more would add its working memory to the peak."""
@@ -8,15 +11,15 @@ WORKERS = 2
 
 @dataclass(frozen=True)
 class Settings:
-    max_impurities: int | None = None
+    max_impurities: Natural | None = None
     """Foreign rows that one ellipsoid may hold. None chooses from the table's size."""
     index: str = "auto"
     """The validity index that chooses each class's number of clusters."""
-    n_clusters: int | None = None
+    n_clusters: Positive | None = None
     """A fixed number of clusters for each class, in place of the index's choice."""
-    max_clusters: int = 20
-    alpha: float = 0.05
+    max_clusters: Positive = 20
+    alpha: Chance = 0.05
     """The accepted chance of a false finding or a false shift."""
-    seed: int = 0
-    solver: str = "fast"
+    seed: Natural = 0
+    solver: Literal["fast", "reference"] = "fast"
     """The other, "reference", partitions with cvxpy and is for checking only."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ellipsa.data.ranges import Natural
+
 type Frame = tuple[float, float, float, float]
 """x0, x1, y0, y1"""
 
@@ -12,7 +14,7 @@ class Plane:
     kind: Literal["best", "principal", "columns", "disjunct"] = "best"
     columns: tuple[str, ...] = ()
     """Across and up, for "columns"."""
-    disjunct: int = 0
+    disjunct: Natural = 0
     """Which finding should stand out, for "disjunct"."""
 
 
@@ -24,9 +26,9 @@ class View:
     """Names of the classes left off the map."""
     membership_of: str | None = None
     """The class whose membership is mapped. None maps them all."""
-    area: int | None = None
+    area: Natural | None = None
     """One competence area of that class."""
     outlines_over_membership: bool = False
-    batch: int | None = None
+    batch: Natural | None = None
     """The batch laid over the map."""
     zoom: Frame | None = None

@@ -21,9 +21,9 @@ from ellipsa.export.rows import write_rows
 from ellipsa.plots.qt_libraries import require_qt
 
 from .request import asked_view, opened, with_batches
+from .status import exit_status
+from .terminal import say
 
-METHOD_FAILED = 1
-SHIFTED = 3
 _STANDARD_OUTPUT = Path("-")
 
 
@@ -58,10 +58,10 @@ def analyze(arguments: Namespace) -> int:
         draw(analysis, view, selection, arguments)
     _write_tables(analysis, view, selection, arguments)
     if arguments.json == _STANDARD_OUTPUT:
-        print(json_text(analysis_document(analysis)), end="")
+        say(json_text(analysis_document(analysis)))
     else:
-        print(summary_text(analysis))
-    return _exit_status(analysis, arguments)
+        say(summary_text(analysis) + "\n")
+    return exit_status(analysis, arguments)
 
 
 def _with_known_index(project: Project) -> Project:
@@ -111,24 +111,3 @@ def _write_tables(analysis: Analysis, view: View, selection: Selection | None, a
     if arguments.save:
         text = project_text(SavedProject(analysis.project, view, analysis.hashes), arguments.save)
         write_whole(arguments.save, text.encode(), analysis.hashes)
-
-
-def _exit_status(analysis: Analysis, arguments: Namespace) -> int:
-    # A project's earlier batches have had their turn, so they do not fail the check of new ones.
-    named = [path.absolute() for path in arguments.batch]
-    batches = [
-        batch
-        for source, batch in zip(analysis.checked, analysis.batches or (), strict=False)
-        if not named or source.path in named or source.path.parent in named
-    ]
-    if arguments.fail_on_shift and any(batch.verdict == "shifted" for batch in batches):
-        return SHIFTED
-    # A check that gates a pipeline must not pass on a batch that it never saw.
-    unread = [batch.summary for batch in batches if batch.verdict == "unreadable"]
-    if unread and arguments.fail_on_shift:
-        raise InputError(" ".join(unread))
-    if arguments.evaluate and len(analysis.dataset.classes) == 1:
-        raise InputError(analysis.failures["evaluation"])
-    for failure in analysis.failed:
-        print(f"ellipsa: {failure}", file=sys.stderr)
-    return METHOD_FAILED if analysis.failures else 0

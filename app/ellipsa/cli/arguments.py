@@ -3,11 +3,21 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
 
 from ellipsa.data.options import ROLES
+from ellipsa.data.ranges import Chance, Natural, Positive
 
 COMMANDS = ("inspect", "analyze", "install-desktop")
-_EXIT_STATUS = "Exit status: 0 done, 1 a method failed, 2 bad input, 3 a shifted batch under --fail-on-shift."
+_EXIT_STATUS = (
+    "Exit status: 0 done, 1 a method failed, 2 bad input or an unreadable --batch. "
+    "Under --fail-on-shift: 3 a batch has shifted, 2 a file could not be tested."
+)
+type _Parts = Annotated[int, msgspec.Meta(ge=1, le=9999)]
+type _Pixels = Annotated[int, msgspec.Meta(ge=240, le=100_000)]
+type _Resolution = Annotated[int, msgspec.Meta(ge=24, le=100_000)]
 
 
 def window_parser() -> argparse.ArgumentParser:
@@ -47,7 +57,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add("--separator", metavar="MARK", help="one character, or comma, semicolon, tab, bar or spaces")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1252")
-    add("--header-row", type=_at_least(0), metavar="N", help="the row of names, or 0 for none")
+    add("--header-row", type=_number(Natural), metavar="N", help="the row of names, or 0 for none")
     add("--role", type=_role, action="append", default=[], metavar="COLUMN=ROLE", help=", ".join(ROLES))
 
 
@@ -55,10 +65,10 @@ def _add_batches(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("batches").add_argument
     add("--batch", type=Path, nargs="+", action="extend", default=[], metavar="FILE", help="files or folders")
     add("--split-by", metavar="COLUMN", help="split each --batch, or else FILE itself, on this column")
-    add("--split-rows", type=_at_least(1), metavar="N", help="split into runs of N rows")
+    add("--split-rows", type=_number(Positive), metavar="N", help="split into runs of N rows")
     add(
         "--reference-parts",
-        type=_at_least(1),
+        type=_number(_Parts),
         default=1,
         metavar="N",
         help="parts of FILE that are the reference",
@@ -71,14 +81,14 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     add(
         "--impurities",
         dest="max_impurities",
-        type=_at_least(0),
+        type=_number(Natural),
         metavar="N",
         help="foreign rows in an ellipsoid",
     )
     add("--index", metavar="NAME", help="the index that picks the number of clusters, such as XBI")
-    add("--clusters", dest="n_clusters", type=_at_least(1), metavar="N", help="clusters in each class")
-    add("--alpha", type=_chance, metavar="P", help="the accepted chance of a false finding")
-    add("--seed", type=_at_least(0), metavar="N", help="of all that is random")
+    add("--clusters", dest="n_clusters", type=_number(Positive), metavar="N", help="clusters in each class")
+    add("--alpha", type=_number(Chance, float), metavar="P", help="the accepted chance of a false finding")
+    add("--seed", type=_number(Natural), metavar="N", help="of all that is random")
     add("--solver", choices=("fast", "reference"), help="the reference is cvxpy, for checking")
     add("--evaluate", action="store_true", help="cross-validate as well")
 
@@ -98,8 +108,13 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     add("--rows", type=Path, metavar="PATH.csv", help="the rows with their results")
     add("--save", type=_ending(".ellipsa"), metavar="PATH.ellipsa", help="a project that the window opens")
     only = parser.add_mutually_exclusive_group().add_argument
-    only("--of-batch", type=_at_least(1), metavar="N", help="the map and --rows are of the Nth batch")
-    only("--of-disjunct", type=_at_least(1), metavar="N", help="the map and --rows are of the Nth disjunct")
+    only("--of-batch", type=_number(Positive), metavar="N", help="the map and --rows are of the Nth batch")
+    only(
+        "--of-disjunct",
+        type=_number(Positive),
+        metavar="N",
+        help="the map and --rows are of the Nth disjunct",
+    )
 
 
 def _add_picture(parser: argparse.ArgumentParser) -> None:
@@ -107,24 +122,19 @@ def _add_picture(parser: argparse.ArgumentParser) -> None:
     add("--view", choices=("partitions", "membership"), help="what the map shows")
     add("--plane", choices=("best", "principal"), help="the directions that it is seen from")
     add("--columns", nargs=2, metavar=("ACROSS", "UP"), help="or two columns in their own units")
-    add("--size", nargs=2, type=_at_least(240), default=(), metavar=("WIDTH", "HEIGHT"), help="at 96 dpi")
-    add("--dpi", type=_at_least(24), metavar="N", help="192 doubles the pixels each way")
+    add("--size", nargs=2, type=_number(_Pixels), default=(), metavar=("WIDTH", "HEIGHT"), help="at 96 dpi")
+    add("--dpi", type=_number(_Resolution), metavar="N", help="192 doubles the pixels each way")
     add("--dark", action="store_true", help="on a dark ground")
 
 
-def _at_least(least: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise argparse.ArgumentTypeError(f"{text} is not a whole number of {least} or more")
-        return int(text)
+def _number(allowed: Any, parse: Callable[[str], float] = int) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        try:
+            return msgspec.convert(parse(text), allowed)
+        except msgspec.ValidationError as error:
+            raise argparse.ArgumentTypeError(f"{text} is out of range. {error}") from None
 
-    return whole_number
-
-
-def _chance(text: str) -> float:
-    if not 0 < float(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text} is not between 0 and 1")
-    return float(text)
+    return number
 
 
 def _ending(*suffixes: str) -> Callable[[str], Path]:

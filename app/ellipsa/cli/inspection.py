@@ -8,8 +8,9 @@ from ellipsa.data.summary import describe
 from ellipsa.export.files import json_text
 
 from .request import opened
+from .terminal import say
 
 
 def inspect(arguments: Namespace) -> int:
-    print(json_text(describe(SourceReader(opened(arguments).project).reference(silent))), end="")
+    say(json_text(describe(SourceReader(opened(arguments).project).reference(silent))))
     return 0

@@ -1,17 +1,14 @@
 """The entry point. Each command imports only what it needs, since imports are most of a short run."""
 
 import io
-import os
 import sys
 from collections.abc import Sequence
 
 from ellipsa.data.errors import InputError
 
 from .arguments import COMMANDS, command_parser, window_parser
-
-BAD_INPUT = 2
-INTERRUPTED = 130
-CLOSED_PIPE = 141
+from .status import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
+from .terminal import complain, say
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,14 +20,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack the file's letters.
     try:
-        return _run_command(words) if words and words[0] in COMMANDS else _open_window(words)
+        try:
+            return _run_command(words) if words and words[0] in COMMANDS else _open_window(words)
+        finally:
+            say("")  # What argparse printed is still in the buffer.
     except InputError as error:
-        print(f"ellipsa: {error}", file=sys.stderr)
+        complain(str(error))
+        return BAD_INPUT
+    except MemoryError:
+        complain("There is not enough memory. Close other programs, or use fewer rows or columns.")
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLOSED_PIPE
 
 
@@ -54,7 +56,7 @@ def _open_window(words: list[str]) -> int:
     if arguments.version:
         from importlib.metadata import version
 
-        print(f"Ellipsa {version('ellipsa')}")
+        say(f"Ellipsa {version('ellipsa')}\n")
         return 0
     from ellipsa.plots.qt_libraries import require_qt
 

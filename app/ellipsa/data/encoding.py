@@ -80,11 +80,12 @@ class Encoder:
             for scale, part in zip(self.scales, np.split(weights, self._edges[1:-1]), strict=True)
         }
 
-    def affine(self, name: str) -> tuple[int, float, float] | None:
-        """(index, offset, scale) with X[:, index] = (value - offset) / scale for all but wild values."""
+    def affine(self, name: str, unit: float = 1.0) -> tuple[int, float, float] | None:
+        """(index, offset, scale) with X[:, index] = (value / unit - offset) / scale, but for wild values."""
         for scale, index in zip(self.scales, self._edges, strict=False):
             if scale.source == name and isinstance(scale, NumberScale) and not self.reduced:
-                return index, scale.median + scale.mean * scale.reach, scale.spread * scale.reach
+                reach = scale.reach / unit
+                return index, scale.median / unit + scale.mean * reach, scale.spread * reach
         return None
 
     @property

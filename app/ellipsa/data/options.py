@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
+from ellipsa.data.ranges import Natural
+
 type Role = Literal["number", "category", "label", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role.__value__)
 
@@ -20,7 +22,7 @@ class ReadOptions:
     """One character, or its name in `SEPARATORS`. A space stands for any run of spaces."""
     decimal: str | None = None
     encoding: str | None = None
-    header_row: int | None = None
+    header_row: Natural | None = None
     """The number that a spreadsheet shows for the row of names, or 0 if there is none."""
     label: str | None = None
     """The column of classes, or "" to analyse the rows without one."""

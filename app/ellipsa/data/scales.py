@@ -13,6 +13,8 @@ LINEAR_REACHES = 3.0
 """Values stay linear this many reaches from the median: 5.9 standard deviations of a normal column."""
 LONGEST_REACH = 4.0
 """In encoded units. Without it, the few non-zero values of a sparse column would dwarf every other column."""
+_HUGE = 1e290
+"""The distance from a larger median to another value can overflow."""
 MAX_LEVELS = 24
 LEVEL_DISTANCE = np.sqrt(2)
 """Between two categories: that of one-hot columns, and the typical one between two standardised numbers."""
@@ -75,6 +77,8 @@ def fit_scale(column: Column) -> Scale:
 
 def _in_reaches(values: Floats, median: float, reach: float) -> Floats:
     with np.errstate(over="ignore"):
+        if abs(median) > _HUGE:
+            return (values / 2 - median / 2) / (reach / 2)
         return (values - median) / reach
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ellipsa.data.dataset import Dataset
+from ellipsa.data.legible import encodable
 from ellipsa.data.options import Role
 from ellipsa.data.table import Column
 
@@ -16,7 +17,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "rows": table.n_rows,
         "label": dataset.label,
         "classes": _counts(table.column(dataset.label)) if dataset.label else {},
-        "notices": list(dataset.notices),
+        "notices": list(map(encodable, dataset.notices)),
         "columns": [_describe_column(column, dataset.roles[column.name]) for column in table.columns],
         "reading": {key: getattr(reading, key) for key in ("separator", "decimal", "encoding", "header_row")},
     }

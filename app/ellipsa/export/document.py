@@ -8,6 +8,7 @@ from ellipsa.analysis.disjuncts import Finding
 from ellipsa.analysis.evaluation import Evaluation
 from ellipsa.analysis.result import Analysis
 from ellipsa.data import wording
+from ellipsa.data.legible import encodable, legible
 from ellipsa.data.summary import describe
 from ellipsa.data.table import Table
 
@@ -43,7 +44,7 @@ def analysis_document(analysis: Analysis) -> dict[str, Any]:
             _numbers(rows, table) for rows in (disjuncts.conflicts if disjuncts else ())
         ],
         "batches": [_batch(finding) for finding in analysis.batches or ()],
-        "notices": analysis.notices,
+        "notices": list(map(encodable, analysis.notices)),
     }
     if analysis.unusual_rows is not None:
         document["most_unusual_rows"] = table.row_numbers[analysis.unusual_rows]
@@ -76,7 +77,8 @@ def summary_text(analysis: Analysis) -> str:
         scores = [f"{method.name} {method.accuracy:.1%}" for method in analysis.evaluation.methods]
         lines.append(f"Cross-validated accuracy: {', '.join(scores)}.")
         lines += [f"  {verdict}" for verdict in analysis.evaluation.verdicts]
-    return "\n".join(lines + [f"Note: {notice}" for notice in (*dataset.notices, *analysis.notices)])
+    lines += [f"Note: {notice}" for notice in (*dataset.notices, *analysis.notices)]
+    return legible("\n".join(lines))
 
 
 def _numbers(rows: Ints, table: Table) -> list[int]:
@@ -90,12 +92,14 @@ def _disjunct(finding: Finding, table: Table) -> dict[str, Any]:
 
 def _batch(finding: BatchFinding) -> dict[str, Any]:
     fields = (
-        *("verdict", "p_value", "adjusted_p_value", "columns", "summary", "notices", "size", "size_word"),
+        *("verdict", "p_value", "adjusted_p_value", "columns", "size", "size_word"),
         *("kinds", "evidence", "accuracy", "reference_accuracy", "expected_unusual"),
     )
     unusual = _numbers(finding.unusual, finding.batch.table) if finding.batch else []
     return {
-        "file": finding.name,
+        "file": encodable(finding.name),
+        "summary": encodable(finding.summary),
+        "notices": list(map(encodable, finding.notices)),
         **{name: getattr(finding, name) for name in fields},
         "unusual_rows": unusual,
     }

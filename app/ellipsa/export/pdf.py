@@ -13,6 +13,7 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 
+from ellipsa.data.legible import legible
 from ellipsa.plots.figure import RIGHT, write
 from ellipsa.plots.theme import LIGHT, font
 
@@ -26,7 +27,7 @@ _FOOTER = 24
 def pdf(report: Report) -> bytes:
     """Each section is laid out alone and starts a new page if it does not fit, so no finding is torn."""
     head, *sections = re.split("<section>", report.markup(str, for_print=True))
-    name = report.analysis.dataset.table.name
+    name = legible(report.analysis.dataset.table.name)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)

@@ -14,6 +14,7 @@ from PySide6.QtSvg import QSvgGenerator
 from ellipsa.analysis.scene import Scene
 from ellipsa.analysis.selection import Selection
 from ellipsa.data.errors import InputError
+from ellipsa.data.legible import legible
 from ellipsa.plots.figure import Figure
 from ellipsa.plots.map import MapFigure
 from ellipsa.plots.theme import Theme, font
@@ -46,11 +47,10 @@ def map_figure(scene: Scene, selection: Selection | None, theme: Theme) -> MapFi
 def to_image(figure: Figure, size: PictureSize) -> QImage:
     """Paints the figure and disposes of it."""
     with _disposing(figure):
-        if size.width * size.height * (size.dpi / SCREEN_DPI) ** 2 > MAX_PIXELS:
-            raise InputError(
-                f"A picture may have {MAX_PIXELS:,} pixels at most. Lower its size or resolution."
-            )
+        _check_size(size, size.dpi)
         image = QImage(size.pixels, QImage.Format.Format_RGB32)
+        if image.isNull():
+            raise MemoryError
         image.fill(figure.theme.paper)
         image.setDevicePixelRatio(size.dpi / SCREEN_DPI)
         with QPainter(image) as painter:
@@ -69,8 +69,9 @@ def to_svg(figure: Figure, size: PictureSize, title: str) -> bytes:
     svg.setSize(QSize(size.width, size.height))
     svg.setViewBox(QRect(0, 0, size.width, size.height))
     svg.setResolution(SCREEN_DPI)
-    svg.setTitle(title)
+    svg.setTitle(legible(title))
     with _disposing(figure), QPainter(svg) as painter:
+        _check_size(size, SCREEN_DPI)
         figure.paint_into(painter, size.width, size.height, vector=True)
     # Qt writes its own name for the font, which a browser would take for an unknown one with serifs.
     family = f'font-family="{escape(QFontInfo(font()).family())}, Helvetica, Arial, sans-serif"'
@@ -89,6 +90,11 @@ def map_picture(
 ) -> bytes:
     figure = map_figure(scene, selection, theme)
     return to_svg(figure, size, scene.title) if svg else encoded(to_image(figure, size))
+
+
+def _check_size(size: PictureSize, dpi: int) -> None:
+    if size.width * size.height * (dpi / SCREEN_DPI) ** 2 > MAX_PIXELS:
+        raise InputError(f"A picture may have {MAX_PIXELS:,} pixels at most. Lower its size or resolution.")
 
 
 @contextmanager

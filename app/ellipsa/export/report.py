@@ -20,6 +20,7 @@ from ellipsa.analysis.scene import Scene, build_scene
 from ellipsa.analysis.verdicts import verdicts
 from ellipsa.analysis.view import Plane, View
 from ellipsa.data import wording
+from ellipsa.data.legible import legible
 from ellipsa.data.summary import describe
 from ellipsa.plots.charts import ErrorCharts, TrendChart
 from ellipsa.plots.comparison_chart import ComparisonChart
@@ -63,7 +64,7 @@ class Report:
             name: getattr(wording, name) for name in ("number", "percent", "p_value", "count", "shortened")
         }
         analysis = self.analysis
-        return environment.from_string((FOLDER / "report.html").read_text("utf-8")).render(
+        page = environment.from_string((FOLDER / "report.html").read_text("utf-8")).render(
             analysis=analysis,
             dataset=analysis.dataset,
             data=describe(analysis.dataset),
@@ -75,6 +76,7 @@ class Report:
             for_print=for_print,
             version=version("ellipsa"),
         )
+        return legible(page)
 
     def html(self) -> bytes:
         """One offline file, with the sharpest pictures that keep it under the size limit."""

@@ -10,6 +10,7 @@ from PySide6.QtGui import QBrush, QFontMetricsF, QPainter
 
 from ellipsa.analysis.comparison import ColumnComparison
 from ellipsa.data import wording
+from ellipsa.data.legible import legible
 
 from .figure import CENTRE, RIGHT, Figure, Text, elided, pen, write
 from .theme import Theme, colour, font
@@ -59,8 +60,9 @@ class _Strips(pg.GraphicsWidget):
         if np.isnan(values[row]).any():
             write(painter, strip, "no values", theme.alert)
             return
-        low, high = np.nanmin(values), np.nanmax(values)
-        share = (values[row] - low) / (high - low) if high > low else np.full(5, 0.5)
+        halves = values / 2  # Their differences are finite.
+        low, high = np.nanmin(halves), np.nanmax(halves)
+        share = (halves[row] - low) / (high - low) if high > low else np.full(5, 0.5)
         medians = [wording.number(median) for median in values[:, 2]]
         room = max(40, *(QFontMetricsF(font(11)).horizontalAdvance(text) + 2 for text in medians))
         x = strip.left() + 2 + share * (strip.width() - room - 8)
@@ -78,7 +80,9 @@ class _Strips(pg.GraphicsWidget):
             box = QRectF(x, strip.top() + 1, share * strip.width(), _ROW - 2)
             painter.fillRect(box.adjusted(0, 0, -min(1, box.width()), 0), self._shade(level))
             texts = (f"{self._comparison.levels[level]} {share:.0%}", f"{share:.0%}", "")
-            text = next(text for text in texts if not text or elided(text, 10, box.width() - 6) == text)
+            text = next(
+                text for text in texts if not text or elided(text, 10, box.width() - 6) == legible(text)
+            )
             write(painter, box, text, self._theme.ink, CENTRE, 10)
             x = box.right()
 

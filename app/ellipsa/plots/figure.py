@@ -11,6 +11,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
 from ellipsa.data import wording
+from ellipsa.data.legible import legible
 
 from .theme import Theme, colour, font
 
@@ -75,7 +76,7 @@ class Axis(pg.AxisItem):
 
     def name(self, *titles: str, ticks: Sequence[tuple[float, str]] = ()) -> None:
         """The first of `titles` that fits is shown."""
-        self._titles = titles
+        self._titles = [_one_line(title) for title in titles]
         self._ticks = [(at, elided(text, 11, _WIDEST_TICK)) for at, text in ticks]
         self.resizeEvent()
 
@@ -120,7 +121,7 @@ class Text(pg.GraphicsWidget):
         self._fit()
 
     def set_text(self, text: str) -> None:
-        self._text = text
+        self._text = legible(text)
         self._fit()
         self.update()
 
@@ -153,7 +154,11 @@ def pen(name: str, width: float = 1.0, alpha: float = 1.0, dashes: Sequence[floa
 
 def elided(text: str, pixels: int, width: float) -> str:
     """Shortened in the middle, since like names often differ only at their ends."""
-    return QFontMetricsF(font(pixels)).elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width)
+    return QFontMetricsF(font(pixels)).elidedText(_one_line(text), Qt.TextElideMode.ElideMiddle, width)
+
+
+def _one_line(text: str) -> str:
+    return legible(" ".join(text.split()))
 
 
 def write(
