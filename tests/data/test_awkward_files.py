@@ -7,6 +7,8 @@ import pytest
 
 from ellipsa.data.batch import read_batch
 from ellipsa.data.dataset import load_dataset
+from ellipsa.data.errors import InputError
+from ellipsa.data.options import ReadOptions
 from ellipsa.data.summary import describe
 
 FILES = Path(__file__).parent / "files"
@@ -41,6 +43,25 @@ def test_na_and_none_are_classes():
 def test_stray_text_is_named_with_its_column_and_row():
     notice = load_dataset(FILES / "stray-text.csv").notices[0]
     assert "“girth”" in notice and "“broken” in row 11" in notice
+
+
+def test_versions_are_classes():
+    assert load_dataset(FILES / "versions.csv").classes == ("1.1", "1.10", "1.2")
+
+
+def test_the_last_weight_is_read_without_the_dos_byte():
+    assert load_dataset(FILES / "ctrl-z.csv").table.column("weight").values[-1] == 6.23
+
+
+def test_other_encodings_are_named_as_the_cause_and_can_be_set():
+    assert (
+        "Windows-1252 was assumed, which gives “dolžina”"
+        in load_dataset(FILES / "windows-1250.csv").notices[0]
+    )
+    assert "češnja" in load_dataset(FILES / "windows-1250.csv", ReadOptions(encoding="cp1250")).classes
+    with pytest.raises(InputError, match=r"encoding other than.*shift_jis.*--encoding"):
+        load_dataset(FILES / "shift-jis.csv")
+    assert load_dataset(FILES / "shift-jis.csv", ReadOptions(encoding="shift_jis")).features[0].name == "長さ"
 
 
 def test_emptied_column():

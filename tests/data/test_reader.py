@@ -47,7 +47,7 @@ def said(table):
         (HEADER + FIRST + ",,\n" + REST, 2, "row 4"),
         (HEADER + ROWS + "74.5,25.25,\n", 2, "row 8"),
         (HEADER + ROWS + "12.4,4.2,Average\n\nSource: us,,\n", 2, "rows 8 and 10"),
-        (HEADER + ROWS + "(6 rows)\n\x1a", 2, "rows 8 and 9"),
+        (HEADER + ROWS + "(6 rows)\n\x1a", 2, "row 8"),
         (HEADER + ROWS.replace("\n", ",\n"), 2, ""),
         (HEADER.replace("\n", ",,\n") + ROWS, 2, ""),
         ("".join(f",{line}\n" for line in (HEADER + ROWS).split()), 2, "column 1"),
@@ -114,9 +114,24 @@ def test_a_survey_tools_row_of_ids_is_no_header(read):
     assert read(f"{HEADER}{ids}\n{ROWS}").column("height").values.tolist() == HEIGHTS
 
 
-def test_text_that_looks_garbled_gets_a_notice(read):
-    assert "Set the encoding" in said(read("x,класс\n1,да\n2,нет\n".encode("cp1251")))
-    assert not read("x,größe\n1,été\n2,août\n".encode("cp1252")).notices
+@pytest.mark.parametrize(("encoding", "word", "shown"), [("cp1252", "août", "août"), ("cp1251", "да", "äà")])
+def test_an_assumed_encoding_is_named_with_a_word(read, small_blocks, encoding, word, shown):
+    content = f"{HEADER}{ROWS * 200}1.5,2.5,{word}\n".encode(encoding)
+    assert f"Windows-1252 was assumed, which gives “{shown}”" in said(read(content))
+    assert "--encoding" in said(read(content))
+    assert not read(content, encoding=encoding).notices
+
+
+@pytest.mark.parametrize("cell", ["charset=windows-1252", "coding: cp1252", "encoding=utf-16"])
+def test_a_cell_cannot_declare_the_encoding(read, cell):
+    table = read(f"x,note\n1,{cell}\n2,été\n")
+    assert table.column("note").text(1) == "été" and not table.notices
+
+
+@pytest.mark.parametrize("end", ["\x1a", "\r\n\x1a", "\x1a\r\n", "\n\x1a\x1a"])
+def test_a_closing_dos_byte_is_dropped(read, end):
+    table = read(HEADER + ROWS.rstrip() + end)
+    assert table.column("kind").texts() == ["oak", "elm"] * 3 and not table.notices
 
 
 def test_row_names_from_r(read):

@@ -56,6 +56,7 @@ _TYPOGRAPHY = str.maketrans(
 )
 _INVISIBLE = "\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"
 _SURELY_POINTED = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")
+_CLOSING_ZEROS = re.compile(r"[-+]?[0-9]*[.,][0-9]{0,3}[1-9](0+)")
 _PLAIN = re.compile(r"[-+]?(?:[0-9]{1,3}|[1-9][0-9]{3,14})(?:\.[0-9]*)?")
 
 
@@ -139,12 +140,21 @@ def number_text(value: float) -> str:
     return "" if math.isnan(value) else repr(value + 0.0).removesuffix(".0")
 
 
+def closing_zeros(text: str) -> str:
+    """The zeros that tell version `1.10` from `1.1`. Those of `1.0` do not count."""
+    match = _CLOSING_ZEROS.fullmatch(text)
+    return match[1] if match else ""
+
+
 def spelling_key(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or a final full stop, and for `1` and `1.0`."""
+    """Equal for texts that differ only in case, spacing or a final full stop, and for `1` and `1.0`.
+
+    `1.1` and `1.10` differ.
+    """
     key = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     key = re.sub(r"(?<=[^\W\d])\.$", "", key)
     number = re.sub(r",(?=[0-9]{1,2}$)", ".", key)
-    return number_text(float(number)) if _PLAIN.fullmatch(number) else key
+    return number_text(float(number)) + closing_zeros(number) if _PLAIN.fullmatch(number) else key
 
 
 def natural_key(text: str) -> tuple[float, list[str], str]:

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ellipsa.algorithms.arrays import Floats, Ints
-from ellipsa.data.cells import NO_NUMBER, are_codes, decimal_votes, is_number, tidy_all
+from ellipsa.data.cells import NO_NUMBER, are_codes, decimal_votes, is_number, number_text, tidy_all
 from ellipsa.data.conversion import read_numbers
 from ellipsa.data.dates import are_dates
 from ellipsa.data.decimals import DecimalRule
@@ -23,6 +23,7 @@ QUICK_BLANKS = ("", "?", "NA", "NaN", "nan", "#N/A", "N/A", "null", "NULL", "Non
 VOTERS = 100
 BYTES_A_TEXT = 130
 FEW_LEVELS = 20
+MOST_SPELLINGS = 2_000
 
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
@@ -58,6 +59,10 @@ class TextCollector:
         # A text keeps the first ticket drawn for it. Unlike a running code, that needs no Python loop.
         self._tickets, self._next_ticket = {"": 0}, itertools.count(1)
         self._parts: list[NDArray[np.int32]] = []
+
+    @property
+    def n_levels(self) -> int:
+        return len(self._tickets) - 1
 
     def add(self, cells: pd.Series) -> None:
         texts = cells.to_numpy()
@@ -126,15 +131,17 @@ def _mean_bytes(texts: Sequence[str]) -> int:
 class NumberCollector:
     """Takes what pandas read as numbers, reads the other cells itself, and keeps those that are words."""
 
-    def __init__(self, sample: set[str], rule: DecimalRule, expected_rows: int) -> None:
+    def __init__(self, sample: set[str], rule: DecimalRule, expected_rows: int, spelled: bool) -> None:
         self._rule = rule
         self._votes = decimal_votes(sample)
         self._mark = rule.mark_for(self._votes)
-        self.dtype: Any = None if self._mark in (None, rule.usual) else object
+        self.dtype: Any = None if self._mark in (None, rule.usual) and not spelled else object
         self.blanks: Sequence[str] = QUICK_BLANKS if self._mark and len(sample) > FEW_LEVELS else BLANK
         self._signs: set[str] = set()
         self._values = Pile(expected_rows)
         self._words: TextCollector | None = None
+        self._typed = TextCollector() if spelled else None
+        self._respelled = False
 
     @property
     def text_bytes(self) -> int:
@@ -150,6 +157,7 @@ class NumberCollector:
             codes, distinct = pd.factorize(cells.to_numpy(object))
             texts = tidy_all(list(map(str, distinct)))
             numbers = self._read(texts)
+            self._keep_spellings(codes, texts, numbers)
             values = np.append(numbers, np.nan)[codes]
             words = [text if is_word else "" for text, is_word in zip(texts, np.isnan(numbers), strict=True)]
         if self._words is None and any(words):
@@ -158,6 +166,16 @@ class NumberCollector:
         if self._words:
             self._words.add_coded(codes, words)
         self._values.add(values)
+
+    def _keep_spellings(self, codes: Ints, texts: list[str], numbers: Floats) -> None:
+        if self._typed is None or self._typed.n_levels > MOST_SPELLINGS:
+            self._typed = None
+            return
+        self._typed.add_coded(codes, texts)
+        self._respelled = self._respelled or any(
+            number_text(number) not in ("", text)
+            for number, text in zip(numbers.tolist(), texts, strict=True)
+        )
 
     def _read(self, texts: list[str]) -> Floats:
         votes = decimal_votes(texts[:: 1 + len(texts) // VOTERS])
@@ -176,7 +194,8 @@ class NumberCollector:
     def finish(self, name: str) -> Column:
         words = self._words.finish(name) if self._words else None
         unit = " or ".join(sorted(self._signs - {""}))
-        return Column(name, "number", self._values.values, words=words, unit=unit)
+        typed = self._typed.finish(name) if self._typed and self._respelled else None
+        return Column(name, "number", self._values.values, words=words, unit=unit, typed=typed)
 
     def notices(self, name: str) -> list[str]:
         notices = [self._rule.doubt(name, self._mark or self._rule.usual, self._votes)]
@@ -189,11 +208,17 @@ class NumberCollector:
 type Collector = TextCollector | NumberCollector
 
 
-def collector_for(cells: Sequence[str], rule: DecimalRule, expected_rows: int) -> Collector:
-    """Chosen by a column's first cells. The role is guessed later, from all of them."""
+def collector_for(cells: Sequence[str], rule: DecimalRule, expected_rows: int, prominent: bool) -> Collector:
+    """Chosen by a column's first cells. The role is guessed later, from all of them.
+
+    Numbers that repeat may be classes, so their spellings are kept. That is slower, so it is not done for
+    plain whole numbers, such as the pixels of a wide table, unless the column is `prominent`.
+    """
     sample = {cell for cell in set(cells) if cell.lower() not in NO_NUMBER}
     if 2 * sum(map(is_number, sample)) >= len(sample) and not are_codes(sample):
-        return NumberCollector(sample, rule, expected_rows)
+        repeats = len(sample) <= max(FEW_LEVELS, len(cells) // 3)
+        spelled = repeats and (prominent or not all(map(str.isdecimal, sample)))
+        return NumberCollector(sample, rule, expected_rows, spelled)
     mark = rule.mark_for(decimal_votes(sample)) or rule.usual
     return (
         IdCollector(mark) if len(sample) == len(cells) else TextCollector(2 * len(sample) < len(cells), mark)

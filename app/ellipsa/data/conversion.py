@@ -1,6 +1,7 @@
 """Turning a column into numbers or categories, and saying what that changed."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,15 @@ import numpy as np
 
 from ellipsa.algorithms.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.progress import Progress, silent
-from ellipsa.data.cells import NO_NUMBER, NO_VALUE, is_sign, natural_key, quantity, spelling_key
+from ellipsa.data.cells import (
+    NO_NUMBER,
+    NO_VALUE,
+    closing_zeros,
+    is_sign,
+    natural_key,
+    quantity,
+    spelling_key,
+)
 from ellipsa.data.dates import SECONDS_A_DAY
 from ellipsa.data.table import Column
 from ellipsa.data.wording import count, excerpt, excerpts, listing, quoted, row_list
@@ -95,11 +104,37 @@ def as_categories(column: Column, known: Sequence[str] = ()) -> Column:
         level = column.levels[code]
         if level.lower() not in NO_VALUE:
             keys[code] = spelling_key(level)
-            spellings.setdefault(keys[code], level)
+    spellings |= _repadded(set(keys.values()), column.levels, spellings)
+    for code, key in keys.items():
+        spellings.setdefault(key, column.levels[code])
     levels = [*known, *sorted(set(spellings.values()).difference(known), key=natural_key)]
     places = {level: place for place, level in enumerate(levels)}
     new_codes = [places[spellings[keys[code]]] if code in keys else -1 for code in range(len(column.levels))]
     return column.recoded(new_codes, levels)
+
+
+def _repadded(keys: set[str], levels: Sequence[str], known: dict[str, str]) -> dict[str, str]:
+    """The known level for each new key, if only the number format is new: `0.50`, `1.50` for `0.5`, `1.5`."""
+    new = keys.difference(known)
+    if not (new and known):
+        return {}
+    own = {spelling_key(level) for level in levels}
+    spare = {_unpadded(key): key for key in known if key not in own}
+    matches = {key: spare[_unpadded(key)] for key in new if _unpadded(key) in spare}
+    padded_sides = {key > match for key, match in matches.items()}
+    if len(set(matches.values())) < len(new) or not all(
+        _is_fixed_width(own if side else set(known)) for side in padded_sides
+    ):
+        return {}
+    return {key: known[match] for key, match in matches.items()}
+
+
+def _unpadded(key: str) -> str:
+    return key.removesuffix(closing_zeros(key))
+
+
+def _is_fixed_width(keys: set[str]) -> bool:
+    return len({len(match[1]) for key in keys if (match := re.fullmatch(r"-?\d+\.(\d+)", key))}) == 1
 
 
 def are_ticks(column: Column) -> bool:
@@ -133,6 +168,11 @@ def conversion_notices(before: Column, after: Column, row_numbers: Ints) -> list
         merged = _merged_spellings(before, after, row_numbers)
         return [f"In {name}, spellings were merged: {listing(merged, 5)}."] if merged else []
     notices = []
+    if before.equal_versions:
+        notices.append(
+            f"{name} is read as numbers, so {excerpts(before.equal_versions)} are one value. "
+            "Make it a category if they differ."
+        )
     if before.kind == "text" and not is_sign(after.unit):
         notices.append(f"{name} is read as numbers, without the unit {quoted(after.unit)}.")
     if len(rows := stray_rows(after)):
@@ -145,14 +185,16 @@ def conversion_notices(before: Column, after: Column, row_numbers: Ints) -> list
 
 
 def _merged_spellings(before: Column, after: Column, row_numbers: Ints) -> list[str]:
-    if before.kind == "number":
-        return _merged_spellings(before.words, after, row_numbers) if before.words else []
-    first_rows = np.full(len(before.levels) + 1, -1)
-    first_rows[before.values[::-1]] = np.arange(len(before.values))[::-1]
+    named = before.as_text()
+    typed = before.typed or named
+    rows = typed.first_rows[typed.first_rows >= 0]
+    cells = list(zip(rows.tolist(), typed.texts(rows), named.texts(rows), after.texts(rows), strict=True))
+    n_spellings = Counter(level for *_, level in cells)
+    # A column that has `1.0` throughout calls it `1`, which merges nothing.
     return [
-        f"{excerpt(level)} (row {row_numbers[row]}) into {excerpt(after.text(row))}"
-        for level, row in zip(before.levels, first_rows.tolist(), strict=False)
-        if row >= 0 and after.text(row) not in ("", level)
+        f"{excerpt(cell)} (row {row_numbers[row]}) into {excerpt(level)}"
+        for row, cell, name, level in cells
+        if level not in ("", cell) and (name != level or n_spellings[level] > 1)
     ]
 
 

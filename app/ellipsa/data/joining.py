@@ -51,7 +51,12 @@ def _stack(parts: Sequence[Column]) -> Column:
             words = _stack(
                 [part.words or blank_column(part.name, "text", len(part.values)) for part in parts]
             )
-        return replace(first, values=np.concatenate([part.values for part in parts]), words=words)
+        typed = None
+        if any(part.typed for part in parts):
+            typed = _stack([part.typed or part.as_text() for part in parts])
+        return replace(
+            first, values=np.concatenate([part.values for part in parts]), words=words, typed=typed
+        )
     decimal = next(part.decimal for part in parts if part.kind != "number")
     parts = [part.as_text(decimal) for part in parts]
     codes: dict[str, int] = {}

@@ -1,7 +1,6 @@
 """A file to a `Table`."""
 
 import io
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -24,13 +23,12 @@ from ellipsa.data.origin import Origin
 from ellipsa.data.source import Source
 from ellipsa.data.table import Column, Table
 from ellipsa.data.trimming import kept_rows, rows_to_keep
-from ellipsa.data.wording import excerpts, listing, quoted
+from ellipsa.data.wording import excerpts, listing
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
 PREVIEW_LINES = 30
 PREVIEW_WIDTH = 500
-
-_GARBLED = re.compile("[À-ÿ]{4,20}")
+NARROW = 100
 
 
 def read_table(
@@ -56,7 +54,9 @@ def read_table(
     collectors = []
     for place in range(len(layout.names)):
         source.report()
-        collectors.append(collector_for([row[place] for row in layout.rows], rule, expected_rows))
+        cells = [row[place] for row in layout.rows]
+        prominent = len(layout.names) <= NARROW or place in (0, len(layout.names) - 1)
+        collectors.append(collector_for(cells, rule, expected_rows, prominent))
     data = chain([head.split("\n", layout.first_line)[-1].encode()], blocks)
     row_numbers, notices = _collect(source, data, layout, rule, collectors)
 
@@ -69,11 +69,14 @@ def read_table(
     row_numbers, trimmed = _trim_rows(path.name, columns, layout, row_numbers, part(progress, 0.95, 1.0))
     columns, dropped = _trim_columns(columns, layout)
     reading = ReadOptions(layout.separator, rule.usual, source.encoding or "utf_8", layout.header_row)
-    notices = [*layout.notices, *_renaming_notices(layout, names), *trimmed, *dropped, *notices]
-    if not options.encoding and source.encoding == "cp1252" and (odd := _GARBLED.search(head)):
-        notices.append(
-            f"Read as Windows-1252, which gives {quoted(odd[0])}. Set the encoding if that is wrong."
-        )
+    notices = [
+        *source.notices,
+        *layout.notices,
+        *_renaming_notices(layout, names),
+        *trimmed,
+        *dropped,
+        *notices,
+    ]
     kept = {column.name for column in columns}
     places = {name: place for place, name in enumerate(names) if name in kept}
     origin = Origin(

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import math
+import re
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,12 +15,19 @@ from ellipsa.algorithms.progress import Progress, silent
 from ellipsa.data import limits
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import ENCODINGS
-from ellipsa.data.wording import quoted
+from ellipsa.data.wording import excerpt, listing, quoted
 
 BLOCK_BYTES = 2**22
 LONGEST_EXTENSION = 100_000
 GZIP_START = b"\x1f\x8b"
 
+_DOS_END = re.compile(rb"(?<!\x1a)\x1a+\n")
+_WORD_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\0-\x7f][A-Za-z\x80-\U0010ffff]{0,20}")
+
+SET_ENCODING = (
+    "Set the encoding that it was saved in, such as cp1250, cp1251 or shift_jis, in the Data panel or with "
+    "--encoding, or save it as UTF-8."
+)
 SAVE_AS_CSV = "Save the table as CSV and open that file."
 UNPACK = "Unpack it and open the CSV file inside. A .csv.gz file can be opened as it is."
 OTHER_FORMATS = {
@@ -51,6 +59,8 @@ class Source:
         """None for as long as the file has been ASCII, which is the same in every encoding."""
         self.size = 0
         """Bytes on disk, known once reading has begun."""
+        self.notices: list[str] = []
+        """Says which encoding was assumed, once reading has shown that the file is not Unicode."""
         self._progress, self._share = progress, 0.0
 
     def report(self) -> None:
@@ -89,23 +99,34 @@ class Source:
             ) from None
         except UnicodeError:
             raise InputError(
-                f"{self.path.name} is not all {self.encoding} text. Set the encoding, or save it as UTF-8."
+                f"{self.path.name} is not all {ENCODINGS.get(self.encoding or '', self.encoding)} text. "
+                f"{SET_ENCODING}"
             ) from None
 
     def _encoding_of(self, block: bytes) -> str:
         # The library's scoring for prose takes UTF-8 tables with a few signs such as € for Windows-1252.
         # With a sample of one byte it has nothing to score, and takes the first encoding that fits all bytes.
         best = charset_normalizer.from_bytes(
-            block, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=list(ENCODINGS)
+            block,
+            steps=1,
+            chunk_size=1,
+            threshold=math.inf,
+            cp_isolation=list(ENCODINGS),
+            preemptive_behaviour=False,
         ).best()
         if best is None:
             raise self._not_text()
+        if not best.encoding.startswith("utf") and (word := _WORD_BEYOND_ASCII.search(str(best))):
+            self.notices.append(
+                f"The file is not Unicode, so {ENCODINGS[best.encoding]} was assumed, which gives "
+                f"{excerpt(word[0])}. Is that wrong? {SET_ENCODING}"
+            )
         return best.encoding
 
     def _not_text(self) -> InputError:
         return InputError(
-            f"{self.path.name} is a binary file, or text in an unusual encoding. {SAVE_AS_CSV} "
-            "If it is text, set the encoding."
+            f"{self.path.name} is text in an encoding other than {listing(list(ENCODINGS.values()))}, or a "
+            f"binary file. {SET_ENCODING}"
         )
 
     def _bytes(self) -> Iterator[bytes]:
@@ -139,13 +160,18 @@ class Source:
 
 
 def _whole_lines(unfinished: bytes, block: bytes) -> tuple[bytes, bytes]:
-    """The finished lines, with line feeds for ends, and the rest. A last CR may be half of a CRLF."""
+    """The finished lines, with line feeds for ends, and the rest. A last CR may be half of a CRLF.
+
+    The Ctrl-Z with which DOS programs close a file is dropped.
+    """
     end = block.rfind(b"\n") + 1
     end = block.rfind(b"\r", end, -1) + 1 or end
     if not end:
         return b"", unfinished + block
     lines = unfinished + memoryview(block)[:end]  # One copy, not two.
-    return lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in lines else lines, block[end:]
+    if b"\r" in lines:
+        lines = lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return _DOS_END.sub(b"\n", lines) if b"\x1a" in lines else lines, block[end:]
 
 
 def _whole_characters(stream: io.BufferedIOBase) -> bytes:

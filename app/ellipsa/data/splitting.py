@@ -11,7 +11,7 @@ from ellipsa.data.dates import day_order, is_compact_date
 from ellipsa.data.errors import InputError
 from ellipsa.data.limits import MAX_BATCHES
 from ellipsa.data.table import Column, Table
-from ellipsa.data.wording import quoted
+from ellipsa.data.wording import excerpt, quoted, row_list
 
 PERIODS = {
     "min": "%Y-%m-%d %H:%M",
@@ -38,7 +38,7 @@ def split_table(table: Table, column: str | None = None, run: int | None = None)
     if column is not None:
         key = _comparable(table.column(column))
         parts = _by_value(key) if run is None else _runs_along(key, run)
-        notices = _date_notices(key)
+        notices = _date_notices(key, table.row_numbers)
     elif run is not None:
         numbers = table.row_numbers
         runs = _runs(np.arange(table.n_rows), run)
@@ -55,18 +55,26 @@ def _comparable(column: Column) -> Column:
     filled = [text for text in column.texts(slice(JUDGED_ROWS)) if text]
     if filled and all(map(is_compact_date, filled)):
         return replace(column.as_text(), kind="date")
-    numbers = as_numbers(column) if holds_numbers(column) else None
+    numbers = as_numbers(column) if holds_numbers(column) and not column.equal_versions else None
     return numbers if numbers and not numbers.words else as_categories(column)
 
 
-def _date_notices(column: Column) -> tuple[str, ...]:
-    order = day_order(column.levels) if column.kind == "date" else None
-    if order is None or order.certain:
+def _date_notices(column: Column, row_numbers: Ints) -> tuple[str, ...]:
+    if column.kind != "date":
         return ()
-    return (
-        f"The dates in {quoted(column.name)}, such as {column.levels[0]}, can be read in two ways. They were "
-        f"read {'day' if order.day_first else 'month'} first. Write them as 2024-01-31 if that is wrong.",
-    )
+    notices = []
+    if not (order := day_order(column.levels)).certain:
+        notices.append(
+            f"The dates in {quoted(column.name)}, such as {column.levels[0]}, can be read in two ways. "
+            f"They were read {'day' if order.day_first else 'month'} first. "
+            "Write them as 2024-01-31 if that is wrong."
+        )
+    if len(rows := np.flatnonzero(np.isnan(column.sort_keys()) & ~column.absent)):
+        notices.append(
+            f"{quoted(column.name)} has text that is no date, counted as blank, such as "
+            f"{excerpt(column.text(rows[0]))}: {row_list(row_numbers[rows])}."
+        )
+    return tuple(notices)
 
 
 def _runs(order: Ints, run: int) -> list[Ints]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ellipsa.algorithms.arrays import Bools, Floats, Ints
-from ellipsa.data.cells import NO_NUMBER, natural_key, number_text
+from ellipsa.data.cells import NO_NUMBER, closing_zeros, natural_key, number_text
 from ellipsa.data.dates import read_dates
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import GUESS_ALL, ReadOptions
@@ -37,6 +37,8 @@ class Column:
     """The decimal mark of any numbers among `levels`."""
     unit: str = ""
     """The unit or sign that was taken off a number column's cells."""
+    typed: Column | None = None
+    """For a number column of few values, its cells as text, if the numbers do not give that back."""
 
     @property
     def absent(self) -> Bools:
@@ -96,7 +98,8 @@ class Column:
 
     def take(self, rows: Rows) -> Column:
         """Those rows. The levels, and so the meaning of the codes, stay."""
-        return replace(self, values=self.values[rows], words=self.words and self.words.take(rows))
+        words, typed = (texts and texts.take(rows) for texts in (self.words, self.typed))
+        return replace(self, values=self.values[rows], words=words, typed=typed)
 
     def recoded(self, new_codes: Ints | Sequence[int], levels: Sequence[str]) -> Column:
         """With level `i` turned into `levels[new_codes[i]]`, or into missing where that is -1."""
@@ -107,6 +110,11 @@ class Column:
         """A number column as coded text, with its words put back. Other columns are returned as they are."""
         if self.kind != "number":
             return self
+        if self.typed:
+            names = [name.replace(".", decimal) if number else name for name, number in self._typed_names]
+            places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+            coded = self.typed.recoded([places[name] for name in names], list(places))
+            return replace(coded, name=self.name, decimal=decimal)
         present = ~self.absent
         numbers, inverse = np.unique(self.values[present], return_inverse=True)
         codes = np.full(len(present), -1, np.int32)
@@ -116,6 +124,33 @@ class Column:
             codes = np.where(self.words.absent, codes, self.words.values + len(levels))
             levels += self.words.levels
         return Column(self.name, "text", codes, tuple(levels), decimal=decimal)
+
+    @cached_property
+    def first_rows(self) -> Ints:
+        """The first row of each level, or -1 if it has none."""
+        rows = np.full(len(self.levels) + 1, -1)
+        rows[self.values[::-1]] = np.arange(len(self.values))[::-1]
+        return rows[:-1]
+
+    @cached_property
+    def _typed_names(self) -> list[tuple[str, bool]]:
+        """For each typed level, its name as a category, and whether it is a number."""
+        if self.typed is None:
+            return []
+        names = []
+        for level, row in zip(self.typed.levels, self.typed.first_rows.tolist(), strict=True):
+            number = number_text(float(self.values[row])) if row >= 0 else ""
+            zeros = closing_zeros(level) if "." in number and "e" not in number else ""
+            names.append((number + zeros or level, bool(number)))
+        return names
+
+    @cached_property
+    def equal_versions(self) -> tuple[str, ...]:
+        """Two cells such as `1.1` and `1.10`, which are one number but two categories, if there are any."""
+        names = {name for name, is_number in self._typed_names if is_number}
+        return next(
+            ((n.rstrip("0"), n) for n in sorted(names) if closing_zeros(n) and n.rstrip("0") in names), ()
+        )
 
 
 def blank_column(name: str, kind: Kind, n_rows: int) -> Column:

@@ -54,7 +54,11 @@ def kept_rows(column: Column, keep: Bools) -> Column:
     """Those rows, without the levels that only the others had."""
     if column.kind == "number":
         words = column.words and kept_rows(column.words, keep)
-        return replace(column, values=column.values[keep], words=words if words and words.levels else None)
+        words, typed = (
+            words if words and words.levels else None,
+            column.typed and kept_rows(column.typed, keep),
+        )
+        return replace(column, values=column.values[keep], words=words, typed=typed)
     column = column.take(keep)
     used = column.counts > 0
     levels = [level for level, is_used in zip(column.levels, used.tolist(), strict=True) if is_used]
