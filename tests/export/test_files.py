@@ -1,7 +1,22 @@
+import os
+import signal
+import subprocess
+import sys
+
 import pytest
 
 from ellipsa.data.errors import InputError
+from ellipsa.export import files
 from ellipsa.export.files import whole_file, write_whole
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and signals")
+
+
+@pytest.fixture(autouse=True, params=["linked", "copied"])
+def draft_kind(request, monkeypatch):
+    if request.param == "copied":
+        monkeypatch.setattr(files, "_linkable_file", lambda folder: None)
+    return request.param
 
 
 def test_a_failed_write_says_why_and_leaves_the_old_file(tmp_path):
@@ -29,3 +44,41 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
     path.touch(0o600)
     write_whole(path, b"new", ())
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    path = tmp_path / "final.csv"
+    path.write_text("old")
+    path.chmod(0o444)
+    with pytest.raises(InputError, match="read-only"):
+        write_whole(path, b"new", ())
+    assert path.read_text() == "old"
+
+
+@posix_only
+def test_a_new_file_has_the_permissions_of_any_other(tmp_path):
+    (tmp_path / "plain").touch()
+    write_whole(tmp_path / "ours", b"new", ())
+    assert (tmp_path / "ours").stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
+@posix_only
+@pytest.mark.parametrize(("moment", "content"), [("writing", "old"), ("renaming", "new")])
+def test_sigterm_leaves_one_whole_file_and_nothing_else(tmp_path, draft_kind, moment, content):
+    path = tmp_path / "out.csv"
+    path.write_text("old")
+    script = f"""
+import pathlib, signal, sys
+from ellipsa.export import files
+if {draft_kind == "copied"}:
+    files._linkable_file = lambda folder: None
+sys.addaudithook(lambda event, _: event == "os.rename" and signal.raise_signal(signal.SIGTERM))
+with files.whole_file(pathlib.Path(sys.argv[1]), ()) as file:
+    file.write(b"new")
+    if {moment == "writing"}:
+        signal.raise_signal(signal.SIGTERM)
+"""
+    assert (
+        subprocess.run([sys.executable, "-B", "-c", script, path], check=False).returncode == -signal.SIGTERM
+    )
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], content)

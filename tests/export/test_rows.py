@@ -2,10 +2,13 @@ import csv
 import io
 
 import numpy as np
+import pytest
 
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.analysis.project import Project, Source
 from ellipsa.analysis.row_results import expected_results, row_results
+from ellipsa.data.errors import InputError
+from ellipsa.data.options import ReadOptions
 from ellipsa.export.rows import write_rows
 
 
@@ -20,15 +23,20 @@ def test_rows_keep_the_files_cells_and_gain_the_results(tour):
     with tour.dataset.table.path.open() as file:
         originals = list(csv.DictReader(file))
     assert [{name: line[name] for name in originals[0]} for line in lines] == originals
-    assert list(lines[0]) == ["row", *originals[0], *expected_results(tour, None)]
-    assert [int(line["row"]) for line in lines if line["disjunct"] == "1"] == sorted(tour.found[0].rows + 2)
-    assert np.mean([line["prediction"] == line["grade"] for line in lines]) > 0.9
-    assert all(line["prediction"] in line["reason"] for line in lines)
+    assert list(lines[0]) == [
+        *originals[0],
+        *(f"ellipsa_{name}" for name in ["row", *expected_results(tour, None)]),
+    ]
+    assert [int(line["ellipsa_row"]) for line in lines if line["ellipsa_disjunct"] == "1"] == sorted(
+        tour.found[0].rows + 2
+    )
+    assert np.mean([line["ellipsa_prediction"] == line["grade"] for line in lines]) > 0.9
+    assert all(line["ellipsa_prediction"] in line["ellipsa_reason"] for line in lines)
 
 
 def test_a_batchs_unusual_rows_score_highest(tour):
     finding = tour.batches[4]
-    scores = np.array([float(line["unusualness"]) for line in exported(row_results(tour, finding))])
+    scores = np.array([float(line["ellipsa_unusualness"]) for line in exported(row_results(tour, finding))])
     assert scores[finding.unusual].min() >= np.delete(scores, finding.unusual).max()
 
 
@@ -36,7 +44,7 @@ def test_formulas_are_disarmed_and_negative_numbers_are_not(hostile_file):
     lines = exported(row_results(analyse(Project((Source(hostile_file),)), {"model"})))
     assert "'=SUM(A1)" in lines[0]
     assert {line["種類"] for line in lines} == {"'@cmd", "'+x", "<img src=x>"}
-    assert {line["prediction"] for line in lines} == {"'=1+1", "<script>alert(1)</script>"}
+    assert {line["ellipsa_prediction"] for line in lines} == {"'=1+1", "<script>alert(1)</script>"}
     assert float(lines[0]["<b>größe</b> & co"]) < 0
 
 
@@ -44,5 +52,57 @@ def test_a_row_without_a_label_gets_a_prediction_and_names_do_not_clash(write_ta
     x = np.r_[np.linspace(0, 1, 30), np.linspace(5, 6, 30), 5.5]
     path = write_table({"trust": x, "other": np.sin(7 * x), "class": ["a"] * 30 + ["b"] * 30 + [""]})
     last = exported(row_results(analyse(Project((Source(path),)), {"model"})))[-1]
-    assert (last["class"], last["prediction"], last["trust"]) == ("", "b", "5.5")
-    assert float(last["ellipsa trust"]) > 0.5
+    assert (last["class"], last["ellipsa_prediction"], last["trust"]) == ("", "b", "5.5")
+    assert float(last["ellipsa_trust"]) > 0.5
+
+
+def with_notes(path, notes):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        rows = (
+            [row % 2 + row / 100, row * 7 % 11, notes[row % len(notes)], "ab"[row % 2]] for row in range(60)
+        )
+        csv.writer(file).writerows([["x", "z", "note", "class"], *rows])
+    return analyse(Project((Source(path),)), {"model"})
+
+
+def test_only_what_could_run_as_a_formula_is_changed(tmp_path):
+    same = ["003", "17E2", "038.9", "1.10", "$7.50", "N/A", "+4915112345000", "+49 151 123", "-1,5", "-1e-3"]
+    same += ["+", "-", "-$5.00", "a-b", "a;b", "1;-2", " padded ", 'say "hi", twice', "two\nlines"]
+    changed = {
+        "=1+1": "'=1+1",
+        " @cmd": "' @cmd",
+        "-1+1": "'-1+1",
+        "x;=1+1": "x;'=1+1",
+        'x;"=1+1";+A1': "x;'\"=1+1\";'+A1",
+        "x\t=1": "x\t'=1",
+        "x\n=1": "x\n'=1",
+    }
+    lines = exported(row_results(with_notes(tmp_path / "notes.csv", [*same, *changed])))
+    assert [line["note"] for line in lines[: len(same) + len(changed)]] == [*same, *changed.values()]
+
+
+def test_a_changed_file_is_refused(tmp_path):
+    path = tmp_path / "notes.csv"
+    results = row_results(with_notes(path, ["old", "other"]))
+    path.write_bytes(path.read_bytes().replace(b"old", b"new"))
+    with pytest.raises(InputError, match="has changed"):
+        exported(results)
+
+
+def test_an_export_opened_again_gives_the_same_analysis_and_the_same_export(tmp_path):
+    first, export = with_notes(tmp_path / "notes.csv", ["p", "x;=1", "r"]), tmp_path / "export.csv"
+    with export.open("wb") as file:
+        write_rows(file, row_results(first))
+    second = analyse(Project((Source(export),)), {"model"})
+    assert np.array_equal(second.dataset.X, first.dataset.X)
+    assert any(
+        "ellipsa_prediction" in notice and "earlier export" in notice for notice in second.dataset.notices
+    )
+    again = io.BytesIO()
+    write_rows(again, row_results(second))
+    assert again.getvalue() == export.read_bytes()
+
+    relabelled = Project((Source(export),), options=ReadOptions(label="ellipsa_prediction"))
+    assert {"ellipsa_prediction", "ellipsa_prediction_2"} <= set(
+        exported(row_results(analyse(relabelled, {"model"})))[0]
+    )

@@ -1,10 +1,12 @@
 """What the analysis says about each row, as columns to stand beside the file's own."""
 
 from collections import ChainMap
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from operator import call
+from pathlib import Path
 
 import numpy as np
 
@@ -37,6 +39,10 @@ _DECIMALS = 3
 class RowResults:
     table: Table
     columns: tuple[Column, ...]
+    hashes: Mapping[Path, str]
+    """Of the files as they were analysed."""
+    used_columns: frozenset[str]
+    """The names, in lower case, of the label and the features."""
 
 
 def expected_results(analysis: Analysis, finding: BatchFinding | None) -> list[str]:
@@ -70,7 +76,9 @@ def row_results(
         found = [disjunct.rows for disjunct in analysis.found]
         deciding = columns["partition"].values if "partition" in columns else nowhere
         columns |= _numbers(partition=_numbered(regions, deciding), disjunct=_numbered(found, nowhere))
-    return RowResults(rows.table, tuple(columns[name] for name in MEANINGS if name in columns))
+    ordered = tuple(columns[name] for name in MEANINGS if name in columns)
+    used = frozenset(name.casefold() for name, role in dataset.roles.items() if role != "ignored")
+    return RowResults(rows.table, ordered, analysis.hashes, used)
 
 
 def _predictions(

@@ -23,6 +23,8 @@ ID_WORDS = {"id", "uuid", "guid"}
 SERIAL_WORDS = {"index", "idx", "key", "no", "nr", "row", "rownames", "serial", "number", "code", "unnamed"}
 POSTCODE_NAMES = {"zip", "zipcode", "postcode", "postalcode", "plz"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum"}
+RESULT_PREFIX = "ellipsa_"
+"""Starts the name of each column that an export adds."""
 
 FEW_CLASSES = 10
 MANY_CLASSES = 30
@@ -45,6 +47,8 @@ class Guess:
 
 def guess_role(column: Column, is_first: bool) -> Guess:
     """The role of a column that is not the label."""
+    if column.name.casefold().startswith(RESULT_PREFIX):
+        return Guess("ignored", "it holds results of an earlier export")
     if column.kind == "date" or _is_numeric_date(column):
         return Guess("ignored", "it holds dates or times")
     distinct = _distinct(column)

@@ -1,55 +1,64 @@
-"""Rows as a CSV for a spreadsheet: the file's own columns, then the results."""
+"""Rows as a CSV for a spreadsheet: the file's own columns as typed, then the results."""
 
 import csv
 import io
 import re
-from dataclasses import replace
+from collections.abc import Container
+from itertools import count
 from typing import BinaryIO
-
-import numpy as np
 
 from ellipsa.algorithms.arrays import Ints
 from ellipsa.algorithms.progress import Progress, silent
-from ellipsa.analysis.row_results import ROW_NUMBER, RowResults
+from ellipsa.analysis.row_results import MEANINGS, ROW_NUMBER, RowResults
+from ellipsa.data.roles import RESULT_PREFIX
 from ellipsa.data.table import Column
+from ellipsa.data.typed_rows import typed_rows
 
-_CELLS_AT_ONCE = 40_000
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_SIGNED_NUMBER = re.compile(r"[+-][\d.,]*\d[\d.,]*([eE][+-]?\d+)?%?")
+_SIGNS = "=+\\-@\uff1d\uff0b\uff0d\uff20"
+_SUSPECT = re.compile(f"[{_SIGNS}\t\r]")
+# A spreadsheet that splits at semicolons or tabs overlooks our quotes, so a cell can start at each of these.
+_FORMULA = re.compile(rf'(?<![^;\t\r\n])(?:[^\S\t\r\n]|")*+[{_SIGNS}][^;\t\r\n]*')
+_SIGN_OR_NUMBER = re.compile(
+    r"\s*[+-](?:[$€£¥]?[.,]?\d[\d.,\s]*+(?:e[+-]?\d+)?[%$€£¥]?|inf)?\s*", re.IGNORECASE
+)
 
 
 def write_rows(
     file: BinaryIO, results: RowResults, rows: Ints | None = None, progress: Progress = silent
 ) -> None:
+    """Raises `InputError` if a file that the rows come from has changed since it was analysed."""
     table = results.table
-    rows = np.arange(table.n_rows) if rows is None else np.sort(rows)
-    own = {column.name.casefold() for column in table.columns}
-    numbers = Column(ROW_NUMBER, "number", table.row_numbers.astype(float))
-    first, *added = (replace(c, name=_unused(c.name, own)) for c in (numbers, *results.columns))
-    columns = [_inert_column(column) for column in (first, *table.columns, *added)]
+    typed = typed_rows(table, results.hashes, rows, progress)
+    added = (Column(ROW_NUMBER, "number", table.row_numbers.astype(float)), *results.columns)
+    # The results of an earlier export give way to the new ones, unless the analysis was told to use them.
+    outdated = {RESULT_PREFIX + name for name in MEANINGS} - results.used_columns
+    kept = [place for place, name in enumerate(typed.names) if name.casefold() not in outdated]
+    taken = {typed.names[place].casefold() for place in kept}
+    header = [typed.header[place] for place in kept] + [_unused(RESULT_PREFIX + c.name, taken) for c in added]
 
     # Excel reads a CSV as UTF-8 only if it starts with the byte order mark.
     text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
     try:
         writer = csv.writer(text)
-        writer.writerow(column.name for column in columns)
-        step = _CELLS_AT_ONCE // len(columns) + 1
-        for start in range(0, len(rows), step):
-            progress(start / len(rows))
-            writer.writerows(zip(*(c.texts(rows[start : start + step]) for c in columns), strict=True))
+        writer.writerow(map(_inert, header))
+        for positions, cells in typed.blocks:
+            own = list(zip(*cells, strict=True))
+            columns = [*(own[place] for place in kept), *(column.texts(positions) for column in added)]
+            safe = (map(_inert, texts) if _SUSPECT.search("".join(texts)) else texts for texts in columns)
+            writer.writerows(zip(*safe, strict=True))
     finally:
         text.detach()
 
 
-def _unused(name: str, taken: set[str]) -> str:
-    return _unused(f"ellipsa {name}", taken) if name in taken else name
-
-
-def _inert_column(column: Column) -> Column:
-    words = column.words and _inert_column(column.words)
-    return replace(column, name=_inert(column.name), levels=tuple(map(_inert, column.levels)), words=words)
+def _unused(name: str, taken: Container[str]) -> str:
+    return next(free for n in count(1) if (free := f"{name}_{n}" if n > 1 else name) not in taken)
 
 
 def _inert(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return "'" + text if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+    """An apostrophe keeps a spreadsheet from running what follows as a formula."""
+    if _SIGN_OR_NUMBER.fullmatch(text):
+        return text
+    text = _FORMULA.sub(
+        lambda found: found[0] if _SIGN_OR_NUMBER.fullmatch(found[0]) else "'" + found[0], text
+    )
+    return "'" + text if text.startswith(("\t", "\r")) else text
