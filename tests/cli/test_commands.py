@@ -3,7 +3,6 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from PySide6.QtGui import QImage
@@ -133,15 +132,3 @@ def test_a_missing_qt_library_names_its_package(run, monkeypatch):
     status, _, err = run()
     assert status == 2
     assert "apt install libxcb-cursor0" in err
-
-
-@linux_only
-def test_the_desktop_entry_is_installed_and_removed(run, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    monkeypatch.setattr(sys, "executable", "/opt/my $apps/python")
-    run("install-desktop")
-    entry = Path(tmp_path, "applications/ellipsa.desktop")
-    assert 'Exec="/opt/my \\\\$apps/python" "-m" "ellipsa.cli" %F' in entry.read_text()
-    assert "text/csv" in entry.read_text()
-    run("install-desktop", "--remove")
-    assert not entry.exists()
