@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+from ellipsa.data.dataset import build_dataset
 from ellipsa.data.dates import day_order, is_date, read_dates
 from ellipsa.data.reader import read_table
 from ellipsa.data.splitting import split_table
@@ -58,3 +59,11 @@ def test_what_is_no_date_is_blank_with_a_notice(write):
     days = "".join(f"2024-01-{day:02},1.5\n" for day in range(1, 21))
     parts = split_table(read_table(write(f"day,x\n{days}soon,2.5\n")), "day")
     assert "“soon”: row 22" in parts[0].notices[0]
+
+
+def test_a_spreadsheets_serial_numbers_are_dates(write):
+    rows = "".join(f"{45292 + day},{45000 + day * 37 % 50}\n" for day in range(60))
+    table = read_table(write(f"day,sales per day\n{rows},45010\n"))
+    assert build_dataset(table).roles == {"day": "ignored", "sales per day": "number"}
+    parts = [(part.name, part.n_rows) for part in split_table(table, "day")]
+    assert parts == [("2024-01", 31), ("2024-02", 29), ("day = (blank)", 1)]

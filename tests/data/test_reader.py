@@ -289,6 +289,7 @@ class TestLateInTheFile:
         (b"PK\x03\x04\x14\0", {}, "workbook.*Save the table as CSV"),
         (b"\xd0\xcf\x11\xe0\xa1", {}, "Excel"),
         (b'[{"a": 1}]', {}, "JSON"),
+        ((HEADER + ROWS).encode("utf-16-le"), {}, "NUL bytes.*utf-16-le"),
         (bytes(range(256)) * 4, {}, "binary"),
         (gzip.compress((HEADER + ROWS).encode())[:-12], {}, "damaged"),
         (gzip.compress(b"a" * 3_000_000), {}, "line of more than"),

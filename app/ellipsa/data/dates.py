@@ -17,6 +17,9 @@ SAMPLE = 200
 PARSED_AT_ONCE = 2_000
 EPOCH = date(1970, 1, 1)
 FIRST_SHORT_YEAR = 1969
+SERIAL_EPOCH = "1899-12-30"
+SERIAL_DAYS = (25_569, 73_051)
+"""A spreadsheet's numbers for 1970 and 2100."""
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
 _MONTH = (
@@ -59,6 +62,16 @@ def are_dates(texts: Sequence[str]) -> bool:
 def is_compact_date(text: str) -> bool:
     """Such as 20240131."""
     return _COMPACT.fullmatch(text) is not None
+
+
+def are_serial_days(numbers: Floats) -> bool:
+    """Whether these numbers, not all missing, could be dates that lost their format in a spreadsheet."""
+    return bool(SERIAL_DAYS[0] <= np.nanmin(numbers) and np.nanmax(numbers) < SERIAL_DAYS[1])
+
+
+def serial_texts(numbers: Floats) -> list[str]:
+    moments = pd.to_datetime(numbers, unit="D", origin=SERIAL_EPOCH).round("s")
+    return list(moments.astype(str))
 
 
 class DayOrder(NamedTuple):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ellipsa.data.cells import NO_VALUE, are_codes, spelling_key
 from ellipsa.data.conversion import are_ticks, holds_numbers, stray_rows
-from ellipsa.data.dates import is_compact_date
+from ellipsa.data.dates import are_serial_days, is_compact_date
 from ellipsa.data.limits import MAX_CLASSES
 from ellipsa.data.options import Role
 from ellipsa.data.table import Column
@@ -23,6 +23,7 @@ ID_WORDS = {"id", "uuid", "guid"}
 SERIAL_WORDS = {"index", "idx", "key", "no", "nr", "row", "rownames", "serial", "number", "code", "unnamed"}
 POSTCODE_NAMES = {"zip", "zipcode", "postcode", "postalcode", "plz"}
 DATE_WORDS = {"date", "datetime", "timestamp", "datum"}
+PERIOD_NAMES = {"day", "week", "month", "period"}
 RESULT_PREFIX = "ellipsa_"
 """Starts the name of each column that an export adds."""
 
@@ -49,7 +50,7 @@ def guess_role(column: Column, is_first: bool) -> Guess:
     """The role of a column that is not the label."""
     if column.name.casefold().startswith(RESULT_PREFIX):
         return Guess("ignored", "it holds results of an earlier export")
-    if column.kind == "date" or _is_numeric_date(column):
+    if column.kind == "date" or is_numeric_date(column):
         return Guess("ignored", "it holds dates or times")
     distinct = _distinct(column)
     if distinct == 1 and are_ticks(column):
@@ -170,12 +171,14 @@ def _is_named_id(column: Column) -> bool:
     return named and (column.kind != "number" or _is_whole(column))
 
 
-def _is_numeric_date(column: Column) -> bool:
+def is_numeric_date(column: Column) -> bool:
     """Dates written as 20240131, or as serial numbers under a name such as `order date`."""
     if column.kind != "number" or column.missing == len(column.values):
         return False
     lowest = np.nanmin(column.values)
     if DATE_WORDS.intersection(_name_words(column.name)[-1:]) and lowest > 10_000:
+        return True
+    if " ".join(_name_words(column.name)) in PERIOD_NAMES and are_serial_days(column.values):
         return True
     return lowest > 1e7 and all(map(is_compact_date, filter(None, column.texts(slice(FIRST_ROWS)))))
 

@@ -71,7 +71,10 @@ class Source:
         unfinished = b""
         for block in self._utf8():
             if b"\0" in block:
-                raise self._not_text()
+                raise InputError(
+                    f"{self.path.name} has NUL bytes, so it is a binary file, damaged, or UTF-16 without a "
+                    f"byte order mark. {SAVE_AS_CSV} If it is UTF-16, set the encoding to utf-16-le."
+                )
             lines, unfinished = _whole_lines(unfinished, block)
             if len(unfinished) > limits.MAX_LINE:
                 raise InputError(
@@ -115,19 +118,16 @@ class Source:
             preemptive_behaviour=False,
         ).best()
         if best is None:
-            raise self._not_text()
+            raise InputError(
+                f"{self.path.name} is a binary file, or text in an encoding other than "
+                f"{listing(list(ENCODINGS.values()))}. {SET_ENCODING}"
+            )
         if not best.encoding.startswith("utf") and (word := _WORD_BEYOND_ASCII.search(str(best))):
             self.notices.append(
                 f"The file is not Unicode, so {ENCODINGS[best.encoding]} was assumed, which gives "
                 f"{excerpt(word[0])}. Is that wrong? {SET_ENCODING}"
             )
         return best.encoding
-
-    def _not_text(self) -> InputError:
-        return InputError(
-            f"{self.path.name} is text in an encoding other than {listing(list(ENCODINGS.values()))}, or a "
-            f"binary file. {SET_ENCODING}"
-        )
 
     def _bytes(self) -> Iterator[bytes]:
         """The unpacked content, and then an empty block."""

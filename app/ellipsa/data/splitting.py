@@ -7,9 +7,10 @@ import pandas as pd
 
 from ellipsa.algorithms.arrays import Floats, Ints
 from ellipsa.data.conversion import as_categories, as_numbers, holds_numbers
-from ellipsa.data.dates import day_order, is_compact_date
+from ellipsa.data.dates import are_serial_days, day_order, is_compact_date, serial_texts
 from ellipsa.data.errors import InputError
 from ellipsa.data.limits import MAX_BATCHES
+from ellipsa.data.roles import is_numeric_date
 from ellipsa.data.table import Column, Table
 from ellipsa.data.wording import excerpt, quoted, row_list
 
@@ -55,6 +56,9 @@ def _comparable(column: Column) -> Column:
     filled = [text for text in column.texts(slice(JUDGED_ROWS)) if text]
     if filled and all(map(is_compact_date, filled)):
         return replace(column.as_text(), kind="date")
+    if is_numeric_date(column) and are_serial_days(column.values):
+        codes, serials = pd.factorize(column.values)
+        return Column(column.name, "date", codes, tuple(serial_texts(serials)))
     numbers = as_numbers(column) if holds_numbers(column) and not column.equal_versions else None
     return numbers if numbers and not numbers.words else as_categories(column)
 
