@@ -2,12 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from ellipsa.algorithms.progress import Cancelled
-from ellipsa.analysis import pipeline
+from ellipsa.analysis import pipeline, sources
 from ellipsa.analysis.pipeline import FINDINGS, analyse, run
 from ellipsa.analysis.project import Project, Source, Split
 from ellipsa.analysis.settings import Settings
+from ellipsa.data.errors import InputError
 
 
 def test_the_rows_come_first_and_each_result_as_it_is_ready(tour_files):
@@ -34,6 +36,34 @@ def test_a_batch_that_changed_on_disk_is_checked_again(tour_files):
     tour_files[1].write_bytes(tour_files[5].read_bytes())
     second = analyse(first.project.with_batches(Source(tour_files[1])), previous=first)
     assert [a.batches[0].verdict for a in (first, second)] == ["no shift found", "shifted"]
+
+
+@pytest.mark.parametrize("reader", ["read_table", "read_batch"])
+def test_a_file_that_changes_as_it_is_read_is_refused(tour_files, monkeypatch, reader):
+    read = getattr(sources, reader)
+
+    def read_then_change(path, *arguments):
+        table = read(path, *arguments)
+        path.write_bytes(tour_files[5].read_bytes())
+        return table
+
+    monkeypatch.setattr(sources, reader, read_then_change)
+    try:
+        said = (
+            analyse(Project((Source(tour_files[0]),), (Source(tour_files[1]),)), ["batches"])
+            .batches[0]
+            .summary
+        )
+    except InputError as error:
+        said = str(error)
+    assert "changed while it was being analysed" in said
+
+
+def test_the_callers_blas_threads_are_given_back(tour_files):
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        analyse(Project((Source(tour_files[0]),)), ())
+        assert threadpool_info() == before
 
 
 def test_one_methods_failure_leaves_the_others(tour_files, monkeypatch):
@@ -95,7 +125,7 @@ def test_a_batch_as_the_reference_keeps_the_label_or_has_none(write_table, extra
     columns = {"x": np.arange(40) ** 1.5 % 7, "plan": ["a", "a", "b", "b"] * 10}
     first, later = write_table(columns | {"churn": ["no", "yes"] * 20}), write_table(extra | columns, "b.csv")
     analysis = analyse(Project((Source(first),), (Source(later),)))
-    assert analyse(analysis.project_with_reference(0), ()).dataset.label == label
+    assert analyse(analysis.project_with_reference(0, analysis.project), ()).dataset.label == label
 
 
 def test_noise_in_many_columns_is_not_said_to_lie_apart(write_table):

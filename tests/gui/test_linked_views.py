@@ -121,7 +121,8 @@ def test_a_batch_can_become_or_join_the_reference_and_be_undone(toured):
 
 
 def test_the_open_file_can_be_split_into_runs(app, tour_files):
-    dialog = SplitDialog(app.window, app.window.jobs, app.open(tour_files[0]))
+    table = app.open(tour_files[0]).dataset.table
+    dialog = SplitDialog(app.window, app.window.jobs, app.state.project, table)
     dialog.run.setValue(100)
     dialog.reference_parts.setValue(5)
     app.state.change(dialog.project)

@@ -3,9 +3,9 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QMessageBox
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QMessageBox, QWidget
 
 from ellipsa.gui import errors
 from ellipsa.gui.preferences import recent_files
@@ -13,11 +13,22 @@ from ellipsa.gui.reading_dialog import ReadingDialog
 from ellipsa.resources import SAMPLES
 
 
-def drop(widget, *paths):
+def drop(widget, *paths, offered=Qt.DropAction.CopyAction | Qt.DropAction.MoveAction):
+    """Drags with Shift held, which proposes a move. Gives the actions that the sender is told of."""
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-    no_keys = Qt.KeyboardModifier.NoModifier
-    widget.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, no_keys))
+    drag = (offered, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+    actions = set()
+    for event in (
+        QDragEnterEvent(QPoint(), *drag),
+        QDragMoveEvent(QPoint(), *drag),
+        QDropEvent(QPointF(), *drag),
+    ):
+        QApplication.sendEvent(widget, event)
+        if not event.isAccepted():
+            break
+        actions.add(event.dropAction())
+    return actions
 
 
 @pytest.fixture
@@ -35,6 +46,13 @@ def test_a_dropped_file_is_analysed_drawn_and_remembered(app, tour_files):
     assert app.panels.rows.model.rowCount() == 900
     assert "900 rows in 3 classes" in app.window.status.overview.whole
     assert recent_files() == [tour_files[0]]
+
+
+def test_every_drop_is_a_copy(toured, tour_files):
+    takers = [toured.window, *(w for w in toured.window.findChildren(QWidget) if w.acceptDrops())]
+    assert toured.panels.batches in takers
+    assert not any(drop(widget, tour_files[1], offered=Qt.DropAction.MoveAction) for widget in takers)
+    assert set().union(*(drop(widget, tour_files[1]) for widget in takers)) == {Qt.DropAction.CopyAction}
 
 
 def test_dropping_several_files_asks_for_the_reference(app, tour_files, monkeypatch):
@@ -111,7 +129,7 @@ def test_cancel_keeps_what_is_finished_and_resume_completes_it(app, large_file):
     analysis = app.open(large_file)
     assert analysis.disjuncts is None
     assert "Stopped" in app.panels.disjuncts.cards_list.findChild(QLabel).text()
-    app.workspace.commands["Resume"].trigger()
+    app.workspace.commands["Resume and check files"].trigger()
     assert app.settle().disjuncts is not None
     assert app.state.analysis.dataset is analysis.dataset
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ellipsa.algorithms.progress import Progress, part
 from ellipsa.algorithms.sepc.model import fit_model
 from ellipsa.algorithms.sepc.partitioning import partition_rows
+from ellipsa.algorithms.threads import one_blas_thread
 from ellipsa.data.errors import InputError
 
 from .batches import adjust, fit_monitor, unreadable
@@ -22,13 +22,11 @@ from .partitions import Region, overview, partition_regions, training_rows
 from .project import Project
 from .result import Analysis
 from .settings import WORKERS
-from .sources import SourceReader, file_hashes
+from .sources import SourceReader
 from .stages import Report, Stage, Update, run_stages
 
 FINDINGS = ("disjuncts", "clusters", "batches")
 _UNUSUAL_ROWS = 20
-
-_blas = ThreadpoolController()
 
 
 def analyse(
@@ -48,13 +46,13 @@ def run(
 
     `wanted` names results of `Analysis` to compute beyond the partition.
     """
-    # The methods run side by side on small matrices, where BLAS's own threads only get in the way.
-    _blas.limit(limits=1)
-    sources = SourceReader(project)
     analysis = _still_valid(previous, project) if previous else None
+    sources = SourceReader(project, analysis.reference_hashes if analysis else None)
     if analysis is None:
-        dataset = sources.reference(lambda share: report("Reading the file", share))
-        analysis = Analysis(project, dataset, file_hashes(project.reference), overview=overview(dataset, ()))
+        with one_blas_thread():
+            dataset = sources.reference(lambda share: report("Reading the file", share))
+            hashes = sources.hashes(project.reference)
+            analysis = Analysis(project, dataset, hashes, overview=overview(dataset, ()))
         yield analysis
     elif analysis.partitioning:  # Otherwise the old outlines stay on show until the new ones are there.
         yield analysis
@@ -72,6 +70,16 @@ def run(
         Stage("evaluation", "Cross-validating", _evaluation),
     ]
     yield from run_stages(stages, {"partitioning", *wanted}, analysis, report)
+
+
+def against_files(previous: Analysis, progress: Progress) -> Analysis | None:
+    """`previous` without the results whose files have since changed, or None if the reference has."""
+    sources = SourceReader(previous.project)
+    if sources.hashes(previous.project.reference) != previous.reference_hashes:
+        return None
+    listed = sources.batch_sources(progress)
+    same = listed == list(previous.checked) and sources.hashes(listed).items() <= previous.hashes.items()
+    return previous if same else replace(previous, batches=None)
 
 
 def _still_valid(previous: Analysis, project: Project) -> Analysis | None:
@@ -146,7 +154,7 @@ def _clusters(earlier: Clusters | None, analysis: Analysis, progress: Progress) 
 def _batches(sources: SourceReader, analysis: Analysis, progress: Progress) -> Update:
     dataset, settings, monitor = analysis.dataset, analysis.project.settings, analysis.monitor
     listed = sources.batch_sources(part(progress, 0, 0.1))
-    hashes = file_hashes(listed)
+    hashes = sources.hashes([*analysis.project.reference, *listed])
     checked = {}
     for position, source in enumerate(listed):
         monitor = monitor or fit_monitor(dataset, settings, part(progress, 0.1, 0.3))
@@ -159,8 +167,6 @@ def _batches(sources: SourceReader, analysis: Analysis, progress: Progress) -> U
             checked[source] = monitor.check(batch, part(step, 0.3, 1))
         except InputError as error:
             checked[source] = unreadable(source.path.name, str(error))
-    read_first = {source.path: analysis.hashes[source.path] for source in analysis.project.reference}
-    hashes = read_first | {path: digest for path, digest in hashes.items() if path not in read_first}
     verdicts = adjust(list(checked.values()), settings.alpha)
     return {"monitor": monitor, "checked": checked, "batches": verdicts, "hashes": hashes}
 

@@ -26,7 +26,7 @@ class Analysis:
     project: Project
     dataset: Dataset
     hashes: Mapping[Path, str]
-    """The SHA-256 of each file, as it was when it was read."""
+    """The SHA-256 of the bytes that were read from each file."""
     partitioning: Partitioning | None = None
     regions: tuple[Region, ...] = ()
     overview: str = ""
@@ -50,6 +50,10 @@ class Analysis:
     """How the files differ from when the project was saved."""
 
     @property
+    def reference_hashes(self) -> dict[Path, str]:
+        return {source.path: self.hashes[source.path] for source in self.project.reference}
+
+    @property
     def found(self) -> tuple[Finding, ...]:
         return self.disjuncts.found if self.disjuncts else ()
 
@@ -69,19 +73,31 @@ class Analysis:
         batches = self.batches or ()
         return batches[index] if index is not None and index < len(batches) else None
 
-    def project_without_batch(self, index: int) -> tuple[Project, Source]:
-        """The project with its other batches spelled out, and the source of this one."""
-        sources = list(self.checked)
-        source = sources.pop(index)
-        return replace(self.project, batches=tuple(sources)), source
+    def project_without_batch(self, index: int, project: Project) -> tuple[Project, Source]:
+        """`project` with its other batches spelled out, and the source of this one.
 
-    def project_with_reference(self, index: int) -> Project:
+        The project may be ahead of this analysis, and keeps what it has gained or lost since.
+        """
+        source = list(self.checked)[index]
+        spelled_out = (one for entry in project.batches for one in self._batches_of(entry) if one != source)
+        return replace(project, batches=tuple(dict.fromkeys(spelled_out))), source
+
+    def _batches_of(self, entry: Source) -> list[Source]:
+        if entry not in self.project.batches:
+            return [entry]
+        return [
+            one for one in self.checked if entry in (one, replace(one, part=None), Source(one.path.parent))
+        ]
+
+    def project_with_reference(self, index: int, project: Project) -> Project:
         """With a batch as the reference. The label and the roles carry over, as far as it has them."""
-        project, source = self.project_without_batch(index)
+        project, source = self.project_without_batch(index, project)
         batch = self.checked[source].batch
         assert batch
         names, options = batch.own_names, project.options_for(source.path)
-        label = "" if batch.y is None else names[self.dataset.label or ""]
+        label = names.get((self.dataset.label if options.label is None else options.label) or "", "")
+        if batch.y is None and label == names.get(self.dataset.label or ""):
+            label = ""
         roles = {names[name]: role for name, role in options.roles.items() if name in names}
         return replace(project, reference=(source,), options=replace(options, label=label, roles=roles))
 

@@ -1,7 +1,8 @@
 """From a project's sources to its reference dataset and its batches, reading each file once."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,23 +22,31 @@ from .project import Project, Source, Split
 def file_hash(path: Path) -> str:
     """The SHA-256 of a file, or "" if it cannot be read."""
     try:
+        if not path.is_file():  # Hashing would empty a pipe.
+            return ""
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
 
 
-def file_hashes(sources: Iterable[Source]) -> dict[Path, str]:
-    return {path: file_hash(path) for path in dict.fromkeys(source.path for source in sources)}
+def _last_written(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.is_file() else None
 
 
 class SourceReader:
     """Reads for one run of the pipeline, and keeps the parts of split files for that long."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, hashes: Mapping[Path, str] | None = None) -> None:
+        """`hashes` are of files that were read before, and that must still be the same if read again."""
         self._project = project
+        self._hashes = dict(hashes or {})
         self._parts: dict[tuple[Path, Split], list[Table]] = {}
         self._notices: dict[Path, tuple[str, ...]] = {}
+
+    def hashes(self, sources: Iterable[Source]) -> dict[Path, str]:
+        """Each file is hashed at first sight, and whatever is then read from it has that hash."""
+        return {source.path: self._hash(source.path) for source in sources}
 
     def reference(self, progress: Progress) -> Dataset:
         first, *added = self._project.reference
@@ -66,15 +75,36 @@ class SourceReader:
         if source.path.is_dir():
             raise InputError(f"The folder {source.path.name} has no tables to check.")
         if source.split is None:
-            return read_batch(source.path, dataset, progress)
+            with self._unchanged(source.path):
+                return read_batch(source.path, dataset, progress)
         return conform(self._table(source, progress), dataset)
 
     def parts(self, path: Path, split: Split, progress: Progress) -> list[Table]:
         if (path, split) not in self._parts:
-            table = read_table(path, self._project.options_for(path), progress)
+            table = self._read(path, progress)
             self._parts[path, split] = split_table(table, split.column, split.run)
             self._notices[path] = table.notices
         return self._parts[path, split]
+
+    def _hash(self, path: Path) -> str:
+        if path not in self._hashes:
+            self._hashes[path] = file_hash(path)
+        return self._hashes[path]
+
+    @contextmanager
+    def _unchanged(self, path: Path) -> Iterator[None]:
+        """Refuses what was read inside, unless it was the bytes that the file's hash describes."""
+        written, digest = _last_written(path), self._hash(path)
+        yield
+        # The time also tells of a file that was changed and then put back.
+        if (file_hash(path), _last_written(path)) != (digest, written):
+            raise InputError(
+                f"{path.name} changed while it was being analysed. Try again once it is fully written."
+            )
+
+    def _read(self, path: Path, progress: Progress) -> Table:
+        with self._unchanged(path):
+            return read_table(path, self._project.options_for(path), progress)
 
     def _dataset(self, table: Table, progress: Progress) -> Dataset:
         options = self._project.options
@@ -96,7 +126,7 @@ class SourceReader:
 
     def _table(self, source: Source, progress: Progress) -> Table:
         if source.split is None:
-            return read_table(source.path, self._project.options_for(source.path), progress)
+            return self._read(source.path, progress)
         parts = self.parts(source.path, source.split, progress)
         if source.part is None or source.part >= len(parts):
             raise InputError(f"{source.path.name} splits into only {len(parts)} parts. Split it again.")

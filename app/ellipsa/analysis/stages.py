@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from ellipsa.algorithms.progress import Cancelled, Progress
+from ellipsa.algorithms.threads import one_blas_thread
 from ellipsa.data.errors import InputError
 
 from .result import Analysis
@@ -29,6 +30,7 @@ class Stage:
     needs: tuple[str, ...] = ()
     """The results of earlier stages."""
 
+    @one_blas_thread()
     def attempt(self, analysis: Analysis, progress: Progress) -> Update | str:
         """The update, or why there is none. One method's failure must not cost the others' results."""
         for need in self.needs:

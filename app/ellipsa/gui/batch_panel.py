@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QPushButton, QWidget
 
 from ellipsa.analysis.batches import BatchFinding
@@ -18,6 +17,7 @@ from ellipsa.plots.charts import TrendChart
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
 
+from .drops import FileDrops
 from .file_dialogs import ask_files, ask_folder
 from .help import TERMS
 from .split_dialog import ask_split
@@ -27,7 +27,6 @@ from .widgets import (
     Scrolled,
     button,
     column,
-    dropped_paths,
     explained,
     folded,
     label,
@@ -44,7 +43,7 @@ _TREND_HEIGHT = 104
 class BatchPanel(QWidget):
     def __init__(self, state: State, theme: Theme) -> None:
         super().__init__()
-        self.setAcceptDrops(True)
+        FileDrops(self, self.add)
         self._state, self._theme = state, theme
         self._shown: object = None
         self._page = 0
@@ -78,15 +77,13 @@ class BatchPanel(QWidget):
         self.add(ask_folder(self, "Add a folder of batches"))
 
     def split(self) -> None:
-        if self._state.analysis and (project := ask_split(self, self._state.jobs, self._state.analysis)):
-            self._state.change(project, undo="splitting")
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(dropped_paths(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.add(dropped_paths(event.mimeData()))
-        event.accept()
+        analysis, project = self._state.analysis, self._state.project
+        if (
+            analysis
+            and project
+            and (split := ask_split(self, self._state.jobs, project, analysis.dataset.table))
+        ):
+            self._state.change(split, undo="splitting")
 
     def refresh(self) -> None:
         analysis, history = self._state.analysis, self._state.history
@@ -179,19 +176,18 @@ class BatchPanel(QWidget):
         return layout
 
     def use_as_reference(self, index: int) -> None:
-        if analysis := self._state.analysis:
-            self._state.change(analysis.project_with_reference(index), undo="the new reference")
+        if (analysis := self._state.analysis) and (chosen := self._state.project):
+            self._state.change(analysis.project_with_reference(index, chosen), undo="the new reference")
 
     def add_to_reference(self, index: int) -> None:
-        if analysis := self._state.analysis:
-            project, source = analysis.project_without_batch(index)
-            self._state.change(
-                replace(project, reference=(*project.reference, source)), undo="adding to the reference"
-            )
+        if (analysis := self._state.analysis) and (chosen := self._state.project):
+            project, source = analysis.project_without_batch(index, chosen)
+            reference = tuple(dict.fromkeys((*project.reference, source)))
+            self._state.change(replace(project, reference=reference), undo="adding to the reference")
 
     def remove(self, index: int) -> None:
-        if analysis := self._state.analysis:
-            self._state.change(analysis.project_without_batch(index)[0], undo="removing the batch")
+        if (analysis := self._state.analysis) and (chosen := self._state.project):
+            self._state.change(analysis.project_without_batch(index, chosen)[0], undo="removing the batch")
 
     def _toggle(self, index: int) -> None:
         plane = self._state.view.plane

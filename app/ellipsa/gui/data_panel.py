@@ -141,7 +141,8 @@ class DataPanel(QWidget):
             self._set_label(name)
         elif project and dataset:
             # The label is pinned, or it could be guessed anew once this column has another role.
-            kept = "" if dataset.label in (name, None) else dataset.label
+            chosen = dataset.label if project.options.label is None else project.options.label
+            kept = "" if chosen in (name, None) else chosen
             options = replace(project.options, label=kept, roles={**project.options.roles, name: role})
             self._state.change(replace(project, options=options))
 

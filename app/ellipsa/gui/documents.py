@@ -19,7 +19,7 @@ from ellipsa.resources import FOLDER
 from .file_dialogs import ask_target
 from .preferences import remember_file
 from .reading_dialog import ask_reading
-from .state import State
+from .state import Opening, State
 from .status_bar import StatusBar
 from .widgets import Banner
 
@@ -30,7 +30,6 @@ class Documents(QObject):
         self._state, self._window, self._banner, self._status = state, window, banner, status
         self._saved: SavedProject | None = None
         self._path: Path | None = None
-        self._path_being_opened: Path | None = None
         self._unchecked: SavedProject | None = None
         state.opened.connect(self._note_opened)
         state.refused.connect(self._explain)
@@ -39,8 +38,7 @@ class Documents(QObject):
     @property
     def unsaved(self) -> bool:
         """Files merely opened are no work to lose. Changed settings, roles and batches are."""
-        analysis = self._state.analysis
-        return bool(analysis and self._saved and analysis.project != self._saved.project)
+        return bool(self._saved and self._state.project != self._saved.project)
 
     def open(self, paths: Sequence[Path], first_is_reference: bool = False) -> None:
         try:
@@ -55,13 +53,13 @@ class Documents(QObject):
             return
         first = first or (files[0] if first_is_reference or len(files) == 1 else self._ask_reference(files))
         if first and self.may_discard():
-            self._path_being_opened = first if saved else None
+            path = first if saved else None
             saved = saved or SavedProject(Project((Source(first),)))
             batches = (
                 Source(file) for file in files if file.suffix.lower() != PROJECT_SUFFIX and file != first
             )
             self._banner.hide()
-            self._state.open(replace(saved, project=saved.project.with_batches(*batches)))
+            self._state.open(replace(saved, project=saved.project.with_batches(*batches)), path)
 
     def save(self, ask: bool = False) -> bool:
         analysis = self._state.analysis
@@ -72,12 +70,22 @@ class Documents(QObject):
         return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
-        analysis = self._state.analysis
-        if analysis is None:
+        project, shown = self._state.project, self._state.shown
+        if project is None or shown is None:
             return False
-        saved = SavedProject(analysis.project, self._state.view, analysis.hashes)
+        analysis = shown.analysis
+        hashes = {
+            file: digest for file, digest in analysis.hashes.items() if {file, file.parent} & {*project.paths}
+        }
+        # The view knows a batch by its place, which is not settled while the list is changing.
+        same_batches = (project.reference, project.batches) == (
+            analysis.project.reference,
+            analysis.project.batches,
+        )
+        settled = same_batches and (analysis.batches is not None or shown.batch_source is None)
+        saved = SavedProject(project, shown.view if settled else replace(shown.view, batch=None), hashes)
         try:
-            write_whole(path, project_text(saved, path).encode(), [*analysis.hashes, *analysis.project.paths])
+            write_whole(path, project_text(saved, path).encode(), [*analysis.hashes, *project.paths])
         except InputError as error:
             self._banner.tell(str(error))
             return False
@@ -112,8 +120,9 @@ class Documents(QObject):
         )
         return files[names.index(name)] if chosen else None
 
-    def _note_opened(self, saved: SavedProject) -> None:
-        self._saved, self._unchecked, self._path = saved, saved, self._path_being_opened
+    def _note_opened(self, opening: Opening) -> None:
+        saved = opening.saved
+        self._saved, self._unchecked, self._path = saved, saved, opening.path
         path = self._path or saved.project.reference[0].path
         if not path.is_relative_to(FOLDER):
             remember_file(path)
@@ -130,8 +139,8 @@ class Documents(QObject):
             self._banner.hide()
             project, current = replace(project, options=options), self._state.project
             if current and current.reference == project.reference:
-                self._state.change(project)
-            else:
+                self._state.change(replace(current, options=options))
+            elif self.may_discard():
                 self._state.open(SavedProject(project, View()))
 
     def _follow(self) -> None:

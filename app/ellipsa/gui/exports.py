@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSize
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QObject, QSize, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
-from ellipsa.analysis import pipeline
+from ellipsa.algorithms.threads import one_blas_thread
 from ellipsa.analysis.result import Analysis
-from ellipsa.analysis.row_results import row_results
-from ellipsa.analysis.scene import Scene
+from ellipsa.analysis.scene import Scene, build_scene
+from ellipsa.data.errors import InputError
 from ellipsa.export.document import analysis_document
 from ellipsa.export.files import json_text, whole_file, write_whole
 from ellipsa.export.pdf import pdf
@@ -23,7 +24,8 @@ from .documents import Documents
 from .file_dialogs import ask_target
 from .jobs import Job
 from .picture_dialog import ask_picture_size
-from .state import WANTED, State
+from .shown import Shown
+from .state import State, scored_rows
 from .status_bar import StatusBar
 
 
@@ -39,10 +41,35 @@ class Exports(QObject):
         super().__init__(state)
         self._state, self._documents, self._window, self._status = state, documents, window, status
         self._map_size = map_size
-        self._lanes: set[str] = set()
+        self._paths: set[Path] = set()
+        self._close_when_done = False
+        self._failures = 0
+
+    @property
+    def unfinished(self) -> list[Path]:
+        return sorted(path for path in self._paths if self._state.jobs.running(_lane(path)))
 
     def cancel(self) -> None:
-        self._state.jobs.cancel(*self._lanes)
+        self._close_when_done = False
+        if paths := self.unfinished:
+            self._state.jobs.cancel(*map(_lane, paths))
+            self._status.announce(f"Stopped exporting {_names(paths)}")
+
+    def may_close(self) -> bool:
+        """Asks about unfinished exports. If they are to be finished, the window closes once they are."""
+        self._close_when_done = False
+        if not self.unfinished:
+            return True
+        answers = QMessageBox.StandardButton
+        question = f"Ellipsa is still exporting {_names(self.unfinished)}. Finish saving before it closes?"
+        failures = self._failures
+        answer = QMessageBox.question(
+            self._window, "Unfinished export", question, answers.Save | answers.Discard | answers.Cancel
+        )
+        if answer == answers.Save and failures == self._failures:
+            self._close_when_done = bool(self.unfinished)
+            return not self.unfinished
+        return answer == answers.Discard
 
     def ask_picture(self, suffix: str) -> None:
         size = (
@@ -63,72 +90,91 @@ class Exports(QObject):
 
     def ask_json(self) -> None:
         if path := self._ask("Export the results", "-results.json"):
-            self._write(
-                path, lambda job, analysis: json_text(analysis_document(_completed(job, analysis))).encode()
-            )
+            self.json(path)
+
+    def json(self, path: Path) -> None:
+        self._write(path, lambda _, shown: json_text(analysis_document(shown.analysis)).encode())
 
     def copy_picture(self) -> None:
         if scene := self._scene_on_screen():
-            figure = map_figure(scene, self._state.selection, current_theme())
+            figure = map_figure(
+                scene, self._state.selection if self._state.scene_is_current else None, current_theme()
+            )
             QApplication.clipboard().setImage(to_image(figure, self._size_on_screen()))
             self._status.announce("Copied the picture")
 
     def picture(self, path: Path, size: PictureSize, svg: bool = False) -> None:
-        scene, selection, theme = self._scene_on_screen(), self._state.selection, current_theme()
-        if scene is None:
-            return
-        if svg:
-            self._write(
-                path,
-                lambda job, _: job.on_main(
-                    lambda: to_svg(map_figure(scene, selection, theme), size, scene.title)
-                ),
-            )
-        else:
-            self._write(
-                path,
-                lambda job, _: encoded(
-                    job.on_main(lambda: to_image(map_figure(scene, selection, theme), size))
-                ),
-            )
+        state, on_screen, theme = self._state, self._scene_on_screen(), current_theme()
+        at_rest = not (state.working or state.jobs.running("scene"))
+
+        def content(job: Job, shown: Shown) -> bytes:
+            scene = on_screen if at_rest else None
+            scene = scene or build_scene(shown.analysis, shown.view, job.progress("Drawing"), on_screen)
+            figure = partial(map_figure, scene, shown.selection, theme)
+            if svg:
+                return job.on_main(lambda: to_svg(figure(), size, scene.title))
+            return encoded(job.on_main(lambda: to_image(figure(), size)))
+
+        self._write(path, content, complete=not at_rest)
 
     def report(self, path: Path, as_pdf: bool = False) -> None:
-        view = self._state.view
-
-        def content(job: Job, analysis: Analysis) -> bytes:
-            report = build_report(
-                _completed(job, analysis), view, job.progress("Writing the report"), job.on_main
-            )
+        def content(job: Job, shown: Shown) -> bytes:
+            report = build_report(shown.analysis, shown.view, job.progress("Writing the report"), job.on_main)
             return pdf(report) if as_pdf else report.html()
 
         self._write(path, content)
 
     def rows(self, path: Path, selected: bool = False) -> None:
         """The rows of the batch on show, or else of the reference."""
-        batch, selection, ready = self._state.batch, self._state.selection, self._state.rows
-        rows = selection.rows if selected and selection else None
-        settled = not self._state.jobs.running()
+        asked = self._state.shown
 
-        def write(job: Job, analysis: Analysis) -> None:
-            complete = _completed(job, analysis)
-            results = (
-                ready if ready and settled else row_results(complete, batch, job.progress("Scoring rows"))
-            )
-            with whole_file(path, _inputs(complete)) as file:
+        def write(job: Job, shown: Shown) -> None:
+            assert asked
+            rows = asked.selection.rows if selected and asked.selection else None
+            if (asked.batch and not shown.batch) or (rows is not None and shown.table is not asked.table):
+                raise InputError(
+                    f"{path.name} was not written, since a change has replaced those rows. Choose them again."
+                )
+            results = scored_rows(shown, job)
+            with whole_file(path, _inputs(shown.analysis)) as file:
                 write_rows(file, results, rows, job.progress("Writing the rows"))
 
         self._start(path, write)
 
-    def _write(self, path: Path, content: Callable[[Job, Analysis], bytes]) -> None:
-        self._start(path, lambda job, analysis: write_whole(path, content(job, analysis), _inputs(analysis)))
+    def _write(self, path: Path, content: Callable[[Job, Shown], bytes], complete: bool = True) -> None:
+        def write(job: Job, shown: Shown) -> None:
+            data = content(job, shown)
+            job.check()
+            write_whole(path, data, _inputs(shown.analysis))
 
-    def _start(self, path: Path, write: Callable[[Job, Analysis], None]) -> None:
-        """Each file has its own lane, so that one export does not cancel another."""
-        if analysis := self._state.analysis:
-            self._lanes.add(lane := f"export {path}")
-            self._state.jobs.start(
-                lane, lambda job: write(job, analysis), lambda _: self._status.announce(f"Wrote {path}")
-            )
+        self._start(path, write, complete)
+
+    def _start(self, path: Path, write: Callable[[Job, Shown], None], complete: bool = True) -> None:
+        """An export that is asked for in mid-run, or after Cancel, first computes all that is chosen."""
+        shown, jobs, completion = self._state.shown, self._state.jobs, self._state.completion()
+        if shown is None:
+            return
+
+        @one_blas_thread()
+        def work(job: Job) -> None:
+            write(job, completion(job) if complete else shown)
+
+        def refuse(message: str) -> None:
+            self._note_failure()
+            jobs.refused.emit(message)
+
+        self._paths = {*self.unfinished, path}
+        jobs.start(_lane(path), work, lambda _: self._note_written(path), refuse, self._note_failure)
+
+    def _note_written(self, path: Path) -> None:
+        self._status.announce(f"Wrote {path}")
+        if self._close_when_done and not self.unfinished:
+            QTimer.singleShot(0, self, self._window.close)
+
+    def _note_failure(self) -> None:
+        """The window stays open, to say why."""
+        self._close_when_done = False
+        self._failures += 1
 
     def _ask(self, title: str, ending: str) -> Path | None:
         return ask_target(self._window, title, self._documents.stem + ending)
@@ -141,9 +187,13 @@ class Exports(QObject):
         return PictureSize(self._map_size().width(), self._map_size().height())
 
 
-def _completed(job: Job, analysis: Analysis) -> Analysis:
-    """An export that is asked for in mid-run, or after Cancel, must still be whole."""
-    return pipeline.analyse(analysis.project, WANTED, job.report, analysis)
+def _lane(path: Path) -> str:
+    """Each file has its own, so that one export does not cancel another."""
+    return f"export {path}"
+
+
+def _names(paths: list[Path]) -> str:
+    return ", ".join(path.name for path in paths)
 
 
 def _inputs(analysis: Analysis) -> list[Path]:

@@ -108,7 +108,9 @@ class Jobs(QObject):
         work: Callable[[Job], T],
         done: Callable[[T], object],
         refused: Callable[[str], object] | None = None,
+        failed: Callable[[], object] = lambda: None,
     ) -> None:
+        """The job ends in `done`, in `refused` with an `InputError`'s text, or in `failed` and its error."""
         self._drop(lane)
         job = self._lanes[lane] = Job(self._posted.emit)
 
@@ -119,6 +121,10 @@ class Jobs(QObject):
             finally:
                 self.changed.emit()
 
+        def fail(error: Exception) -> None:
+            failed()
+            raise error
+
         def run() -> None:
             try:
                 job.deliver(finish, done, work(job))
@@ -127,7 +133,7 @@ class Jobs(QObject):
             except InputError as error:
                 job.deliver(finish, refused or self.refused.emit, str(error))
             except Exception as error:
-                job.deliver(finish, _raise, error)
+                job.deliver(finish, fail, error)
 
         self._threads = [*filter(QThread.isRunning, self._threads), _Worker(run)]
         self._threads[-1].start()
@@ -163,7 +169,3 @@ class Jobs(QObject):
             gc.collect()
         elif young > gc.get_threshold()[0]:
             gc.collect(0 if middle < 5 else 1 if old < 5 or self._lanes else 2)
-
-
-def _raise(error: Exception) -> None:
-    raise error

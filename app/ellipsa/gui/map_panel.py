@@ -1,7 +1,5 @@
 """The map in the window: it follows the state, and turns clicks, lassos and keys into changes of it."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent
@@ -61,7 +59,7 @@ class MapPanel(QWidget):
         self.figure.show_scene(scene, state.selection if state.scene_is_current else None)
 
     def fit(self) -> None:
-        self._state.view = replace(self._state.view, zoom=None)
+        self._state.note_zoom(None)
         self._look_at(None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -84,7 +82,7 @@ class MapPanel(QWidget):
             self.figure.look_at(zoom or self._state.scene.frame)
 
     def _keep_zoom(self) -> None:
-        self._state.view = replace(self._state.view, zoom=self.figure.box.frame)
+        self._state.note_zoom(self.figure.box.frame)
 
     def _press(self, key: Qt.Key) -> bool:
         box = self.figure.box

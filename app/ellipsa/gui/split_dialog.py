@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
 
 from ellipsa.analysis.project import Project, Source, Split
-from ellipsa.analysis.result import Analysis
 from ellipsa.data.reader import read_table
 from ellipsa.data.table import Table
 
@@ -20,19 +19,19 @@ _ABOUT = (
 _SUGGESTED_PARTS = 10
 
 
-def ask_split(parent: QWidget, jobs: Jobs, analysis: Analysis) -> Project | None:
-    dialog = SplitDialog(parent, jobs, analysis)
-    project = dialog.project if dialog.exec() else None
+def ask_split(parent: QWidget, jobs: Jobs, project: Project, table: Table) -> Project | None:
+    dialog = SplitDialog(parent, jobs, project, table)
+    split = dialog.project if dialog.exec() else None
     jobs.cancel("preview")
     dialog.deleteLater()
-    return project
+    return split
 
 
 class SplitDialog(QDialog):
-    def __init__(self, parent: QWidget, jobs: Jobs, analysis: Analysis) -> None:
+    def __init__(self, parent: QWidget, jobs: Jobs, project: Project, table: Table) -> None:
         super().__init__(parent)
         self.setWindowTitle("Split a file into batches")
-        self._jobs, self._open_project = jobs, analysis.project
+        self._jobs, self._open_project = jobs, project
         self._path = self._open_project.reference[0].path
         self._file = label(tone="strong")
         self._file.setMinimumWidth(220)
@@ -50,7 +49,7 @@ class SplitDialog(QDialog):
         self.setMinimumWidth(420)
         self.column.chosen.connect(self._follow_column)
         self.in_runs.toggled.connect(self.run.setEnabled)
-        self._use(analysis.dataset.table)
+        self._use(table)
 
     @property
     def project(self) -> Project:

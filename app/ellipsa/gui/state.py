@@ -1,10 +1,14 @@
-"""What is open, what is on show and what is selected. Panels read it, call it, and listen to its signals."""
+"""What the user has chosen, and what is on show. Panels read it, call it, and listen to its signals."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from ellipsa.algorithms.threads import one_blas_thread
 from ellipsa.analysis import pipeline
 from ellipsa.analysis.batches import BatchFinding
 from ellipsa.analysis.project import Project
@@ -13,20 +17,39 @@ from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import RowResults, row_results
 from ellipsa.analysis.scene import Scene, build_scene
 from ellipsa.analysis.selection import Selection, disjunct_selection
-from ellipsa.analysis.view import Plane, View
+from ellipsa.analysis.view import Frame, Plane, View
 from ellipsa.plots import density
 from ellipsa.plots.row_layers import MAX_MARKERS
 
 from .jobs import Job, Jobs
+from .shown import Shown
 
 WANTED = frozenset({*pipeline.FINDINGS, "model", "memberships"})
 
 
+@dataclass(frozen=True)
+class Chosen:
+    project: Project
+    history: tuple[tuple[str, Project], ...] = ()
+    """What can be undone, with the project as it was before."""
+
+
+@dataclass(frozen=True)
+class Opening:
+    saved: SavedProject
+    path: Path | None
+    """The project file, if it came from one."""
+
+
 class State(QObject):
-    """Main thread only. Workers get frozen values, and send frozen values back."""
+    """Main thread only. Workers get frozen values, and send frozen values back.
+
+    Changes, saving and exports all start from `project`, which runs ahead of `shown` during a computation.
+    A file that is being opened is part of neither until it has been read, so a failure leaves no trace.
+    """
 
     opened = Signal(object)
-    """The `SavedProject` that has just replaced what was open."""
+    """The `Opening` that has just replaced what was open."""
     analysis_changed = Signal()
     """Also when work on it starts or stops."""
     view_changed = Signal()
@@ -39,17 +62,42 @@ class State(QObject):
     def __init__(self, jobs: Jobs) -> None:
         super().__init__(jobs)
         self.jobs = jobs
-        self.project: Project | None = None
-        """As last asked for, which may be ahead of the analysis."""
-        self.analysis: Analysis | None = None
-        self.view = View()
+        self.shown: Shown | None = None
         self.scene: Scene | None = None
-        self.selection: Selection | None = None
-        self.rows: RowResults | None = None
-        self.history: list[tuple[str, Project]] = []
-        """What can be undone, with the project as it was before."""
-        self._opening: SavedProject | None = None
+        self._chosen: Chosen | None = None
+        self._reached: Chosen | None = None
+        """The last choice to have given a result. One that is cancelled or fails gives way to it."""
+        self._opening: Opening | None = None
         self._evaluation_asked = False
+        self._checking_files = False
+
+    @property
+    def project(self) -> Project | None:
+        return self._chosen.project if self._chosen else None
+
+    @property
+    def history(self) -> tuple[tuple[str, Project], ...]:
+        return self._chosen.history if self._chosen else ()
+
+    @property
+    def analysis(self) -> Analysis | None:
+        return self.shown.analysis if self.shown else None
+
+    @property
+    def view(self) -> View:
+        return self.shown.view if self.shown else View()
+
+    @property
+    def selection(self) -> Selection | None:
+        return self.shown.selection if self.shown else None
+
+    @property
+    def rows(self) -> RowResults | None:
+        return self.shown.rows if self.shown else None
+
+    @property
+    def opening(self) -> bool:
+        return self._opening is not None
 
     @property
     def working(self) -> bool:
@@ -57,9 +105,7 @@ class State(QObject):
 
     @property
     def batch(self) -> BatchFinding | None:
-        """The batch on show, whose rows then stand in for the reference's in the table and the selection."""
-        finding = self.analysis.batch_finding(self.view.batch) if self.analysis else None
-        return finding if finding and finding.batch else None
+        return self.shown.batch if self.shown else None
 
     @property
     def evaluating(self) -> bool:
@@ -79,14 +125,25 @@ class State(QObject):
         failures = self.analysis.failures if self.analysis else {}
         return failures.get(result, in_progress if self.working else "Stopped. Press F5 to resume.")
 
-    def open(self, saved: SavedProject) -> None:
-        self._opening = saved
-        self._analyse(saved.project)
+    def completion(self) -> Callable[[Job], Shown]:
+        """Work that gives what will be on show once all that is now chosen has been computed."""
+        shown, analyses = self.shown, self._analyses(self.evaluating)
+
+        def complete(job: Job) -> Shown:
+            assert shown
+            return reduce(Shown.with_analysis, analyses(job), shown)
+
+        return complete
+
+    def open(self, saved: SavedProject, path: Path | None = None) -> None:
+        project = saved.project
+        self._start(
+            Chosen(project), lambda job: pipeline.run(project, WANTED, job.report), Opening(saved, path)
+        )
 
     def change(self, project: Project, undo: str = "") -> None:
-        if undo and self.project:
-            self.history.append((undo, self.project))
-        self._analyse(project)
+        if self.project:
+            self._choose(Chosen(project, (*self.history, (undo, self.project)) if undo else self.history))
 
     def change_settings(self, **settings: Any) -> None:
         if self.project:
@@ -95,34 +152,50 @@ class State(QObject):
     def undo(self) -> None:
         """Takes back a change of files. Settings stay, and so do the roles if the first file does."""
         if self.history and self.project:
-            before = self.history.pop()[1]
+            before = self.history[-1][1]
             same_file = before.reference[0].path == self.project.reference[0].path
             options = (self.project if same_file else before).options
-            self._analyse(replace(before, settings=self.project.settings, options=options))
+            self._choose(
+                Chosen(replace(before, settings=self.project.settings, options=options), self.history[:-1])
+            )
 
     def resume(self, evaluate: bool = False) -> None:
-        if self.project:
-            self._analyse(self.project, evaluate)
+        if self._chosen:
+            self._choose(self._chosen, evaluate)
+
+    def refresh(self) -> None:
+        """Resumes, and reads again each file that has changed."""
+        self._checking_files = True
+        self.resume(self.evaluating)
 
     def cancel(self) -> None:
         self.jobs.cancel("analysis", "rows")
-        self._fall_back()
+        self._fall_back(self._reached)
 
     def show(self, **changes: Any) -> None:
         """Changes the view."""
-        before = self.batch
+        if (before := self.shown) is None:
+            return
         if "plane" in changes or "batch" in changes:
             changes["zoom"] = None
-        self.view = replace(self.view, **changes)
-        if self.batch is not before:
-            self.select(None)
+        shown = before.with_view(replace(before.view, **changes))
+        self._put_on_show(shown)
+        if shown.table is not before.table:
             self._score_rows()
         self.view_changed.emit()
         self._build_scene()
 
+    def note_zoom(self, zoom: Frame | None) -> None:
+        """The map has moved itself, so nothing is drawn again."""
+        if self.shown:
+            self.shown = replace(self.shown, view=replace(self.view, zoom=zoom))
+
     def select(self, selection: Selection | None) -> None:
-        self.selection = selection if selection and len(selection.rows) else None
-        self.selection_changed.emit()
+        if self.shown:
+            self.shown = replace(
+                self.shown, selection=selection if selection and len(selection.rows) else None
+            )
+            self.selection_changed.emit()
 
     def select_reference_rows(self, selection: Selection) -> None:
         if self.view.batch is not None:
@@ -135,56 +208,77 @@ class State(QObject):
             self.show(plane=Plane("disjunct", disjunct=index), batch=None, hidden=hidden)
             self.select(disjunct_selection(self.analysis, index))
 
-    def _analyse(self, project: Project, evaluate: bool = False) -> None:
-        self.project = project
-        previous = None if self._opening else self.analysis
+    def _analyses(self, evaluate: bool) -> Callable[[Job], Iterator[Analysis]]:
+        """The steps from the analysis on show to that of the chosen project."""
+        project, previous, checking = self.project, self.analysis, self._checking_files
         wanted = WANTED | {"evaluation"} if evaluate else WANTED
-        self._evaluation_asked = evaluate
 
+        def analyses(job: Job) -> Iterator[Analysis]:
+            assert project and previous
+            kept = (
+                pipeline.against_files(previous, job.progress("Checking the files")) if checking else previous
+            )
+            return pipeline.run(project, wanted, job.report, kept)
+
+        return analyses
+
+    def _choose(self, chosen: Chosen, evaluate: bool = False) -> None:
+        self._chosen = chosen
+        self._start(chosen, self._analyses(evaluate), evaluate=evaluate)
+
+    def _start(
+        self,
+        chosen: Chosen,
+        analyses: Callable[[Job], Iterator[Analysis]],
+        opening: Opening | None = None,
+        evaluate: bool = False,
+    ) -> None:
         def work(job: Job) -> None:
-            for analysis in pipeline.run(project, wanted, job.report, previous):
-                job.deliver(self._accept, analysis)
+            for analysis in analyses(job):
+                job.deliver(self._accept, chosen, analysis)
 
+        def refuse(message: str) -> None:
+            self._recover(chosen)
+            self.refused.emit(message, chosen.project)
+
+        self._opening, self._evaluation_asked = opening, evaluate
         self.jobs.cancel("rows", "warming")
-        self.jobs.start("analysis", work, self._finish, self._refuse)
+        self.jobs.start("analysis", work, self._finish, refuse, partial(self._recover, chosen))
         self.analysis_changed.emit()
 
-    def _accept(self, analysis: Analysis) -> None:
-        old, old_batch, opening, self._opening = self.analysis, self.batch, self._opening, None
-        self.analysis = analysis
-        if opening:
-            self.view, self.history = opening.view, []
-        elif old:
-            self.view = _carried_over(self.view, old, analysis)
-
-        same_rows = old and old.dataset is analysis.dataset and _table(old_batch) is _table(self.batch)
-        if not (old and same_rows and _still_stands(self.selection, old, analysis)):
-            self.select(None)
-        if not (old and same_rows and old.regions is analysis.regions):
-            self.rows = None
-            self.rows_changed.emit()
+    def _accept(self, chosen: Chosen, analysis: Analysis) -> None:
+        opening, self._opening, self._checking_files = self._opening, None, False
+        self._chosen = self._reached = chosen
+        view = opening.saved.view if opening else self.view
+        self._put_on_show(
+            self.shown.with_analysis(analysis) if self.shown and not opening else Shown(analysis, view)
+        )
         self._build_scene()
         if opening:
             self.opened.emit(opening)
         self.analysis_changed.emit()
+        if self.view.batch != view.batch:
+            self.view_changed.emit()
+
+    def _put_on_show(self, shown: Shown) -> None:
+        before, self.shown = self.shown, shown
+        if not before or before.table is not shown.table or before.selection is not shown.selection:
+            self.selection_changed.emit()
+        if not before or before.table is not shown.table or before.rows is not shown.rows:
+            self.rows_changed.emit()
 
     def _finish(self, _: None) -> None:
         self._score_rows()
         self.analysis_changed.emit()
 
-    def _refuse(self, message: str) -> None:
-        refused = self.project
-        self._fall_back()
-        self.refused.emit(message, refused)
-        if self.project and self.project != refused:
+    def _recover(self, failed: Chosen) -> None:
+        """Takes up the work that the failed choice interrupted."""
+        self._fall_back(self._chosen if self._opening else self._reached)
+        if self._chosen is not failed:
             self.resume()
 
-    def _fall_back(self) -> None:
-        """To the project that the results on show came from."""
-        self._opening = None
-        self.project = self.analysis.project if self.analysis else None
-        if self.history and self.history[-1][1] == self.project:
-            self.history.pop()
+    def _fall_back(self, chosen: Chosen | None) -> None:
+        self._chosen, self._opening, self._checking_files = chosen, None, False
         self.analysis_changed.emit()
 
     def _build_scene(self) -> None:
@@ -192,6 +286,7 @@ class State(QObject):
         if analysis is None:
             return
 
+        @one_blas_thread()
         def work(job: Job) -> Scene:
             if analysis.dataset.table.n_rows > MAX_MARKERS:
                 density.warm_up()
@@ -204,33 +299,18 @@ class State(QObject):
         self.scene_changed.emit()
 
     def _score_rows(self) -> None:
-        analysis, batch = self.analysis, self.batch
-        if analysis:
-            self.jobs.start(
-                "rows", lambda job: row_results(analysis, batch, job.progress("Scoring rows")), self._set_rows
-            )
+        if shown := self.shown:
+            self.jobs.start("rows", partial(scored_rows, shown), partial(self._set_rows, shown.analysis))
 
-    def _set_rows(self, rows: RowResults) -> None:
-        self.rows = rows
-        self.rows_changed.emit()
+    def _set_rows(self, analysis: Analysis, rows: RowResults) -> None:
+        if self.shown:
+            self._put_on_show(replace(self.shown, scored=(analysis, rows)))
+
+
+@one_blas_thread()
+def scored_rows(shown: Shown, job: Job) -> RowResults:
+    return shown.rows or row_results(shown.analysis, shown.batch, job.progress("Scoring rows"))
 
 
 def _table(finding: BatchFinding | None) -> object:
     return finding.batch if finding else None
-
-
-def _carried_over(view: View, old: Analysis, new: Analysis) -> View:
-    """A view names findings by their place in a list, so it lets go of them when the list changes."""
-    if old.dataset is not new.dataset:
-        view = replace(view, zoom=None, hidden=())
-    if view.plane.kind == "disjunct" and old.disjuncts and old.disjuncts is not new.disjuncts:
-        view = replace(view, plane=Plane(), zoom=None)
-    if (old.project.reference, old.project.batches) != (new.project.reference, new.project.batches):
-        view = replace(view, batch=None)
-    return view
-
-
-def _still_stands(selection: Selection | None, old: Analysis, new: Analysis) -> bool:
-    if selection and selection.region is not None:
-        return old.regions is new.regions
-    return not selection or selection.disjunct is None or old.disjuncts is new.disjuncts

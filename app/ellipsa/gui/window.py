@@ -8,19 +8,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QTimer
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QActionGroup, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from ellipsa.resources import SAMPLES, Sample
 
 from . import help
 from .appearance import APPEARANCES, chosen_appearance, current_theme, palette, style_sheet
+from .drops import FileDrops
 from .file_dialogs import ask_files
 from .jobs import Job, Jobs
 from .preferences import preferences, recent_files
 from .status_bar import StatusBar
 from .welcome import Welcome
-from .widgets import Banner, caption, column, dropped_paths, holder
+from .widgets import Banner, caption, column, holder
 
 if TYPE_CHECKING:
     from .workspace import Workspace
@@ -47,7 +48,7 @@ class Window(QMainWindow):
         self.setCentralWidget(holder(column(self.banner, self.pages, spacing=0)))
         self.setStatusBar(self.status)
         self.setWindowTitle("Ellipsa")
-        self.setAcceptDrops(True)
+        FileDrops(self, self.open_files)
         self._add_menus()
         self._restore_geometry()
         self.jobs.refused.connect(self.banner.tell)
@@ -63,16 +64,10 @@ class Window(QMainWindow):
     def open_sample(self, sample: Sample) -> None:
         self.open_files(sample.paths, first_is_reference=True)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(dropped_paths(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        # Later, since a question asked during the drop would freeze the program that it came from.
-        QTimer.singleShot(0, self, partial(self.open_files, dropped_paths(event.mimeData())))
-        event.accept()
-
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace and not self.workspace.documents.may_discard():
+        if self.workspace and not (
+            self.workspace.exports.may_close() and self.workspace.documents.may_discard()
+        ):
             event.ignore()
             return
         preferences().setValue("geometry", self.saveGeometry())

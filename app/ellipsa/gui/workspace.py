@@ -115,7 +115,7 @@ class Workspace(QObject):
                 [
                     ("How the file is &read…", "", lambda: self.panels.data.ask_reading()),
                     ("Cross-&validate", "", self._evaluate),
-                    ("Resu&me", "F5", state.resume),
+                    ("Resu&me and check files", "F5", state.refresh),
                     ("&Cancel", "Ctrl+.", self.cancel),
                 ],
             ],
@@ -148,13 +148,16 @@ class Workspace(QObject):
         if state.analysis:
             self._pages.setCurrentWidget(self.panels)
             self._status.overview.say(state.analysis.overview)
+        # What is on show is about to go, so a change to it could only be lost or land on the wrong table.
+        self.panels.setEnabled(not state.opening)
+        usable = state.analysis is not None and not state.opening
         needs = {
             "Export selected rows…": state.selection is not None,
             "Undo": bool(state.history),
             "Cross-validate": bool(state.analysis and len(state.analysis.dataset.classes) > 1),
         }
         for name, action in self.commands.items():
-            action.setEnabled(name == "Cancel" or (state.analysis is not None and needs.get(name, True)))
+            action.setEnabled(name == "Cancel" or (usable and needs.get(name, True)))
         self.commands["Undo"].setText(f"&Undo {state.history[-1][0]}" if state.history else "&Undo")
 
 
