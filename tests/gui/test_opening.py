@@ -3,7 +3,7 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QMessageBox, QWidget
 
@@ -20,8 +20,8 @@ def drop(widget, *paths, offered=Qt.DropAction.CopyAction | Qt.DropAction.MoveAc
     drag = (offered, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
     actions = set()
     for event in (
-        QDragEnterEvent(QPoint(), *drag),
-        QDragMoveEvent(QPoint(), *drag),
+        QDragEnterEvent(QPointF(), *drag),
+        QDragMoveEvent(QPointF(), *drag),
         QDropEvent(QPointF(), *drag),
     ):
         QApplication.sendEvent(widget, event)
