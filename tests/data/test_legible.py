@@ -2,8 +2,8 @@ from ellipsa.data.legible import legible
 
 
 def test_right_to_left_words_are_fenced_once():
-    shown = legible("\u200fבית גדל (30)")
-    assert shown == legible(shown) == "\u200eבית גדל\u200e (30)"
+    shown = legible("\u200fכלב קשת (30)")
+    assert shown == legible(shown) == "\u200eכלב קשת\u200e (30)"
 
 
 def test_ordinary_text_is_left_alone():
