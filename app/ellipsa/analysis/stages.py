@@ -41,6 +41,8 @@ class Stage:
             return self.compute(analysis, progress)
         except Cancelled:
             raise
+        except MemoryError:
+            return f"{self.title} failed: there is not enough memory."
         except Exception as error:
             if not isinstance(error, InputError):
                 _log.exception("%s failed", self.title)

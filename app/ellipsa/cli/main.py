@@ -4,7 +4,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from ellipsa.data.errors import InputError
+from ellipsa.data.errors import OUT_OF_MEMORY, InputError
 
 from .arguments import COMMANDS, command_parser, window_parser
 from .status import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
@@ -28,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(str(error))
         return BAD_INPUT
     except MemoryError:
-        complain("There is not enough memory. Close other programs, or use fewer rows or columns.")
+        complain(OUT_OF_MEMORY)
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -9,7 +9,9 @@ from pathlib import Path
 from types import TracebackType
 
 from PySide6.QtCore import QStandardPaths, Qt
-from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox, QPlainTextEdit, QWidget
+
+from ellipsa.data.errors import OUT_OF_MEMORY
 
 from .widgets import button, column, label, row
 
@@ -31,6 +33,12 @@ def catch_errors(window: QWidget) -> None:
         _log.addHandler(handler)
 
     def show(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, MemoryError):
+            box = window.findChild(QMessageBox, "memory") or QMessageBox(window)
+            box.setObjectName("memory")
+            box.setText(OUT_OF_MEMORY)
+            box.show()
+            return
         _log.error("Unexpected error", exc_info=error)
         # An error in painting comes again at every frame, so one dialog serves.
         dialog = window.findChild(ErrorDialog) or ErrorDialog(window)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QHeaderView, QRadioButton, QTableWidg
 from ellipsa.analysis.evaluation import Evaluation
 from ellipsa.analysis.selection import Selection
 from ellipsa.data import wording
+from ellipsa.data.legible import legible
 from ellipsa.plots.charts import ErrorCharts
 from ellipsa.plots.theme import Theme
 
@@ -95,8 +96,8 @@ class EvaluationTab(QWidget):
         matrix.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         matrix.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         matrix.setCornerButtonEnabled(False)
-        matrix.setHorizontalHeaderLabels(classes)
-        matrix.setVerticalHeaderLabels(classes)
+        matrix.setHorizontalHeaderLabels(list(map(legible, classes)))
+        matrix.setVerticalHeaderLabels(list(map(legible, classes)))
         across, down = matrix.horizontalHeader(), matrix.verticalHeader()
         down.setDefaultSectionSize(_CELL_HEIGHT)
         down.setMaximumWidth(110)

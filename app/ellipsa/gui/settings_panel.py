@@ -11,6 +11,8 @@ from .help import TERMS
 from .state import State
 from .widgets import Choice, column, explained, label, row
 
+_MOST_LISTED = 100
+
 
 class SettingsPanel(QWidget):
     def __init__(self, state: State) -> None:
@@ -48,9 +50,8 @@ class SettingsPanel(QWidget):
             return
         settings = project.settings
         choices: dict[object, str] = {"auto": "automatic", **{name: f"by {name}" for name in INDEXES}}
-        choices |= {
-            n: f"{n} a class" for n in range(1, max(settings.max_clusters, settings.n_clusters or 0) + 1)
-        }
+        counts = [*range(1, min(settings.max_clusters, _MOST_LISTED) + 1), settings.n_clusters or 1]
+        choices |= {n: f"{n} a class" for n in counts}
         self.clusters.offer(choices, settings.n_clusters or settings.index)
         self.automatic.setChecked(settings.max_impurities is None)
         for widget in (self.slider, self.impurities, self.automatic):
@@ -64,7 +65,7 @@ class SettingsPanel(QWidget):
         with QSignalBlocker(self.slider), QSignalBlocker(self.impurities):
             self.slider.setMaximum(len(self._stops) - 1)
             self.slider.setValue(min(range(len(self._stops)), key=lambda i: abs(self._stops[i] - value)))
-            self.impurities.setValue(value)
+            self.impurities.setValue(min(value, self.impurities.maximum()))
 
     def _slide(self, position: int) -> None:
         with QSignalBlocker(self.impurities):

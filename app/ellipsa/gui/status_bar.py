@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QProgressBar, QSizePolicy, QStatusBar
 
+from ellipsa.data.legible import legible
+
 from .jobs import Jobs
 from .widgets import button, explained, holder, label, row, tip
 
@@ -20,7 +22,7 @@ class _Line(QLabel):
         self.whole = ""
 
     def say(self, text: str) -> None:
-        self.whole = text
+        self.whole = text = legible(text)
         self.setToolTip(tip(text))
         self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width() - 12))
 

@@ -15,6 +15,7 @@ from PySide6.QtCore import (
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from ellipsa.algorithms.arrays import Ints
+from ellipsa.data.legible import legible
 from ellipsa.data.table import Column
 
 from .widgets import tip
@@ -58,7 +59,7 @@ class ColumnsModel(QAbstractTableModel):
         if role == DISPLAY:
             # The spaces part a left-aligned cell from a right-aligned number before it.
             gap = "" if self.columns[index.column()].kind == "number" else "  "
-            return gap + self.text(int(self.order[index.row()]), index.column())
+            return gap + legible(self.text(int(self.order[index.row()]), index.column()))
         if role == ALIGNMENT:
             return self._alignment(index.column())
         if role == TOOLTIP:
@@ -83,7 +84,7 @@ class ColumnsModel(QAbstractTableModel):
         if role == TOOLTIP:
             return tip(self.meanings.get(column, column.name))
         if role == DISPLAY:
-            return column.name if column.kind == "number" else f" {column.name}"
+            return legible(column.name if column.kind == "number" else f" {column.name}")
         return self._alignment(section) if role == ALIGNMENT else None
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:

@@ -22,18 +22,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ellipsa.data.legible import legible
+
 type Item = QWidget | QLayout | None
 """None is stretch."""
 
 
 def tip(*lines: str) -> str:
     """A tooltip that wraps, with its lines as plain text."""
-    return "<qt>" + "<br>".join(escape(line) for line in lines if line) + "</qt>" if any(lines) else ""
+    return (
+        "<qt>" + "<br>".join(escape(legible(line)) for line in lines if line) + "</qt>" if any(lines) else ""
+    )
 
 
 def caption(text: str) -> str:
     """The user's text on a button or in a menu, where & would mark a shortcut."""
-    return text.replace("&", "&&")
+    return legible(text).replace("&", "&&")
 
 
 def explained[Widget: QWidget](widget: Widget, help: str = "", name: str = "") -> Widget:
@@ -52,8 +56,13 @@ def styled_frame(name: str, layout: QLayout | None = None) -> QFrame:
     return frame
 
 
+class _Label(QLabel):
+    def setText(self, text: str) -> None:
+        super().setText(legible(text))
+
+
 def label(text: str = "", tone: str = "", help: str = "", wrap: bool = True) -> QLabel:
-    widget = explained(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), help)
+    widget = explained(_Label(legible(text), textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), help)
     widget.setProperty("tone", tone)
     if wrap:
         widget.setMinimumWidth(1)  # One long word must not widen its panel.
@@ -129,7 +138,7 @@ class Choice(QComboBox):
             if list(options.items()) != list(self._options.items()):
                 self._options = options
                 self.clear()
-                self.addItems(list(options.values()))
+                self.addItems(list(map(legible, options.values())))
                 self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
             self.setCurrentIndex(list(options).index(value) if value in options else 0)
 
