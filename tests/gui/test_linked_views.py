@@ -188,7 +188,7 @@ def test_the_window_exports_each_kind(toured, tmp_path):
     assert analysis.found[0].headline in (tmp_path / "report.html").read_text("utf-8")
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
-        assert [int(line["row"]) for line in csv.DictReader(file)] == sorted(analysis.found[0].rows + 2)
+        assert [int(line["ellipsa_row"]) for line in csv.DictReader(file)] == sorted(analysis.found[0].rows + 2)
     assert QApplication.clipboard().image().width() == 2 * toured.panels.map.figure.width()
     QApplication.clipboard().clear()
 
