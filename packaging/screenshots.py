@@ -8,8 +8,8 @@ from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from sklearn.datasets import make_moons
 
-from ellipsa.analysis.view import Plane
 from ellipsa.gui.window import Window
+from ellipsa.project.view import Plane
 from ellipsa.resources import SAMPLES
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from ellipsa.analysis.pipeline import FINDINGS, analyse
-from ellipsa.analysis.project import Project, Source
+from ellipsa.project.project import Project, Source
 from ellipsa.resources import SAMPLES
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

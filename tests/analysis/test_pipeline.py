@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from ellipsa.algorithms.progress import Cancelled
+from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.analysis import pipeline, sources
 from ellipsa.analysis.pipeline import FINDINGS, analyse, run
-from ellipsa.analysis.project import Project, Source, Split
-from ellipsa.analysis.settings import Settings
 from ellipsa.data.errors import InputError
+from ellipsa.project.project import Project, Source, Split
+from ellipsa.project.settings import Settings
 
 
 def test_the_rows_come_first_and_each_result_as_it_is_ready(tour_files):

@@ -3,8 +3,8 @@
 from common import load, parser, print_table
 from ellipsa.algorithms.disjuncts.proposals import proposed_rows
 from ellipsa.algorithms.sepc.partitioning import partition_rows
-from ellipsa.analysis.disjuncts import describe_disjuncts
-from ellipsa.analysis.settings import Settings
+from ellipsa.analysis.findings.disjuncts.groups import describe_disjuncts
+from ellipsa.project.settings import Settings
 
 PAPER_IMPURITIES = {"vote": 17, "pima": 10, "chess": 37}
 OTHERS = ["banana", "vehicle", "segment", "phoneme", "letter"]

@@ -11,10 +11,10 @@ from threadpoolctl import threadpool_limits
 from common import load, parser, print_table
 from disjuncts_tables import best_f1
 from ellipsa.algorithms.sepc.partitioning import partition_rows
-from ellipsa.analysis.disjuncts import describe_disjuncts
-from ellipsa.analysis.partitions import training_rows
-from ellipsa.analysis.settings import Settings
+from ellipsa.analysis.findings.disjuncts.groups import describe_disjuncts
+from ellipsa.analysis.findings.partitions.regions import training_rows
 from ellipsa.data.dataset import load_dataset
+from ellipsa.project.settings import Settings
 from scale_tables import PLANTED_ROWS, overlapping
 
 MILD_ROWS = np.arange(PLANTED_ROWS, 2 * PLANTED_ROWS)

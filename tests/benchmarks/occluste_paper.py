@@ -3,8 +3,8 @@
 import numpy as np
 
 from ellipsa.algorithms.occluste.indexes import INDEXES
-from ellipsa.analysis.cross_validation import REPEATS, five_by_two
-from ellipsa.analysis.evaluation import encode_fold
+from ellipsa.algorithms.validation.five_by_two import REPEATS, five_by_two
+from ellipsa.analysis.findings.evaluation.methods import encode_fold
 
 # Columns: PC, PE, MPC, I, CVM, FS, FHV, APD, XBI, AIC.
 _CLUSTERS = {

@@ -13,7 +13,7 @@ from common import MANY_CLASS_SETS, ONE_CLASS_SETS, load, parser, print_table
 from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, fit_model
 from ellipsa.algorithms.occluste.sweep import AUTO, sweep_classes
-from ellipsa.analysis.cross_validation import REPEATS, combined_f_test
+from ellipsa.algorithms.validation.five_by_two import REPEATS, combined_f_test
 
 ALPHA = 0.05
 RULES = [*INDEXES, AUTO]

@@ -13,7 +13,7 @@ import pandas as pd
 
 from common import parser, print_table
 from ellipsa.data.dataset import load_dataset
-from ellipsa.data.reader import read_table
+from ellipsa.data.formats.csv.reader import read_table
 
 DISTINCT_ROWS = 20_000
 READERS = {"pandas": pd.read_csv, "read": read_table, "read and encode": load_dataset}

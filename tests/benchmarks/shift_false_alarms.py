@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from common import parser, print_table
-from ellipsa.analysis.batches import fit_monitor
-from ellipsa.analysis.settings import Settings
+from ellipsa.analysis.findings.batches.monitor import fit_monitor
 from ellipsa.data.batch import read_batch
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.options import ReadOptions
+from ellipsa.project.settings import Settings
 
 NUMBERS = ["pima", "phoneme", "banana", "yeast", "segment", "magic", "breast-wisconsin", "spambase"]
 MIXED = ["colic", "autos", "hepatitis", "dermatology", "cleveland"]

@@ -11,10 +11,10 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from common import parser, print_table
-from ellipsa.analysis.selection import Selection
-from ellipsa.analysis.view import Plane
 from ellipsa.gui.window import Window
 from ellipsa.plots import picking
+from ellipsa.project.view import Plane
+from ellipsa.scene.selection import Selection
 from scale_tables import add_table_options, table_file
 
 OPENINGS = 3

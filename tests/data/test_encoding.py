@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ellipsa.data.encoding import fit_encoder
+from ellipsa.data.encoding.encoder import fit_encoder
 from ellipsa.data.table import Column
 
 

@@ -6,14 +6,14 @@ from xml.etree import ElementTree
 import pytest
 
 from ellipsa.analysis.pipeline import FINDINGS, analyse
-from ellipsa.analysis.project import Project, Source
-from ellipsa.analysis.scene import build_scene
-from ellipsa.analysis.view import Plane, View
 from ellipsa.data.options import ReadOptions
 from ellipsa.export.pdf import pdf
 from ellipsa.export.picture import PictureSize, map_picture
 from ellipsa.export.report import build_report
 from ellipsa.plots.theme import LIGHT
+from ellipsa.project.project import Project, Source
+from ellipsa.project.view import Plane, View
+from ellipsa.scene.scene import build_scene
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from ellipsa.analysis.pipeline import analyse
-from ellipsa.analysis.project import Project, Source
 from ellipsa.analysis.row_results import expected_results, row_results
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import ReadOptions
 from ellipsa.export.rows import write_rows
+from ellipsa.project.project import Project, Source
 
 
 def exported(results):

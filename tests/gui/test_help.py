@@ -3,7 +3,7 @@ import sys
 import pytest
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QPushButton, QWidget
 
-from ellipsa.gui.help import show_about
+from ellipsa.gui.dialogs.help import show_about
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from ellipsa.analysis.view import Plane
 from ellipsa.export.picture import PictureSize
-from ellipsa.gui.hover import hover_lines
-from ellipsa.gui.split_dialog import SplitDialog
+from ellipsa.gui.dialogs.split import SplitDialog
+from ellipsa.gui.panels.hover import hover_lines
 from ellipsa.plots.theme import DARK
+from ellipsa.project.view import Plane
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -188,7 +188,9 @@ def test_the_window_exports_each_kind(toured, tmp_path):
     assert analysis.found[0].headline in (tmp_path / "report.html").read_text("utf-8")
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
-        assert [int(line["ellipsa_row"]) for line in csv.DictReader(file)] == sorted(analysis.found[0].rows + 2)
+        assert [int(line["ellipsa_row"]) for line in csv.DictReader(file)] == sorted(
+            analysis.found[0].rows + 2
+        )
     assert QApplication.clipboard().image().width() == 2 * toured.panels.map.figure.width()
     QApplication.clipboard().clear()
 

@@ -7,9 +7,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QMessageBox, QWidget
 
-from ellipsa.gui import errors
+from ellipsa.gui.dialogs import errors
+from ellipsa.gui.dialogs.reading import ReadingDialog
 from ellipsa.gui.preferences import recent_files
-from ellipsa.gui.reading_dialog import ReadingDialog
 from ellipsa.resources import SAMPLES
 
 

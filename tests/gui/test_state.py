@@ -9,10 +9,10 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from ellipsa.analysis import pipeline
-from ellipsa.analysis.project_file import read_project
 from ellipsa.export.document import analysis_document
 from ellipsa.export.files import json_text
 from ellipsa.gui.state import WANTED
+from ellipsa.project.file import read_project
 
 ANSWER = QMessageBox.StandardButton
 

@@ -3,12 +3,12 @@ import pytest
 from PySide6.QtGui import QColor
 
 from ellipsa.analysis.pipeline import analyse
-from ellipsa.analysis.project import Project, Source
-from ellipsa.analysis.scene import build_scene
-from ellipsa.analysis.view import View
 from ellipsa.export.picture import PictureSize, map_figure, to_image
 from ellipsa.plots.density import density_image
 from ellipsa.plots.theme import LIGHT
+from ellipsa.project.project import Project, Source
+from ellipsa.project.view import View
+from ellipsa.scene.scene import build_scene
 
 pytestmark = pytest.mark.usefixtures("qapp")
 

@@ -7,15 +7,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .disjuncts.search import Disjunct as Disjunct
-    from .disjuncts.search import find_disjuncts as find_disjuncts
-    from .geometry.ellipsoid import Ellipsoid as Ellipsoid
-    from .geometry.enclosing import enclosing_ellipsoid as enclosing_ellipsoid
-    from .occluste.classifier import OCClustEClassifier as OCClustEClassifier
-    from .occluste.detector import OCClustE as OCClustE
-    from .sepc.classifier import SEPClassifier as SEPClassifier
-    from .shift.detector import ShiftDetector as ShiftDetector
-    from .shift.result import ShiftResult as ShiftResult
+    from ellipsa.algorithms.disjuncts.search import Disjunct as Disjunct
+    from ellipsa.algorithms.disjuncts.search import find_disjuncts as find_disjuncts
+    from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid as Ellipsoid
+    from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid as enclosing_ellipsoid
+    from ellipsa.algorithms.occluste.classifier import OCClustEClassifier as OCClustEClassifier
+    from ellipsa.algorithms.occluste.detector import OCClustE as OCClustE
+    from ellipsa.algorithms.sepc.classifier import SEPClassifier as SEPClassifier
+    from ellipsa.algorithms.shift.detector import ShiftDetector as ShiftDetector
+    from ellipsa.algorithms.shift.result import ShiftResult as ShiftResult
 
 _HOMES = {
     "Disjunct": ".disjuncts.search",

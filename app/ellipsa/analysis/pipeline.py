@@ -7,23 +7,23 @@ from functools import partial
 
 import numpy as np
 
-from ellipsa.algorithms.progress import Progress, part
+from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.algorithms.sepc.model import fit_model
 from ellipsa.algorithms.sepc.partitioning import partition_rows
-from ellipsa.algorithms.threads import one_blas_thread
+from ellipsa.analysis.findings.batches.monitor import adjust, fit_monitor, unreadable
+from ellipsa.analysis.findings.clusters.areas import Clusters, find_clusters
+from ellipsa.analysis.findings.disjuncts.groups import describe_disjuncts, search_disjuncts
+from ellipsa.analysis.findings.evaluation.methods import evaluate
+from ellipsa.analysis.findings.partitions.regions import Region, overview, partition_regions, training_rows
 from ellipsa.data.errors import InputError
+from ellipsa.project.project import Project
+from ellipsa.project.settings import WORKERS
+from ellipsa.scene.membership_map import sample_memberships
 
-from .batches import adjust, fit_monitor, unreadable
-from .clusters import Clusters, find_clusters
-from .disjuncts import describe_disjuncts, search_disjuncts
-from .evaluation import evaluate
-from .membership_map import sample_memberships
-from .partitions import Region, overview, partition_regions, training_rows
-from .project import Project
 from .result import Analysis
-from .settings import WORKERS
+from .scheduler import Report, Stage, Update, run_stages
 from .sources import SourceReader
-from .stages import Report, Stage, Update, run_stages
 
 FINDINGS = ("disjuncts", "clusters", "batches")
 _UNUSUAL_ROWS = 20

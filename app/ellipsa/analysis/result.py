@@ -4,19 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ellipsa.algorithms.arrays import Ints
+from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.disjuncts.search import Search
 from ellipsa.algorithms.sepc.model import SEPModel
 from ellipsa.algorithms.sepc.partitioning import Partitioning
+from ellipsa.analysis.findings.batches.monitor import BatchFinding, Monitor
+from ellipsa.analysis.findings.clusters.areas import Clusters
+from ellipsa.analysis.findings.disjuncts.groups import DisjunctFindings, Finding
+from ellipsa.analysis.findings.evaluation.methods import Evaluation
+from ellipsa.analysis.findings.partitions.regions import Region
 from ellipsa.data.dataset import Dataset
-
-from .batches import BatchFinding, Monitor
-from .clusters import Clusters
-from .disjuncts import DisjunctFindings, Finding
-from .evaluation import Evaluation
-from .membership_map import MembershipSample
-from .partitions import Region
-from .project import Project, Source
+from ellipsa.project.project import Project, Source
+from ellipsa.scene.membership_map import MembershipSample
 
 
 @dataclass(frozen=True, eq=False)

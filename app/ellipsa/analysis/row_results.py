@@ -10,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Floats, Ints
-from ellipsa.algorithms.progress import Progress, part, shared, silent
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part, shared, silent
 from ellipsa.algorithms.sepc.model import SEPModel
+from ellipsa.analysis.findings.batches.monitor import BatchFinding
+from ellipsa.analysis.findings.clusters.areas import Clusters
 from ellipsa.data.table import Column, Table
+from ellipsa.project.settings import WORKERS
 
-from .batches import BatchFinding
-from .clusters import Clusters
 from .result import Analysis
-from .settings import WORKERS
 
 ROW_NUMBER = "row"
 MEANINGS = {

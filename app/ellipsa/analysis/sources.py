@@ -6,17 +6,16 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ellipsa.algorithms.progress import Progress, part
+from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.data.batch import Batch, conform, read_batch
 from ellipsa.data.dataset import Dataset, build_dataset
 from ellipsa.data.errors import InputError
+from ellipsa.data.formats.csv.reader import read_table, table_files
 from ellipsa.data.joining import join
-from ellipsa.data.reader import read_table, table_files
 from ellipsa.data.splitting import split_table
 from ellipsa.data.table import Table
-from ellipsa.data.wording import count
-
-from .project import Project, Source, Split
+from ellipsa.project.project import Project, Source, Split
+from ellipsa.wording import count
 
 
 def file_hash(path: Path) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ellipsa.data import wording
+from ellipsa import wording
+from ellipsa.analysis.findings.partitions.regions import class_sizes
 
-from .partitions import class_sizes
 from .result import Analysis
 
 _POOR_ACCURACY = 0.8

@@ -1,5 +1,5 @@
 import sys
 
-from ellipsa.cli.main import main
+from .main import main
 
 sys.exit(main())

@@ -5,20 +5,20 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from ellipsa import wording
 from ellipsa.algorithms.occluste.sweep import index_name
 from ellipsa.analysis.pipeline import FINDINGS, analyse
-from ellipsa.analysis.project import Project
-from ellipsa.analysis.project_file import SavedProject, project_text
 from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import row_results
-from ellipsa.analysis.selection import Selection, disjunct_selection
-from ellipsa.analysis.view import View
-from ellipsa.data import wording
 from ellipsa.data.errors import InputError
 from ellipsa.export.document import analysis_document, summary_text
 from ellipsa.export.files import check_target, json_text, whole_file, write_whole
 from ellipsa.export.rows import write_rows
 from ellipsa.plots.qt_libraries import require_qt
+from ellipsa.project.file import SavedProject, project_text
+from ellipsa.project.project import Project
+from ellipsa.project.view import View
+from ellipsa.scene.selection import Selection, disjunct_selection
 
 from .request import asked_view, opened, with_batches
 from .status import exit_status
@@ -53,7 +53,7 @@ def analyze(arguments: Namespace) -> int:
     selection = _selection(analysis, view, arguments)
 
     if pictures:
-        from .drawing import draw
+        from ellipsa.api.drawing import draw
 
         draw(analysis, view, selection, arguments)
     _write_tables(analysis, view, selection, arguments)

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ellipsa.algorithms.progress import silent
+from ellipsa.algorithms.common.progress import silent
 from ellipsa.analysis.sources import SourceReader
 from ellipsa.data.summary import describe
 from ellipsa.export.files import json_text

@@ -4,9 +4,9 @@ from argparse import Namespace
 from dataclasses import fields, replace
 from typing import Any
 
-from ellipsa.analysis.project import PROJECT_SUFFIX, Project, Source, Split
-from ellipsa.analysis.project_file import SavedProject, read_project
-from ellipsa.analysis.view import Plane, View
+from ellipsa.project.file import SavedProject, read_project
+from ellipsa.project.project import PROJECT_SUFFIX, Project, Source, Split
+from ellipsa.project.view import Plane, View
 
 
 def opened(arguments: Namespace) -> SavedProject:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from ellipsa.data.errors import InputError
-from ellipsa.data.legible import legible
+from ellipsa.wording.legible import legible
 
 
 def say(text: str) -> None:

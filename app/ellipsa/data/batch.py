@@ -7,17 +7,24 @@ from pathlib import Path
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Bools, Floats, Ints
-from ellipsa.algorithms.progress import Progress, part, silent
-from ellipsa.data.cells import spelling_key
-from ellipsa.data.conversion import UNTICKED, as_categories, as_numbers, conversion_notices, with_unticked
-from ellipsa.data.dataset import Dataset
-from ellipsa.data.errors import InputError
-from ellipsa.data.fingerprints import fingerprints
-from ellipsa.data.options import GUESS_ALL
-from ellipsa.data.reader import read_table
-from ellipsa.data.table import Column, Table, blank_column
-from ellipsa.data.wording import count, excerpts, quoted, row_list
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.data.columns.conversion import (
+    UNTICKED,
+    as_categories,
+    as_numbers,
+    conversion_notices,
+    with_unticked,
+)
+from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.wording import count, excerpts, quoted, row_list
+
+from .cells import spelling_key
+from .dataset import Dataset
+from .errors import InputError
+from .fingerprints import fingerprints
+from .options import GUESS_ALL
+from .table import Column, Table, blank_column
 
 NEW_CLASS = -2
 CHANCE_OF_EMPTY = 0.001

@@ -7,18 +7,19 @@ from pathlib import Path
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Floats, Ints
-from ellipsa.algorithms.progress import Progress, part, silent
-from ellipsa.data.cells import NO_NUMBER
-from ellipsa.data.conversion import as_categories, as_numbers, conversion_notices, with_unticked
-from ellipsa.data.encoding import Encoder, fit_encoder
-from ellipsa.data.errors import InputError
-from ellipsa.data.fingerprints import fingerprints
-from ellipsa.data.options import GUESS_ALL, ROLES, ReadOptions, Role
-from ellipsa.data.reader import read_table
-from ellipsa.data.roles import Guess, guess_role, label_fault, likely_label, named_label
-from ellipsa.data.table import Column, Table
-from ellipsa.data.wording import count, excerpts, listing, quoted, row_list
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.data.columns.conversion import as_categories, as_numbers, conversion_notices, with_unticked
+from ellipsa.data.columns.roles import Guess, guess_role, label_fault, likely_label, named_label
+from ellipsa.data.encoding.encoder import Encoder, fit_encoder
+from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.wording import count, excerpts, listing, quoted, row_list
+
+from .cells import NO_NUMBER
+from .errors import InputError
+from .fingerprints import fingerprints
+from .options import GUESS_ALL, ROLES, ReadOptions, Role
+from .table import Column, Table
 
 NO_LABEL_CLASS = "all rows"
 CHOSEN = "you chose so"

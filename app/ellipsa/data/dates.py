@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ellipsa.algorithms.arrays import Floats
+from ellipsa.algorithms.common.arrays import Floats
 
 SECONDS_A_DAY = 86_400
 DATE_SHARE = 0.9

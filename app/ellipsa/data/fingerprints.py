@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ellipsa.data.table import Column
+from .table import Column
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _NOISE_BITS = 8

@@ -1,6 +1,6 @@
 """The largest input that is accepted."""
 
-from ellipsa.data.errors import InputError
+from .errors import InputError
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000

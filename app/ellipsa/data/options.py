@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from ellipsa.data.ranges import Natural
+from .ranges import Natural
 
 type Role = Literal["number", "category", "label", "ignored"]
 ROLES: tuple[Role, ...] = get_args(Role.__value__)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ellipsa.algorithms.arrays import Ints
+from ellipsa.algorithms.common.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)

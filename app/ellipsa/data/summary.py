@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ellipsa.data.dataset import Dataset
-from ellipsa.data.legible import encodable
-from ellipsa.data.options import Role
-from ellipsa.data.table import Column
+from ellipsa.wording.legible import encodable
+
+from .dataset import Dataset
+from .options import Role
+from .table import Column
 
 
 def describe(dataset: Dataset) -> dict[str, Any]:

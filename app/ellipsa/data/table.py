@@ -9,13 +9,14 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ellipsa.algorithms.arrays import Bools, Floats, Ints
-from ellipsa.data.cells import NO_NUMBER, closing_zeros, natural_key, number_text
-from ellipsa.data.dates import read_dates
-from ellipsa.data.errors import InputError
-from ellipsa.data.options import GUESS_ALL, ReadOptions
-from ellipsa.data.origin import Appended, Origin
-from ellipsa.data.wording import excerpts, quoted
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.wording import excerpts, quoted
+
+from .cells import NO_NUMBER, closing_zeros, natural_key, number_text
+from .dates import read_dates
+from .errors import InputError
+from .options import GUESS_ALL, ReadOptions
+from .origin import Appended, Origin
 
 type Kind = Literal["number", "text", "date"]
 type Rows = Ints | Bools | Sequence[int] | slice

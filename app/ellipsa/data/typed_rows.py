@@ -11,15 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ellipsa.algorithms.arrays import Ints
-from ellipsa.algorithms.progress import Progress, part, silent
-from ellipsa.data.cells import tidy
-from ellipsa.data.errors import InputError
-from ellipsa.data.layout import read_head
-from ellipsa.data.origin import Origin
-from ellipsa.data.records import split_lines
-from ellipsa.data.source import Source
-from ellipsa.data.table import Table
+from ellipsa.algorithms.common.arrays import Ints
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.data.formats.csv.layout import read_head
+from ellipsa.data.formats.csv.records import split_lines
+from ellipsa.data.formats.csv.source import Source
+
+from .cells import tidy
+from .errors import InputError
+from .origin import Origin
+from .table import Table
 
 CELLS_AT_ONCE = 40_000
 
@@ -47,7 +48,7 @@ def typed_rows(
     """
     files = _rows_by_file(table, np.arange(table.n_rows) if rows is None else rows)
     header: dict[str, str] = {}
-    places = []
+    places: list[list[int]] = []
     for origin, _, _ in files:
         _require_unchanged(origin.path, hashes)
         aliases = origin.aliases if places else {}

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ellipsa.algorithms.arrays import Ints
-from ellipsa.analysis.batches import BatchFinding
-from ellipsa.analysis.disjuncts import Finding
-from ellipsa.analysis.evaluation import Evaluation
+from ellipsa import wording
+from ellipsa.algorithms.common.arrays import Ints
+from ellipsa.analysis.findings.batches.monitor import BatchFinding
+from ellipsa.analysis.findings.disjuncts.groups import Finding
+from ellipsa.analysis.findings.evaluation.methods import Evaluation
 from ellipsa.analysis.result import Analysis
-from ellipsa.data import wording
-from ellipsa.data.legible import encodable, legible
 from ellipsa.data.summary import describe
 from ellipsa.data.table import Table
+from ellipsa.wording.legible import encodable, legible
 
 FORMAT = 1
 _LISTED = 10

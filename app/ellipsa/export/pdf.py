@@ -13,9 +13,9 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 
-from ellipsa.data.legible import legible
 from ellipsa.plots.figure import RIGHT, write
 from ellipsa.plots.theme import LIGHT, font
+from ellipsa.wording.legible import legible
 
 from .picture import SCREEN_DPI
 from .report import PAGE_WIDTH, Report

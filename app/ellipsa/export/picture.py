@@ -11,13 +11,13 @@ from PySide6.QtCore import QBuffer, QRect, QSize
 from PySide6.QtGui import QFontInfo, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from ellipsa.analysis.scene import Scene
-from ellipsa.analysis.selection import Selection
 from ellipsa.data.errors import InputError
-from ellipsa.data.legible import legible
 from ellipsa.plots.figure import Figure
 from ellipsa.plots.map import MapFigure
 from ellipsa.plots.theme import Theme, font
+from ellipsa.scene.scene import Scene
+from ellipsa.scene.selection import Selection
+from ellipsa.wording.legible import legible
 
 SCREEN_DPI = 96
 MAX_PIXELS = 100_000_000

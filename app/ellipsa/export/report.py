@@ -11,22 +11,22 @@ from jinja2 import Environment, StrictUndefined
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from ellipsa.algorithms.progress import Progress, silent
-from ellipsa.analysis.comparison import ColumnComparison
-from ellipsa.analysis.partitions import Traits
-from ellipsa.analysis.project import reading_sentence
+from ellipsa import wording
+from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.analysis.describing.comparison import ColumnComparison
+from ellipsa.analysis.findings.partitions.regions import Traits
 from ellipsa.analysis.result import Analysis
-from ellipsa.analysis.scene import Scene, build_scene
 from ellipsa.analysis.verdicts import verdicts
-from ellipsa.analysis.view import Plane, View
-from ellipsa.data import wording
-from ellipsa.data.legible import legible
 from ellipsa.data.summary import describe
 from ellipsa.plots.charts import ErrorCharts, TrendChart
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.figure import Figure
 from ellipsa.plots.theme import LIGHT
+from ellipsa.project.project import reading_sentence
+from ellipsa.project.view import Plane, View
 from ellipsa.resources import FOLDER
+from ellipsa.scene.scene import Scene, build_scene
+from ellipsa.wording.legible import legible
 
 from .picture import PictureSize, encoded, map_figure, to_image
 

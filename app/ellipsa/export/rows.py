@@ -7,10 +7,10 @@ from collections.abc import Container
 from itertools import count
 from typing import BinaryIO
 
-from ellipsa.algorithms.arrays import Ints
-from ellipsa.algorithms.progress import Progress, silent
+from ellipsa.algorithms.common.arrays import Ints
+from ellipsa.algorithms.common.progress import Progress, silent
 from ellipsa.analysis.row_results import MEANINGS, ROW_NUMBER, RowResults
-from ellipsa.data.roles import RESULT_PREFIX
+from ellipsa.data.columns.roles import RESULT_PREFIX
 from ellipsa.data.table import Column
 from ellipsa.data.typed_rows import typed_rows
 

@@ -8,9 +8,9 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
+from ellipsa.gui.dialogs.errors import catch_errors
 from ellipsa.resources import ICON
 
-from .errors import catch_errors
 from .window import Window
 
 

@@ -8,20 +8,20 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
-from ellipsa.analysis.project import PROJECT_SUFFIX, Project, Source
-from ellipsa.analysis.project_file import SavedProject, project_text, read_project
-from ellipsa.analysis.view import View
 from ellipsa.data.errors import InputError
-from ellipsa.data.reader import table_files
+from ellipsa.data.formats.csv.reader import table_files
 from ellipsa.export.files import write_whole
+from ellipsa.gui.dialogs.files import ask_target
+from ellipsa.gui.dialogs.reading import ask_reading
+from ellipsa.gui.widgets.basics import Banner
+from ellipsa.gui.widgets.status_bar import StatusBar
+from ellipsa.project.file import SavedProject, project_text, read_project
+from ellipsa.project.project import PROJECT_SUFFIX, Project, Source
+from ellipsa.project.view import View
 from ellipsa.resources import FOLDER
 
-from .file_dialogs import ask_target
 from .preferences import remember_file
-from .reading_dialog import ask_reading
 from .state import Opening, State
-from .status_bar import StatusBar
-from .widgets import Banner
 
 
 class Documents(QObject):

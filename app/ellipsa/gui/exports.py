@@ -8,9 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
-from ellipsa.algorithms.threads import one_blas_thread
+from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.analysis.result import Analysis
-from ellipsa.analysis.scene import Scene, build_scene
 from ellipsa.data.errors import InputError
 from ellipsa.export.document import analysis_document
 from ellipsa.export.files import json_text, whole_file, write_whole
@@ -18,15 +17,16 @@ from ellipsa.export.pdf import pdf
 from ellipsa.export.picture import PictureSize, encoded, map_figure, to_image, to_svg
 from ellipsa.export.report import build_report
 from ellipsa.export.rows import write_rows
+from ellipsa.gui.dialogs.files import ask_target
+from ellipsa.gui.dialogs.picture import ask_picture_size
+from ellipsa.gui.widgets.appearance import current_theme
+from ellipsa.gui.widgets.status_bar import StatusBar
+from ellipsa.scene.scene import Scene, build_scene
+from ellipsa.scene.shown import Shown
 
-from .appearance import current_theme
 from .documents import Documents
-from .file_dialogs import ask_target
 from .jobs import Job
-from .picture_dialog import ask_picture_size
-from .shown import Shown
 from .state import State, scored_rows
-from .status_bar import StatusBar
 
 
 class Exports(QObject):

@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QThread, QTimer, Signal
 
-from ellipsa.algorithms.progress import Cancelled, Progress
+from ellipsa.algorithms.common.progress import Cancelled, Progress
 from ellipsa.data.errors import InputError
 
 # A paint makes hundreds of short calls into Python, and each may wait this long for a busy worker.

@@ -8,21 +8,21 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ellipsa.algorithms.threads import one_blas_thread
+from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.analysis import pipeline
-from ellipsa.analysis.batches import BatchFinding
-from ellipsa.analysis.project import Project
-from ellipsa.analysis.project_file import SavedProject
+from ellipsa.analysis.findings.batches.monitor import BatchFinding
 from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import RowResults, row_results
-from ellipsa.analysis.scene import Scene, build_scene
-from ellipsa.analysis.selection import Selection, disjunct_selection
-from ellipsa.analysis.view import Frame, Plane, View
 from ellipsa.plots import density
 from ellipsa.plots.row_layers import MAX_MARKERS
+from ellipsa.project.file import SavedProject
+from ellipsa.project.project import Project
+from ellipsa.project.view import Frame, Plane, View
+from ellipsa.scene.scene import Scene, build_scene
+from ellipsa.scene.selection import Selection, disjunct_selection
+from ellipsa.scene.shown import Shown
 
 from .jobs import Job, Jobs
-from .shown import Shown
 
 WANTED = frozenset({*pipeline.FINDINGS, "model", "memberships"})
 

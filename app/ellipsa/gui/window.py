@@ -11,17 +11,17 @@ from PySide6.QtCore import QByteArray, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
+from ellipsa.gui.dialogs.files import ask_files
+from ellipsa.gui.panels.welcome import Welcome
+from ellipsa.gui.widgets.appearance import APPEARANCES, chosen_appearance, current_theme, palette, style_sheet
+from ellipsa.gui.widgets.basics import Banner, caption, column, holder
+from ellipsa.gui.widgets.status_bar import StatusBar
 from ellipsa.resources import SAMPLES, Sample
 
-from . import help
-from .appearance import APPEARANCES, chosen_appearance, current_theme, palette, style_sheet
+from .dialogs import help
 from .drops import FileDrops
-from .file_dialogs import ask_files
 from .jobs import Job, Jobs
 from .preferences import preferences, recent_files
-from .status_bar import StatusBar
-from .welcome import Welcome
-from .widgets import Banner, caption, column, holder
 
 if TYPE_CHECKING:
     from .workspace import Workspace

@@ -8,20 +8,20 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from ellipsa.analysis import pipeline
-from ellipsa.analysis.project import Project, Source
-from ellipsa.analysis.scene import build_scene
-from ellipsa.analysis.view import View
+from ellipsa.gui.widgets.appearance import current_theme
+from ellipsa.gui.widgets.basics import Banner
+from ellipsa.gui.widgets.status_bar import StatusBar
 from ellipsa.plots import density
+from ellipsa.project.project import Project, Source
+from ellipsa.project.view import View
 from ellipsa.resources import SAMPLES
+from ellipsa.scene.scene import build_scene
 
-from .appearance import current_theme
 from .documents import Documents
 from .exports import Exports
 from .jobs import Job, Jobs
-from .panels import Panels
+from .layout import Panels
 from .state import WANTED, State
-from .status_bar import StatusBar
-from .widgets import Banner
 
 type Command = tuple[str, str, Callable[[], object]]
 """Its text, its shortcut and what it does."""

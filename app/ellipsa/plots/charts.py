@@ -8,9 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
 from ellipsa.algorithms.shift.diagnosis import LARGE
-from ellipsa.analysis.batches import BatchFinding
-from ellipsa.analysis.clusters import ClassClusters
-from ellipsa.analysis.concentration import Concentration
+from ellipsa.analysis.findings.batches.monitor import BatchFinding
+from ellipsa.analysis.findings.clusters.areas import ClassClusters
+from ellipsa.analysis.findings.evaluation.concentration import Concentration
 
 from .figure import Figure, Text, pen
 from .theme import Theme, colour

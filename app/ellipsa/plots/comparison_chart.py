@@ -8,9 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QFontMetricsF, QPainter
 
-from ellipsa.analysis.comparison import ColumnComparison
-from ellipsa.data import wording
-from ellipsa.data.legible import legible
+from ellipsa import wording
+from ellipsa.analysis.describing.comparison import ColumnComparison
+from ellipsa.wording.legible import legible
 
 from .figure import CENTRE, RIGHT, Figure, Text, elided, pen, write
 from .theme import Theme, colour, font

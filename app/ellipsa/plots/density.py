@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ellipsa.algorithms.arrays import Floats, Ints
-from ellipsa.algorithms.kernels import kernel
-from ellipsa.analysis.view import Frame
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.kernels import kernel
+from ellipsa.project.view import Frame
 
 _LONE_OPACITY = 0.4
 

@@ -10,8 +10,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QApplication
 
-from ellipsa.data import wording
-from ellipsa.data.legible import legible
+from ellipsa import wording
+from ellipsa.wording.legible import legible
 
 from .theme import Theme, colour, font
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from ellipsa.analysis.outlines import Outline, shadow
-from ellipsa.analysis.scene import Membership, Ring
+from ellipsa.scene.outlines import Outline, shadow
+from ellipsa.scene.scene import Membership, Ring
 
 from .figure import CENTRE, pen
 from .layer import Canvas, Layer, draw_image, polyline

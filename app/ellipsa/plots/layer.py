@@ -8,11 +8,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
 
-from ellipsa.algorithms.arrays import Bools, Floats
-from ellipsa.analysis.outlines import Ellipse
-from ellipsa.analysis.scene import Scene
-from ellipsa.analysis.selection import Selection
-from ellipsa.analysis.view import Frame
+from ellipsa.algorithms.common.arrays import Bools, Floats
+from ellipsa.project.view import Frame
+from ellipsa.scene.outlines import Ellipse
+from ellipsa.scene.scene import Scene
+from ellipsa.scene.selection import Selection
 
 from .theme import Theme
 

@@ -9,8 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QFontMetricsF, QLinearGradient, QPainter, QPen
 
-from ellipsa.analysis.scene import Scene
-from ellipsa.analysis.selection import Selection
+from ellipsa.scene.scene import Scene
+from ellipsa.scene.selection import Selection
 
 from .figure import CENTRE, RIGHT, elided, pen, unclip, write
 from .finding_layers import BOUNDARY_DASHES, MEMBERSHIP_OPACITY, SHADOW_DASHES, centre_marker

@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter
 
-from ellipsa.analysis.scene import Scene
-from ellipsa.analysis.selection import Selection
-from ellipsa.analysis.view import Frame
+from ellipsa.project.view import Frame
+from ellipsa.scene.scene import Scene
+from ellipsa.scene.selection import Selection
 
 from .figure import Figure, Text, pen
 from .finding_layers import AreasLayer, MembershipLayer, OutlinesLayer, RingsLayer

@@ -8,7 +8,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPixmap, QTransform
 
-from ellipsa.algorithms.arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
 
 from .figure import pen
 from .theme import colour, marker

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from ellipsa.algorithms.arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
 
 from .finding_layers import ring_shapes
 from .layer import Canvas, Viewport, polyline

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from ellipsa.algorithms.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 
 from .density import density_image
 from .figure import pen

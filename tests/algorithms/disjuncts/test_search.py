@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from ellipsa.algorithms import find_disjuncts
+from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.algorithms.disjuncts.proposals import weigh_proposals
 from ellipsa.algorithms.disjuncts.search import search_table
-from ellipsa.algorithms.progress import Cancelled
 from ellipsa.algorithms.sepc.partitioning import partition_rows
 
 

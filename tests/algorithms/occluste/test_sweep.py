@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_moons
 
+from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.algorithms.occluste.cmeans import fuzzy_cmeans
 from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.sampling import CLASS_ROWS, TOTAL_ROWS, rows_per_class
 from ellipsa.algorithms.occluste.sweep import sweep_classes, sweep_clusters
-from ellipsa.algorithms.progress import Cancelled
 
 
 def blobs(count, columns, seed=0, size=50):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ellipsa.algorithms import enclosing_ellipsoid
-from ellipsa.algorithms.progress import Cancelled
+from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.algorithms.sepc.partitioning import partition_rows
 
 

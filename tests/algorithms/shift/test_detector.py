@@ -6,7 +6,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ellipsa.algorithms import ShiftDetector
-from ellipsa.algorithms.progress import Cancelled
+from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.algorithms.shift.compare import compare_batch
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import hypergeom
 
-from ellipsa.algorithms.progress import silent
+from ellipsa.algorithms.common.progress import silent
 from ellipsa.algorithms.shift.panel import run_panel
 from ellipsa.algorithms.shift.permutation import combine, tail_bound
 from ellipsa.algorithms.shift.probes import Aspect, Probes, tail_scores

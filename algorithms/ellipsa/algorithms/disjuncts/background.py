@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats
-from ..progress import Progress, part
-from ..threads import chunks, in_parallel
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.common.threads import chunks, in_parallel
+
 from .basis import Basis, choose_basis
 from .calibration import Noise, calibrate, own, softmax
 from .forgetting import ClassModel

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..geometry.axes import leading_axes
-from ..geometry.neighbours import nearest
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.neighbours import nearest
+from ellipsa.algorithms.common.pca import leading_axes
 
 _MAX_INPUTS = 96
 _AXES_POINTS = 4000

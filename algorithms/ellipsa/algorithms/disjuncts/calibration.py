@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
 
 _LEAST_NOISE = 0.01
 """Even where a table shows no stray label, they are never taken to be rarer than this."""

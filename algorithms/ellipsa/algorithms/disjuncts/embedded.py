@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
-from ..arrays import Ints
-from ..geometry.neighbours import nearest
-from ..progress import Progress, part
-from ..threads import in_parallel
+from ellipsa.algorithms.common.arrays import Ints
+from ellipsa.algorithms.common.neighbours import nearest
+from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.common.threads import in_parallel
+
 from .background import Background
 from .group import Candidate, Group
 from .growth import WORTH_TESTING, Trial, grow

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import Progress
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.progress import Progress
+
 from .calibration import own, softmax
 from .logistic import Logistic
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
 
 type Kind = Literal["embedded", "isolated"]
 

@@ -7,9 +7,10 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..progress import Progress, part
-from ..threads import in_parallel
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.common.threads import in_parallel
+
 from .background import Background
 from .group import Candidate
 from .points import MIN_POINTS, POOL, Points

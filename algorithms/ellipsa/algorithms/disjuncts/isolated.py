@@ -9,9 +9,10 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..geometry.neighbours import squared_distances
-from ..progress import Progress, part
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.neighbours import squared_distances
+from ellipsa.algorithms.common.progress import Progress, part
+
 from .group import Candidate, Group
 from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.linalg import cholesky
 from scipy.linalg.lapack import dtrtri
 
-from ..arrays import Floats, Ints
-from ..progress import Progress, part
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part
+
 from .calibration import Noise, own, softmax
 
 _ROUNDS = 6

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..geometry.neighbours import nearest
-from ..progress import Progress, part
-from ..threads import chunks, in_parallel
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.neighbours import nearest
+from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.common.threads import chunks, in_parallel
+
 from .group import Candidate, distinct, gain
 from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..geometry.neighbours import nearest
-from ..hashing import row_hashes
-from ..progress import Progress, part
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.hashing import row_hashes
+from ellipsa.algorithms.common.neighbours import nearest
+from ellipsa.algorithms.common.progress import Progress, part
 
 MIN_SIZE = 5
 MIN_POINTS = 4

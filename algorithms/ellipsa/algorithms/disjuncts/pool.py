@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Bools, Floats, Ints
-from ..progress import Progress
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.progress import Progress
+
 from .background import Background
 from .calibration import Noise, softmax
 

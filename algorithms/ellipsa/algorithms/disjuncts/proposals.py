@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Ints
-from ..geometry.neighbours import squared_distances
-from ..progress import Progress, part, silent
-from ..sepc.partitioning import Partitioning
+from ellipsa.algorithms.common.arrays import Ints
+from ellipsa.algorithms.common.neighbours import squared_distances
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.sepc.partitioning import Partitioning
+
 from .embedded import embedded_groups
 from .group import Candidate, Group, Kind, distinct
 from .isolated import isolated_groups

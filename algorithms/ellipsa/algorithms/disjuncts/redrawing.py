@@ -11,9 +11,10 @@ import math
 import numpy as np
 from scipy.special import betaln
 
-from ..arrays import Bools, Floats, Ints
-from ..geometry.neighbours import nearest
-from ..progress import Progress
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.neighbours import nearest
+from ellipsa.algorithms.common.progress import Progress
+
 from .points import Points
 from .pool import Expectation
 from .subspaces import searched_columns

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
-from ..geometry.neighbours import nearest
-from ..progress import Progress, part, silent
-from ..threads import one_blas_thread
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.neighbours import nearest
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.threads import one_blas_thread
+
 from .background import Background, fit_background
 from .embedded import embedded_groups
 from .group import Group, Kind

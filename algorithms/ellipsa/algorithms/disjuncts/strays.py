@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Ints
-from ..geometry.neighbours import nearest
-from ..progress import Progress
+from ellipsa.algorithms.common.arrays import Ints
+from ellipsa.algorithms.common.neighbours import nearest
+from ellipsa.algorithms.common.progress import Progress
+
 from .background import Background
 
 _MAX_CHANCE = 0.2

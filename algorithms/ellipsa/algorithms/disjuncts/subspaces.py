@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..kernels import kernel
-from ..progress import Progress
-from ..threads import in_parallel
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.kernels import kernel
+from ellipsa.algorithms.common.progress import Progress
+from ellipsa.algorithms.common.threads import in_parallel
+
 from .group import Candidate, distinct, gain
 from .points import MAX_SIZE, MIN_SIZE, Points
 from .windows import heaviest_run

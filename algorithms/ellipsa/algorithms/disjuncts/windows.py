@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..geometry.neighbours import squared_distances
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.neighbours import squared_distances
+
 from .points import MIN_SIZE
 
 _MAX_SEEDS = 12

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..kernels import kernel
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.kernels import kernel
 
 _FLAT = 1e-9  # a direction is dropped when no row leaves the others by this share of a column's unit
 _SMALLEST_UNIT = 1e-5  # of a column's magnitude, so that the rounding of large values is not a direction

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
-from ..arrays import Bools, Floats
+from ellipsa.algorithms.common.arrays import Bools, Floats
 
 _CHUNK_CELLS = 49_152  # a chunk and its products stay in the processor's cache
 _MIN_CHUNK_ROWS = 256

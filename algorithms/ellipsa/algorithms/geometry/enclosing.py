@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dtrtri
 
-from ..arrays import Floats
-from ..progress import Progress, silent
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.progress import Progress, silent
+
 from .affine_hull import AffineHull, affine_hull
 from .ellipsoid import Ellipsoid
 from .minimum_volume import solve_minimum_volume

@@ -7,8 +7,9 @@ u > 0. Wolfe and Atwood's method moves weight towards the largest g, or away fro
 
 import numpy as np
 
-from ..arrays import Floats
-from ..kernels import kernel
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.kernels import kernel
+
 from .affine_hull import AffineHull
 
 _ROUND_GAIN = 0.04  # a round on the active rows cuts the error to this share, then all rows are checked

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..arrays import Floats
-from ..kernels import kernel
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.kernels import kernel
 
 _TOUCHING = 1e-12  # a squared length, as a share of the rows' mean, at which the hulls overlap
 _DEPENDENT = 1e-14

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 import cvxpy as cp
 import numpy as np
 
-from ..arrays import Floats
+from ellipsa.algorithms.common.arrays import Floats
+
 from .affine_hull import AffineHull
 
 _TOUCHING = 1e-4  # a gap below this share of the rows' spread is within the solver's error of 0

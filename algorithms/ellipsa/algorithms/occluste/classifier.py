@@ -8,7 +8,8 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..arrays import Floats
+from ellipsa.algorithms.common.arrays import Floats
+
 from .estimator import BaseOCClustE
 from .sweep import AUTO, MAX_CLUSTERS
 

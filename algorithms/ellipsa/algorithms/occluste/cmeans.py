@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, sample_rows
-from ..progress import Progress, silent
-from .distances import falloff, squared_distances
+from ellipsa.algorithms.common.arrays import Floats, sample_rows
+from ellipsa.algorithms.common.distances import falloff, squared_distances
+from ellipsa.algorithms.common.progress import Progress, silent
 
 MAX_ITERATIONS = 40
 TOLERANCE = 5e-4

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax, softmax
 
-from ..arrays import Bools, Floats, Ints, sample_rows
-from ..geometry.axes import leading_axes
-from ..progress import Progress, silent
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
+from ellipsa.algorithms.common.pca import leading_axes
+from ellipsa.algorithms.common.progress import Progress, silent
 
 MAX_EXHAUSTIVE = 7
 """Up to this many classes the code is exhaustive. More get a code as long as that one, 63 columns."""

@@ -9,7 +9,8 @@ from sklearn.base import OutlierMixin
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
+
 from .estimator import BaseOCClustE
 from .model import ACCEPTANCE_RATE
 from .sweep import AUTO, MAX_CLUSTERS

@@ -13,8 +13,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from .distances import city_block, falloff
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.distances import city_block, falloff
+
 from .svm import one_class_svm
 
 NU = 0.8

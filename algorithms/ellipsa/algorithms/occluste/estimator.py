@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import validate_data
 
-from ..arrays import Floats, Ints
-from ..progress import silent
-from ..threads import chunks, in_parallel, one_blas_thread
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.progress import silent
+from ellipsa.algorithms.common.threads import chunks, in_parallel, one_blas_thread
+
 from .cmeans import Clustering
 from .model import CHUNK_ROWS, Model, fit_model
 from .sweep import AUTO, Sweep, index_name, sweep_classes

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
-from ..geometry.axes import leading_axes
-from .distances import squared_distances
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.distances import squared_distances
+from ellipsa.algorithms.common.pca import leading_axes
 
 CVM_PENALTY = 20
 VOLUME_DIMENSIONS = 24

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, sample_rows
-from .distances import city_block
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.distances import city_block
+
 from .relevance import relevance_matrix
 
 TAIL = 0.05

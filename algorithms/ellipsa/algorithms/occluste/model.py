@@ -7,8 +7,9 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints, sample_rows
-from ..progress import Progress, part, silent
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
+from ellipsa.algorithms.common.progress import Progress, part, silent
+
 from .cmeans import Clustering
 from .codes import Combiner, fit_combiner
 from .ensemble import Ensemble, fit_ensemble

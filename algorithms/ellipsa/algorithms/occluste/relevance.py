@@ -6,9 +6,9 @@ One-class SVMs see no other class, so on their own they give a noise column as m
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from ..arrays import Floats, Ints, sample_rows
-from ..geometry.axes import leading_axes
-from .distances import falloff, squared_distances
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.distances import falloff, squared_distances
+from ellipsa.algorithms.common.pca import leading_axes
 
 MAX_ROWS = 1000
 MAX_DIRECTIONS = 128

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Ints
+from ellipsa.algorithms.common.arrays import Ints
 
 CLASS_ROWS = 2000
 TOTAL_ROWS = 16_000

@@ -10,8 +10,8 @@ ensemble share one kernel matrix, and so that the app need not import scikit-lea
 
 import numpy as np
 
-from ..arrays import Floats
-from ..kernels import kernel
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.kernels import kernel
 
 TOLERANCE = 1e-3
 """The largest violation of optimality that is left, as a share of the starting point's objective."""

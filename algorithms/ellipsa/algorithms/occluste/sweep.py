@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from joblib import Parallel, delayed
 
-from ..arrays import Floats, Ints, sample_rows
-from ..progress import Progress, part, silent
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.progress import Progress, part, silent
+
 from .cmeans import Clustering, fuzzy_cmeans
 from .indexes import INDEXES, FuzzyPartition, Rows
 from .sampling import class_rows, rows_per_class

@@ -11,8 +11,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..arrays import Floats
-from ..threads import one_blas_thread
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.threads import one_blas_thread
+
 from .model import Predictions, fit_model
 from .partitioning import partition_rows
 

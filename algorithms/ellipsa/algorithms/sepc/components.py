@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from ..arrays import Floats, Ints, sample_rows
-from ..geometry.axes import leading_axes
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.pca import leading_axes
+
 from .partitioning import Partitioning
 from .scales import column_units
 

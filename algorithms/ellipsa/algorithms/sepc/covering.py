@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..geometry.ellipsoid import Ellipsoid
-from ..geometry.enclosing import enclose
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
+from ellipsa.algorithms.geometry.enclosing import enclose
+
 from .cuts import cut, far_group, needle_halves, radius, thinned
 from .points import Points
 from .solvers import Solvers

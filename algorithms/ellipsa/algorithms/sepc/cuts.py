@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dsyev
 
-from ..arrays import Bools, Floats
-from ..geometry.ellipsoid import Ellipsoid
+from ellipsa.algorithms.common.arrays import Bools, Floats
+from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
+
 from .solvers import Solvers
 
 _HULL_ROWS = 256  # of each side: the direction of a cut needs no more

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
+
 from .components import Axes, Frame, Moments, fit_frame, log_student, log_sums
 from .partitioning import Partitioning
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+
 from .components import log_sums
 from .density import PartitionDensity
 from .partitioning import Partitioning

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+
 from .scales import column_units
 
 _SHARE_OF_OVERLAP = 0.12

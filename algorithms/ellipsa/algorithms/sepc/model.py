@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from ..arrays import Bools, Floats, Ints
-from ..progress import Progress, part, silent
-from ..threads import chunks, in_parallel
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.threads import chunks, in_parallel
+
 from .components import Moments, fit_frame
 from .density import PartitionDensity, density_from, fit_density
 from .evidence import Weighing, gather_evidence

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from ..arrays import Floats, Ints
-from ..geometry.ellipsoid import Ellipsoid
-from ..progress import Progress, part, silent
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
+
 from .covering import Covering, Patch
 from .impurities import auto_impurities, class_overlap
 from .points import Points, distinct_points

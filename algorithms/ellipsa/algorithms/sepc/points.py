@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, sample_rows
-from ..geometry.ellipsoid import Ellipsoid
-from ..hashing import row_hashes
-from ..progress import Progress, part, silent
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.hashing import row_hashes
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
+
 from .scales import column_units
 
 _CHUNK_ROWS = 4096

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, sample_rows
+from ellipsa.algorithms.common.arrays import Floats, sample_rows
 
 _SAMPLE = 2048
 _COMPARABLE = 10.0

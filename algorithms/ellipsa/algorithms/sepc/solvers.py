@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ..arrays import Floats
-from ..geometry.enclosing import VolumeSolver
-from ..geometry.minimum_volume import solve_minimum_volume
-from ..geometry.reduced_hulls import hull_gaps
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.geometry.enclosing import VolumeSolver
+from ellipsa.algorithms.geometry.minimum_volume import solve_minimum_volume
+from ellipsa.algorithms.geometry.reduced_hulls import hull_gaps
 
 
 class Solvers(NamedTuple):
@@ -18,7 +18,7 @@ def solvers_named(name: str) -> Solvers:
     if name == "fast":
         return Solvers(solve_minimum_volume, hull_gaps)
     if name == "reference":
-        from ..geometry import reference  # cvxpy is slow to import
+        from ellipsa.algorithms.geometry import reference  # cvxpy is slow to import
 
         return Solvers(reference.solve_minimum_volume, reference.hull_gaps)
     raise ValueError(f'solver must be "fast" or "reference", got {name!r}.')

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
+
 from .evidence import Evidence, Weighing
 
 _AS_IT_IS = np.array([0.0, 1.0, 0.0, 0.0])  # the coefficients that leave the posterior unchanged

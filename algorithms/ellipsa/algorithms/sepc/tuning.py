@@ -10,8 +10,9 @@ from itertools import product
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Floats, Ints, sample_rows
-from ..progress import Progress, part
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.progress import Progress, part
+
 from .components import Axes, Frame, Moments, log_student, log_sums
 from .density import Smoothing, density_from
 from .evidence import Evidence, Weighing, gather_evidence

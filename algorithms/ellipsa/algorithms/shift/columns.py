@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Bools, Floats
+from ellipsa.algorithms.common.arrays import Bools, Floats
+
 from .probes import Aspect, Probes, standardised
 
 _TAIL_SHARES = np.array([0.002, 0.012, 0.06, 0.25])

@@ -7,9 +7,10 @@ from itertools import chain
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..hashing import row_hashes
-from ..progress import Progress, part, silent
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.hashing import row_hashes
+from ellipsa.algorithms.common.progress import Progress, part, silent
+
 from .columns import column_probes, rank_columns
 from .diagnosis import change_size, find_changes, rank_by_blame
 from .ellipsoids import examine_ellipsoids

@@ -8,7 +8,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from ..threads import one_blas_thread
+from ellipsa.algorithms.common.threads import one_blas_thread
+
 from .compare import compare_batch
 from .model import NEW_CLASS
 from .reference import fit_reference

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+
 from .panel import ASPECTS
 from .probes import NO_COLUMN, Aspect, Kind
 

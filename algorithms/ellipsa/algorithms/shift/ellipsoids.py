@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import kolmogi, kolmogorov
 
-from ..arrays import Floats, Ints
-from ..geometry.enclosing import enclosing_ellipsoid
-from ..sepc.density import PartitionDensity
-from ..sepc.partitioning import Partition
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid
+from ellipsa.algorithms.sepc.density import PartitionDensity
+from ellipsa.algorithms.sepc.partitioning import Partition
+
 from .reference import Reference
 
 _WATCHED_ROWS = 10

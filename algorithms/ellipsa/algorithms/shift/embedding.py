@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 
 _MOST_LEVELS = 12
 _MOST_COORDINATES = 400

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Floats
-from ..progress import Progress
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.progress import Progress
 
 _FREEDOM = 6.0
 _MOST_COMPONENTS = 10

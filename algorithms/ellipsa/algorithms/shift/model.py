@@ -9,10 +9,11 @@ from dataclasses import dataclass, fields
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Bools, Floats, Ints
-from ..progress import Progress, part
-from ..sepc.density import PartitionDensity, fit_density
-from ..sepc.partitioning import Partitioning, partition_rows
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.sepc.density import PartitionDensity, fit_density
+from ellipsa.algorithms.sepc.partitioning import Partitioning, partition_rows
+
 from .embedding import Embedding, fit_embedding
 from .mixture import Mixture, fit_mixture
 from .neighbours import Neighbours, fit_neighbours

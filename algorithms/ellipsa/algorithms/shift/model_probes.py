@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+
 from .embedding import sum_by_source
 from .model import Measures, RowModel
 from .probes import Aspect, Probes, squash, standardised, tail_scores

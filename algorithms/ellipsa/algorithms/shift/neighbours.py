@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..geometry.neighbours import nearest
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.neighbours import nearest
 
 _NEIGHBOURS = 12
 _CLOSEST = 3

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..progress import Progress
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.progress import Progress
+
 from .permutation import SMALLEST_P_VALUE, Joint, evidence, permutation_p_value, sum_scale_and_skew
 from .probes import JOINT_WEIGHTS, NO_COLUMN, Aspect, Probes
 

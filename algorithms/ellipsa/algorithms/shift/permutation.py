@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..arrays import Bools, Floats, Ints
-from ..kernels import kernel
-from ..progress import Progress
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.kernels import kernel
+from ellipsa.algorithms.common.progress import Progress
 
 SMALLEST_P_VALUE = 1e-300
 _ENOUGH_EXCEEDANCES = 40

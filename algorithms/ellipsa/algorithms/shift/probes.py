@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
+from ellipsa.algorithms.common.arrays import Floats
 
 type Kind = Literal["columns", "relations", "class mix", "unseen rows", "accuracy", "duplicates"]
 NO_COLUMN = -1

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..hashing import row_hashes
-from ..progress import Progress, part, silent
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.hashing import row_hashes
+from ellipsa.algorithms.common.progress import Progress, part, silent
+
 from .model import NO_LABEL, Measures, RowModel, fit_row_model
 from .repeats import canonical, roundable_columns
 from .row_scores import RowScale, fit_row_scale

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
+
 from .columns import RankedColumns
 from .embedding import fit_embedding, sum_by_source
 from .probes import Aspect, Probes, squash, standardised, tail_scores

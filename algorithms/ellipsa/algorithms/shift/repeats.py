@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import rel_entr
 
-from ..arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 
 _MOST_COPIES = 30
 _CHANCE_RECURRENCES = 0.5

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
+
 from .diagnosis import Change, name_kinds, size_word
 from .ellipsoids import EllipsoidEvidence
 from .probes import Kind

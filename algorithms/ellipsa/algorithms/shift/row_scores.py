@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ellipsa.algorithms.common.arrays import Floats, Ints
 
 _UNUSUAL_SHARE = 0.02
 

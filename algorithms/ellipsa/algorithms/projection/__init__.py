@@ -1,0 +1,1 @@
+"""Planes worth looking at, and values spread smoothly over them."""

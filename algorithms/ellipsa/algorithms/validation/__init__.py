@@ -1,0 +1,1 @@
+"""Judging classifiers on held-out rows."""

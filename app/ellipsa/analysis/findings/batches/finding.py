@@ -1,0 +1,94 @@
+"""What is known about one batch, and the verdicts of several together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.shift.diagnosis import size_word
+from ellipsa.analysis.describing.comparison import ColumnComparison
+from ellipsa.data.batch import Batch
+
+type Verdict = Literal["shifted", "no shift found", "too few rows", "unreadable"]
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """What to say of a batch if its verdict is "shifted"."""
+
+    summary: str
+    kinds: tuple[str, ...]
+    columns: tuple[str, ...]
+    certain: bool = False
+    """A column is missing or empty, which needs no test."""
+    expanded: tuple[tuple[int, Ints, Ints], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class BatchFinding:
+    name: str
+    batch: Batch | None
+    verdict: Verdict
+    remark: str
+    """What to say of it under any other verdict than "shifted"."""
+    shift: Shift | None = None
+    p_value: float | None = None
+    adjusted_p_value: float | None = None
+    size: float = 0.0
+    """The largest change, in standard deviations, less what chance would give."""
+    notices: tuple[str, ...] = ()
+    row_scores: Floats = field(default_factory=lambda: np.empty(0))
+    """For each batch row, the share of reference rows that are more ordinary. NaN if untested."""
+    unusual: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    expected_unusual: float = 0.0
+    accuracy: float | None = None
+    reference_accuracy: float | None = None
+    comparisons: tuple[ColumnComparison, ...] = ()
+    evidence: tuple[str, ...] = ()
+
+    @property
+    def _told(self) -> Shift:
+        return self.shift if self.shift and self.verdict == "shifted" else Shift(self.remark, (), ())
+
+    @property
+    def summary(self) -> str:
+        return self._told.summary
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return self._told.kinds
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The most responsible first."""
+        return self._told.columns
+
+    @property
+    def expanded(self) -> tuple[tuple[int, Ints, Ints], ...]:
+        """The class, the reference's table rows and the batch rows of each ellipsoid that had to grow."""
+        return self._told.expanded
+
+    @property
+    def size_word(self) -> str:
+        return size_word(self.size) if self.verdict == "shifted" else "none"
+
+
+def unreadable(name: str, message: str) -> BatchFinding:
+    return BatchFinding(name, None, "unreadable", message)
+
+
+def adjust(findings: Sequence[BatchFinding], alpha: float) -> tuple[BatchFinding, ...]:
+    """Decide the tested batches' verdicts together, by Benjamini and Hochberg's rule."""
+    tested = [place for place, finding in enumerate(findings) if finding.p_value is not None]
+    raw = np.array([findings[place].p_value for place in tested], dtype=float)
+    falling = np.argsort(-raw, kind="stable")
+    adjusted = np.minimum.accumulate(raw[falling] * (len(raw) / np.arange(len(raw), 0, -1)))
+    decided = list(findings)
+    for order, p_value in zip(falling.tolist(), adjusted.tolist(), strict=True):
+        finding = findings[tested[order]]
+        shifted = finding.shift is not None and (finding.shift.certain or p_value <= alpha)
+        verdict: Verdict = "shifted" if shifted else "no shift found"
+        decided[tested[order]] = replace(finding, verdict=verdict, adjusted_p_value=p_value)
+    return tuple(decided)

@@ -1,0 +1,1 @@
+"""The one entry that scripts and the command line share."""

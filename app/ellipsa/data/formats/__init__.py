@@ -1,0 +1,1 @@
+"""The formats of file that can be read."""

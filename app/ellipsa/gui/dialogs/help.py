@@ -1,0 +1,98 @@
+"""The Help menu, and the terms that it shares with the tooltips."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPlainTextEdit, QWidget
+
+from ellipsa.gui.widgets.basics import Scrolled, button, column, label, row
+
+TERMS = {
+    "Label": "The column that gives each row its class. Without one, all rows are analysed as one class.",
+    "Partition": "Rows of one class, wrapped in the smallest ellipsoid that holds them. "
+    "On the map, an outline goes round the members as they lie in this view, and bold ones are large.",
+    "Impurities": "How many rows of other classes one ellipsoid may hold. "
+    "Fewer gives more and smaller ellipsoids.",
+    "Membership": "How well a place or a row fits a class, from 0 to 1. "
+    "The map is blank where nothing belongs.",
+    "Cluster": "A part of one class that has a model of its own, also called a competence area.",
+    "Index": "A score for each number of clusters. Automatic weighs several of them.",
+    "Small disjunct": "A compact group of rows of one class that lies away from the rest of it. "
+    "Models tend to get these rows wrong. "
+    "It is embedded if it lies among another class, and isolated if it lies apart from all.",
+    "p-value": "How often chance alone would give something this striking. "
+    "It allows for the search, and for testing several batches.",
+    "Reference": "The table that was opened, which batches are compared with.",
+    "Batch": "Later rows with the same columns. "
+    "It has shifted if it differs from the reference by more than chance explains.",
+    "Error concentration": "How much of the error sits in the smallest partitions: "
+    "0 if it is spread evenly, and 1 if they hold it all.",
+    "Balanced accuracy": "The share of rows classified rightly, averaged over the classes, "
+    "so that small classes count as much as large ones.",
+}
+MAP_KEYS = (
+    "Drag or arrow keys: pan. Wheel, + or -: zoom. 0: fit. Click: select a row, an outline or a number. "
+    "Shift and drag: lasso. Esc: clear the selection. Click the legend to hide a class."
+)
+
+
+def show_terms(parent: QWidget) -> None:
+    entries = {**TERMS, "On the map": MAP_KEYS}
+    terms = Scrolled()
+    terms.fill(*(column(label(term, "strong"), label(text), spacing=0) for term, text in entries.items()))
+    dialog = _dialog(parent, "Terms and keys")
+    dialog.setLayout(column(terms, row(None, button("Close", dialog.close)), margin=14))
+    dialog.resize(640, 620)
+    dialog.show()
+
+
+def show_about(parent: QWidget) -> None:
+    from importlib.metadata import version
+
+    paragraphs = [
+        f"Ellipsa {version('ellipsa')}, under the MIT licence. "
+        "It works offline and never changes your files.",
+        "The partitions follow SEP-C, by Niranjan and Rao. "
+        "The memberships follow OCClustE, by Krawczyk and Cyganek.",
+        "It uses Qt and PySide6, copyright The Qt Company Ltd and others, under the GNU LGPL, version 3.",
+    ]
+    dialog = _dialog(parent, "About Ellipsa")
+    buttons = [button("Close", dialog.close)]
+    if licences := _bundled_licences():
+        buttons.insert(0, button("Licences", lambda: _show_licences(dialog, licences)))
+    dialog.setLayout(column(label("\n\n".join(paragraphs)), row(None, *buttons), margin=14))
+    dialog.resize(460, dialog.heightForWidth(460))
+    dialog.show()
+
+
+def _bundled_licences() -> list[Path]:
+    """Only the bundle carries other people's libraries. Its build writes a text for each."""
+    if not (bundle := getattr(sys, "_MEIPASS", None)):
+        return []
+    return sorted(Path(bundle, "licences").glob("*.txt"), key=lambda path: path.stem.casefold())
+
+
+def _show_licences(parent: QWidget, licences: list[Path]) -> None:
+    names, text = QListWidget(), QPlainTextEdit(readOnly=True)
+    names.setAccessibleName("Library")
+    text.setAccessibleName("Licence")
+    text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    names.addItems([path.stem for path in licences])
+    names.currentRowChanged.connect(lambda place: text.setPlainText(licences[place].read_text("utf-8")))
+    names.setCurrentRow(0)
+    panes = QHBoxLayout()
+    panes.addWidget(names, 1)
+    panes.addWidget(text, 3)
+    dialog = _dialog(parent, "Licences")
+    dialog.setLayout(column(panes, row(None, button("Close", dialog.close)), margin=14))
+    dialog.resize(980, 620)
+    dialog.show()
+
+
+def _dialog(parent: QWidget, title: str) -> QDialog:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return dialog

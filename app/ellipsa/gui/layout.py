@@ -1,0 +1,86 @@
+"""The panels, laid out round the map."""
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from ellipsa.gui.dialogs.help import TERMS
+from ellipsa.gui.panels.data import DataPanel
+from ellipsa.gui.panels.map import MapPanel
+from ellipsa.gui.panels.settings import SettingsPanel
+from ellipsa.gui.panels.side import SidePanel
+from ellipsa.gui.tabs.clusters import ClustersTab
+from ellipsa.gui.tabs.evaluation import EvaluationTab
+from ellipsa.gui.tabs.partitions import PartitionsTab
+from ellipsa.gui.tabs.rows import RowsTab
+from ellipsa.gui.widgets.basics import column, holder, tip
+from ellipsa.plots.theme import Theme
+
+from .preferences import preferences
+from .state import State
+
+_CHART_TAB_HEIGHT = 265
+
+
+class Panels(QWidget):
+    def __init__(self, state: State, theme: Theme) -> None:
+        super().__init__()
+        self.data, self.settings = DataPanel(state), SettingsPanel(state)
+        self.map = MapPanel(state, theme)
+        self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
+        self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
+        side = SidePanel(state, theme)
+        self.disjuncts, self.batches = side.disjuncts, side.batches
+
+        self.tabs = QTabWidget()
+        for tab, name, help in (
+            (self.rows, "Rows", "The rows, with what the analysis says of each."),
+            (self.partitions, "Partitions", TERMS["Partition"]),
+            (self.clusters, "Clusters", TERMS["Cluster"]),
+            (self.evaluation, "Evaluation", "How well the methods classify rows that they have not seen."),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(tab, name), tip(help))
+        self.tabs.setCornerWidget(self.rows.corner)
+
+        left = column(self.data, self.settings, margin=10, spacing=12)
+        left.setStretch(0, 1)
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        centre = _splitter("centre", down, (self.map, 470, 3), (self.tabs, 195, 1))
+        whole = _splitter("whole", across, (holder(left), 236, 0), (centre, 700, 1), (side, 320, 0))
+        self._splitters = (centre, whole)
+        self.setLayout(column(whole))
+        self._usual_sizes: list[int] = []
+        self.tabs.currentChanged.connect(self._make_room)
+        for panel in (self.data, self.settings, self.map.toolbar, self.map, self.rows, self.partitions):
+            panel.refresh()
+        for finding_panel in (self.evaluation, self.disjuncts, self.batches):
+            finding_panel.refresh()
+
+    def _make_room(self) -> None:
+        """The tabs with charts need more height than the tables, and give it back afterwards."""
+        centre = self._splitters[0]
+        above, below = centre.sizes()
+        if self.tabs.currentWidget() not in (self.clusters, self.evaluation):
+            centre.setSizes(self._usual_sizes or [above, below])
+            self._usual_sizes = []
+        elif below < _CHART_TAB_HEIGHT:
+            self._usual_sizes = [above, below]
+            centre.setSizes([above + below - _CHART_TAB_HEIGHT, _CHART_TAB_HEIGHT])
+
+    def remember_layout(self) -> None:
+        self.tabs.setCurrentWidget(self.rows)
+        for splitter in self._splitters:
+            preferences().setValue(splitter.objectName(), splitter.saveState())
+
+
+def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
+    """Each part is a widget, its first size, and its share of any extra room."""
+    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+    splitter.setObjectName(f"layout/{name}")
+    for index, (widget, _, stretch) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes([size for _, size, _ in parts])
+    stored = preferences().value(splitter.objectName())
+    if isinstance(stored, QByteArray):
+        splitter.restoreState(stored)
+    return splitter

@@ -1,0 +1,57 @@
+"""What to say about the place under the pointer."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from ellipsa import wording
+from ellipsa.analysis.findings.partitions.regions import Traits
+from ellipsa.analysis.row_results import RowResults
+from ellipsa.plots import picking
+from ellipsa.plots.layer import Canvas
+from ellipsa.scene.scene import Scene
+
+_LISTED_COLUMNS = 10
+_LISTED_CLASSES = 3
+
+
+def hover_lines(canvas: Canvas, point: QPointF, results: RowResults | None) -> list[str]:
+    scene, hit = canvas.scene, picking.hit_at(canvas, point)
+    analysis = scene.analysis
+    if hit.disjunct is not None:
+        return [analysis.found[hit.disjunct].sentence]
+    if hit.region is not None:
+        region = analysis.regions[hit.region]
+        label = wording.quoted(analysis.dataset.classes[region.class_id])
+        return [
+            f"{analysis.region_noun.capitalize()} {hit.region + 1}: {len(region.rows):,} of {label}",
+            wording.count(region.impurities, "impurity", "impurities"),
+            Traits(analysis.dataset).of(region.rows),
+        ]
+    row = [] if hit.row is None else _row_lines(scene, hit.row, results)
+    return row + _membership_lines(scene, *canvas.viewport.place(point))
+
+
+def _row_lines(scene: Scene, row: int, results: RowResults | None) -> list[str]:
+    dataset, finding = scene.analysis.dataset, scene.analysis.batch_finding(scene.view.batch)
+    table = finding.batch.table if finding and finding.batch else dataset.table
+    columns = sorted(table.columns, key=lambda column: column.name != dataset.label)
+    lines = [f"Row {table.row_numbers[row]}"]
+    lines += [f"{column.name}: {column.text(row)[:60] or '(blank)'}" for column in columns[:_LISTED_COLUMNS]]
+    if len(columns) > _LISTED_COLUMNS:
+        lines.append(f"and {wording.count(len(columns) - _LISTED_COLUMNS, 'more column')}")
+    if results and results.table is table:
+        lines += [f"▸ {column.name}: {text}" for column in results.columns if (text := column.text(row))]
+    return lines
+
+
+def _membership_lines(scene: Scene, x: float, y: float) -> list[str]:
+    if scene.membership is None:
+        return []
+    values, classes = scene.membership.map.at(x, y), scene.analysis.dataset.classes
+    if values is None:
+        return ["Nothing belongs here."]
+    names = classes if scene.membership.class_id is None else [classes[scene.membership.class_id]]
+    return [
+        "Membership here",
+        *(f"{names[i]}: {values[i]:.2f}" for i in np.argsort(-values)[:_LISTED_CLASSES]),
+    ]

@@ -1,0 +1,146 @@
+"""The Rows tab: the reference's rows or the chosen batch's, with what the analysis says of each."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QObject, Qt
+from PySide6.QtWidgets import QWidget
+
+from ellipsa import wording
+from ellipsa.algorithms.common.arrays import Bools, Ints
+from ellipsa.analysis.row_results import MEANINGS, ROW_NUMBER, expected_results
+from ellipsa.data.table import Column, Table
+from ellipsa.gui.state import State
+from ellipsa.gui.widgets.appearance import tint
+from ellipsa.gui.widgets.basics import button, column, holder, label, row
+from ellipsa.gui.widgets.tables import DISPLAY, ColumnsModel, Index, TableView, sorted_rows
+from ellipsa.plots.theme import Theme
+from ellipsa.scene.selection import Selection
+
+_BACKGROUND = int(Qt.ItemDataRole.BackgroundRole)
+_LEADING = ("prediction", "trust")
+_REASON_WIDTH = 420
+
+
+class _RowsModel(ColumnsModel):
+    """Paints the selection itself: Qt's own would need a range for each of its scattered rows."""
+
+    def __init__(self, parent: QObject, theme: Theme) -> None:
+        super().__init__(parent)
+        self.marked: Bools | None = None
+        self._mark = tint(theme, theme.accent)
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role == _BACKGROUND and self.marked is not None and self.marked[self.order[index.row()]]:
+            return self._mark
+        return super().data(index, role)
+
+
+class RowsTab(QWidget):
+    def __init__(self, state: State, theme: Theme) -> None:
+        super().__init__()
+        self._state = state
+        self._table: Table | None = None
+        self._only: Ints | None = None
+        """The rows that are listed, when a selection made elsewhere has narrowed the list."""
+        self._own: Selection | None = None
+        self.model = _RowsModel(self, theme)
+        self.view = TableView(self.model, "Rows")
+        self._header = self.view.make_sortable()
+        self._note = label(tone="muted", wrap=False)
+        self._show_all = button("Show all rows", self._widen, flat=True)
+        self.corner = holder(row(self._note, self._show_all, margin=1))
+        self.setLayout(column(self.view))
+
+        self._header.sortIndicatorChanged.connect(self._list)
+        self.view.selectionModel().selectionChanged.connect(self._select)
+        for signal in (state.analysis_changed, state.view_changed, state.rows_changed):
+            signal.connect(self.refresh)
+        state.selection_changed.connect(self._follow_selection)
+
+    def refresh(self) -> None:
+        analysis, finding, rows = self._state.analysis, self._state.batch, self._state.rows
+        if analysis is None:
+            return
+        table = finding.batch.table if finding and finding.batch else analysis.dataset.table
+        ready = {c.name: c for c in rows.columns} if rows and rows.table is table else {}
+        # Results have their columns from the start, so that nothing moves when they arrive.
+        blank = np.broadcast_to(np.nan, table.n_rows)
+        results = [
+            ready.get(name) or Column(name, "number", blank) for name in expected_results(analysis, finding)
+        ]
+        numbers = Column(ROW_NUMBER, "number", table.row_numbers)
+        labels = [c for c in table.columns if c.name == analysis.dataset.label]
+        columns = [numbers, *labels, *(c for c in results if c.name in _LEADING)]
+        columns += [c for c in (*table.columns, *results) if c not in columns]
+        self.model.meanings = {c: MEANINGS[c.name] for c in (numbers, *results)}
+
+        if table is self._table:
+            self.model.columns = columns
+            self.view.viewport().update()
+            self._header.viewport().update()
+            return
+        self._table, self._only, self.model.marked = table, None, None
+        self.model.set_columns(columns)
+        self._header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.view.fit_columns(self.model)
+        for place, shown in enumerate(columns):
+            if shown in results and shown.name == "reason":
+                self.view.setColumnWidth(place, _REASON_WIDTH)
+            elif shown in results and shown.name == "prediction" and labels:
+                self.view.setColumnWidth(place, max(self.view.columnWidth(place), self.view.columnWidth(1)))
+        self._follow_selection()
+
+    def _select(self) -> None:
+        self._own = Selection(np.unique(self.model.order[self.view.selected_lines()]))
+        self._state.select(self._own)
+
+    def _follow_selection(self) -> None:
+        selection = self._state.selection
+        if self._table is None:
+            return
+        self.model.marked = None
+        if selection:
+            self.model.marked = np.zeros(self._table.n_rows, bool)
+            self.model.marked[selection.rows] = True
+        if selection is not self._own or selection is None:
+            QItemSelectionModel.reset(self.view.selectionModel())
+            if selection or self._only is not None:
+                self._only = selection.rows if selection else None
+                self._list()
+        self.view.viewport().update()
+        self._describe()
+
+    def _widen(self) -> None:
+        self._only = None
+        self._list()
+        self._describe()
+
+    def _list(self) -> None:
+        if self._table is None:
+            return
+        rows = np.arange(self._table.n_rows) if self._only is None else self._only
+        section, jobs = self._header.sortIndicatorSection(), self._state.jobs
+        if not 0 <= section < len(self.model.columns):
+            jobs.cancel("sort")
+            self._show(rows)
+            return
+        key, descending = (
+            self.model.columns[section],
+            self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder,
+        )
+        jobs.start("sort", lambda _: sorted_rows(key, rows, descending), self._show)
+
+    def _show(self, order: Ints) -> None:
+        self.model.set_columns(self.model.columns, order)
+        self.view.scrollToTop()
+
+    def _describe(self) -> None:
+        selection, text = self._state.selection, ""
+        if self._table and self._state.batch:
+            text = f"{wording.count(self._table.n_rows, 'row')} of the batch "
+        if selection:
+            text = f"{wording.count(len(selection.rows), 'row')} selected"
+            text += f": {selection.name} " if selection.name else " "
+        self._note.setText(self._note.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 270))
+        self._show_all.setVisible(self._only is not None)

@@ -1,0 +1,81 @@
+import operator
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ellipsa.analysis.describing.rules import MAX_CONDITIONS, find_rule
+from ellipsa.data.dataset import load_dataset
+
+ROWS = 1000
+
+
+@pytest.fixture
+def rule_for(write_table):
+    def find(columns, group, favoured=()):
+        dataset = load_dataset(write_table({**columns, "class": np.arange(ROWS) % 2}))
+        return find_rule(dataset.features, np.flatnonzero(group), favoured)
+
+    return find
+
+
+def noise(seed=0, scale=1.0):
+    rng = np.random.default_rng(seed)
+    return {name: (scale * rng.normal(size=ROWS)).round(9) for name in ("a", "b", "c", "d", "e")}
+
+
+def rows_meeting(text, table):
+    """The rule as a reader would apply it."""
+    meets = np.ones(len(table), dtype=bool)
+    for condition in text.replace(",", "").replace("\N{MINUS SIGN}", "-").split(" and "):
+        parts = re.split(" ([≤≥=]) ", condition)
+        terms = [table[term] if term in table else float(term) for term in parts[::2]]
+        for left, sign, right in zip(terms[:-1], parts[1::2], terms[1:], strict=True):
+            meets &= {"≤": operator.le, "≥": operator.ge, "=": operator.eq}[sign](left, right)
+    return np.flatnonzero(meets)
+
+
+def test_a_tail_gets_one_round_bound(rule_for):
+    columns, group = noise(), np.arange(ROWS) < 10
+    columns["b"][group] = np.linspace(7.3184, 9.2, 10)
+    rule = rule_for(columns, group)
+    assert (str(rule), rule.covered, len(rule.caught)) == ("b ≥ 7", 10, 10)
+
+
+def test_a_box_gets_its_own_columns(rule_for):
+    columns = noise()
+    group = (np.abs(columns["b"] - 0.5) < 0.2) & (np.abs(columns["e"]) < 0.15)
+    rule = rule_for(columns, group)
+    assert {condition.column.name for condition in rule.conditions} == {"b", "e"}
+    assert rule.covered == group.sum()
+    assert len(rule.caught) <= 1.4 * group.sum()
+
+
+@pytest.mark.parametrize(("seed", "scale"), list(enumerate([1e-3, 1, 1, 37, 1e6])))
+def test_the_counts_are_those_of_the_rule_as_printed(rule_for, seed, scale):
+    columns = noise(seed, scale)
+    table = pd.DataFrame(columns)
+    distances = np.linalg.norm(table - table.iloc[0], axis=1)
+    group = distances <= np.sort(distances)[11]
+    rule = rule_for(columns, group)
+    meeting = rows_meeting(str(rule), table)
+    assert len(rule.conditions) <= MAX_CONDITIONS
+    assert meeting.tolist() == rule.caught.tolist()
+    assert rule.covered == group[meeting].sum() >= 8
+
+
+def test_categories_and_blanks_are_named(rule_for):
+    rng = np.random.default_rng(0)
+    colour, size = rng.choice(["red", "green", "blue"], ROWS), rng.normal(size=ROWS)
+    size[:40] = np.nan
+    rule = rule_for({**noise(), "colour": colour, "size": size}, (colour == "red") & np.isnan(size))
+    assert re.fullmatch("size is blank and colour = .red.", str(rule))
+    assert len(rule.caught) == rule.covered
+
+
+def test_favoured_columns_win_a_tie(rule_for):
+    columns, group = noise(), np.arange(ROWS) < 10
+    columns["a"][group] += 20
+    columns["d"][group] += 20
+    assert [str(rule_for(columns, group, {name}))[0] for name in "ad"] == ["a", "d"]

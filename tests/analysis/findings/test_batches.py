@@ -1,0 +1,163 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import false_discovery_control
+
+from ellipsa.analysis.findings.batches.monitor import adjust, fit_monitor, unreadable
+from ellipsa.data.batch import read_batch
+from ellipsa.data.dataset import load_dataset
+from ellipsa.project.settings import Settings
+
+
+def patients(n, seed):
+    rng = np.random.default_rng(seed)
+    ill, height = rng.random(n) < 0.4, rng.normal(170, 9, n)
+    columns = {
+        "glucose": np.round(rng.normal(100 + 50 * ill, 15)),
+        "height": height.round(1),
+        "weight": (height - 100 + rng.normal(0, 4, n)).round(1),
+        "ward": rng.choice(["north", "south", "east"], n),
+        "site": "Leeds",
+        "class": np.where(ill, "ill", "well"),
+    }
+    return pd.DataFrame(columns)
+
+
+def checker(folder, reference):
+    reference.to_csv(folder / "reference.csv", index=False)
+    dataset = load_dataset(folder / "reference.csv")
+    monitor = fit_monitor(dataset, Settings())
+
+    def check(frame):
+        frame.to_csv(folder / "batch.csv", index=False)
+        return monitor.check(read_batch(folder / "batch.csv", dataset))
+
+    return check
+
+
+REFERENCE = patients(800, 0).sort_values("class")
+BATCH = patients(200, 1)
+FIRST_40 = BATCH.index < 40
+
+
+@pytest.fixture(scope="module")
+def check(tmp_path_factory):
+    return checker(tmp_path_factory.mktemp("batches"), REFERENCE)
+
+
+@pytest.mark.parametrize(
+    "batch",
+    [BATCH, BATCH[BATCH.columns[::-1]], BATCH.drop(columns=["class", "site"]), REFERENCE],
+    ids=["as drawn", "columns reversed", "no label or constant", "the reference itself"],
+)
+def test_clean_batches_pass(check, batch):
+    finding = check(batch)
+    assert (finding.verdict, finding.size_word, finding.columns) == ("no shift found", "none", ())
+    assert len(finding.row_scores) == len(batch)
+    assert len(finding.comparisons) == 3
+
+
+def test_the_sentence_quotes_the_files_own_figures(check):
+    finding = check(BATCH.assign(glucose=BATCH.glucose + 60).drop(columns="class"))
+    medians = f"{REFERENCE.glucose.median():.0f} to {BATCH.glucose.median() + 60:.0f}"
+    assert finding.summary.startswith(f"glucose is higher (median {medians})")
+    assert finding.summary.endswith(
+        f"{len(finding.unusual)} rows are unlike the reference rows, where 4 would be usual"
+    )
+    assert (finding.columns, finding.size_word) == (("glucose",), "large")
+    assert finding.comparisons[0].column == "glucose"
+
+
+@pytest.mark.parametrize(
+    ("changed", "sentence"),
+    [
+        ({"glucose": BATCH.glucose.mask(FIRST_40)}, r"glucose is blank in 20% of rows \(reference 0%\)"),
+        (
+            {"glucose": BATCH.glucose.mask(FIRST_40, 123.5)},
+            r"glucose is 123.5 in 20% of rows \(reference 0%\)",
+        ),
+        ({"glucose": BATCH.glucose.round(-1)}, r"glucose takes fewer distinct values \(\d+ in 200 rows"),
+        ({"height": (170 + 2 * (BATCH.height - 170)).round(1)}, "height varies more"),
+        ({"ward": BATCH.ward.mask(FIRST_40, "west")}, r"ward is “west” in 20% of rows \(reference 0%\)"),
+        ({"site": BATCH.site.mask(FIRST_40, "York")}, r"site is “York” in 20% of rows \(reference 0%\)"),
+        (
+            {"weight": BATCH.weight.to_numpy()[::-1]},
+            r"\w+ relates differently to \w+ \(rank correlation \S+ to \S+\); ",
+        ),
+        ({"class": BATCH["class"].mask(FIRST_40, "cured")}, r".*a new class makes up 20% of rows"),
+        ({"class": BATCH["class"].to_numpy()[::-1]}, r"accuracy fell from 9\d% to [45]\d%$"),
+    ],
+)
+def test_each_fault_is_named(check, changed, sentence):
+    finding = check(BATCH.assign(**changed))
+    assert finding.verdict == "shifted"
+    assert re.match(sentence, finding.summary), finding.summary
+
+
+def test_one_rare_new_category_is_only_a_notice(check):
+    finding = check(BATCH.assign(ward=BATCH.ward.mask(BATCH.index == 0, "west")))
+    assert finding.verdict == "no shift found"
+    assert any("west" in notice for notice in finding.notices)
+
+
+@pytest.mark.parametrize("n_rows", [5, 200])
+def test_a_lost_column_always_means_shifted(check, n_rows):
+    missing = check(BATCH[:n_rows].drop(columns="weight"))
+    emptied = check(BATCH[:n_rows].assign(weight=np.nan))
+    assert (missing.summary, emptied.summary) == ("weight is missing from the batch", "weight has no values")
+    for finding in adjust([missing, emptied], alpha=1e-300):
+        assert (finding.verdict, finding.columns) == ("shifted", ("weight",))
+
+
+def test_too_few_rows_on_either_side(check, tmp_path):
+    for finding in (check(BATCH[:9]), checker(tmp_path, BATCH[:29])(REFERENCE)):
+        assert (finding.verdict, finding.p_value, len(finding.unusual)) == ("too few rows", None, 0)
+    assert check(BATCH[:10]).p_value is not None
+
+
+def test_expanded_ellipsoids_point_at_table_rows(check):
+    ill = BATCH["class"] == "ill"
+    finding = check(BATCH.assign(glucose=BATCH.glucose + 60 * ill))
+    assert finding.expanded
+    for class_id, members, batch_rows in finding.expanded:
+        assert class_id == 0
+        assert set(REFERENCE["class"].iloc[members]) == {"ill"}
+        assert ill.iloc[batch_rows].mean() > 0.8
+    assert any("KS distance" in sentence for sentence in finding.evidence)
+
+
+def test_a_table_without_labels(tmp_path):
+    check = checker(tmp_path, REFERENCE[["glucose", "height", "weight"]])
+    finding = check(BATCH.assign(height=BATCH.height + 20))
+    assert (finding.columns, finding.accuracy, finding.expanded[0][0]) == (("height",), None, 0)
+
+
+def test_benjamini_hochberg_decides_the_verdicts(check):
+    shifted = check(BATCH.assign(height=BATCH.height + 9))
+    raw = [0.04, 0.001, 0.9, 0.012, 0.3]
+    findings = [unreadable("bad.csv", "not a table"), *(replace(shifted, p_value=p) for p in raw)]
+    bad, *tested = adjust(findings, 0.05)
+    assert (bad.verdict, bad.summary, bad.adjusted_p_value) == ("unreadable", "not a table", None)
+    assert [finding.p_value for finding in tested] == raw
+    assert [finding.adjusted_p_value for finding in tested] == pytest.approx(false_discovery_control(raw))
+    assert [finding.verdict == "shifted" for finding in tested] == [False, True, False, True, False]
+    assert (tested[0].columns, tested[1].columns) == ((), ("height",))
+    assert adjust(tested[:1], 0.05)[0].summary == shifted.summary
+
+
+def test_one_batch_is_flagged_among_thousands(check):
+    shifted, clean = check(BATCH.assign(weight=(BATCH.weight + 2.5).round(1))), check(BATCH)
+    verdicts = [finding.verdict for finding in adjust([shifted, *[clean] * 5000], 0.05)]
+    assert verdicts == ["shifted", *["no shift found"] * 5000]
+
+
+def test_the_slow_libraries_stay_unloaded():
+    code = (
+        "import sys, ellipsa.analysis.batches; sys.exit(bool({'sklearn', 'scipy.stats'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
