@@ -50,6 +50,15 @@ class Dataset:
         """The rows' hashes in ascending order, computed once for all batches."""
         return np.sort(fingerprints(self.features))
 
+    @cached_property
+    def class_sizes(self) -> Ints:
+        return np.bincount(self.y[self.labelled], minlength=len(self.classes))
+
+    def training_rows(self) -> tuple[Floats, Ints]:
+        """The encoded rows that have a label, and their classes. Nothing is copied when that is all."""
+        rows = slice(None) if len(self.labelled) == len(self.y) else self.labelled
+        return self.X[rows], self.y[rows]
+
 
 def load_dataset(path: Path | str, options: ReadOptions = GUESS_ALL, progress: Progress = silent) -> Dataset:
     table = read_table(path, options, part(progress, 0.0, 0.8))

@@ -48,7 +48,7 @@ def typed_rows(
     """
     files = _rows_by_file(table, np.arange(table.n_rows) if rows is None else rows)
     header: dict[str, str] = {}
-    places: list[list[int]] = []
+    places: list[dict[str, int]] = []
     for origin, _, _ in files:
         _require_unchanged(origin.path, hashes)
         aliases = origin.aliases if places else {}
