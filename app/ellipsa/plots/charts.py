@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
-from ellipsa.algorithms.shift.diagnosis import LARGE
+from ellipsa.algorithms.shift.diagnosis.changes import LARGE
 from ellipsa.analysis.findings.batches.monitor import BatchFinding
 from ellipsa.analysis.findings.clusters.areas import ClassClusters
 from ellipsa.analysis.findings.evaluation.concentration import Concentration

@@ -3,10 +3,10 @@ import pytest
 from scipy.stats import hypergeom
 
 from ellipsa.algorithms.common.progress import silent
-from ellipsa.algorithms.shift.panel import run_panel
-from ellipsa.algorithms.shift.permutation import combine, tail_bound
-from ellipsa.algorithms.shift.probes import Aspect, Probes, tail_scores
-from ellipsa.algorithms.shift.repeats import duplicates_within
+from ellipsa.algorithms.shift.testing.panel import run_panel
+from ellipsa.algorithms.shift.testing.permutation import combine, tail_bound
+from ellipsa.algorithms.shift.testing.probes import Aspect, Probes, tail_scores
+from ellipsa.algorithms.shift.testing.repeats import duplicates_within
 
 
 def marked(n_rows, n_marked, in_batch):

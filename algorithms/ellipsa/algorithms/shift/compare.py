@@ -10,18 +10,23 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.shift.diagnosis.changes import change_size, find_changes, rank_by_blame
+from ellipsa.algorithms.shift.diagnosis.ellipsoids import examine_ellipsoids
+from ellipsa.algorithms.shift.row_model.model import NO_LABEL, Measures, join
+from ellipsa.algorithms.shift.testing.columns import column_probes, rank_columns
+from ellipsa.algorithms.shift.testing.model_probes import (
+    accuracy_probes,
+    class_probes,
+    is_wrong,
+    model_probes,
+)
+from ellipsa.algorithms.shift.testing.panel import Panel, duplicates_panel, run_panel
+from ellipsa.algorithms.shift.testing.permutation import SMALLEST_P_VALUE, combine
+from ellipsa.algorithms.shift.testing.probes import Probes
+from ellipsa.algorithms.shift.testing.relations import relation_probes
+from ellipsa.algorithms.shift.testing.repeats import canonical, duplicates_within, find_repeats
 
-from .columns import column_probes, rank_columns
-from .diagnosis import change_size, find_changes, rank_by_blame
-from .ellipsoids import examine_ellipsoids
-from .model import NO_LABEL, Measures, join
-from .model_probes import accuracy_probes, class_probes, is_wrong, model_probes
-from .panel import Panel, duplicates_panel, run_panel
-from .permutation import SMALLEST_P_VALUE, combine
-from .probes import Probes
 from .reference import Reference, rows_to_test
-from .relations import relation_probes
-from .repeats import canonical, duplicates_within, find_repeats
 from .result import ShiftResult
 
 FEWEST_BATCH_ROWS = 10

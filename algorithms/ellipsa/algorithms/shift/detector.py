@@ -9,9 +9,9 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from ellipsa.algorithms.common.threads import one_blas_thread
+from ellipsa.algorithms.shift.row_model.model import NEW_CLASS
 
 from .compare import compare_batch
-from .model import NEW_CLASS
 from .reference import fit_reference
 from .result import ShiftResult
 

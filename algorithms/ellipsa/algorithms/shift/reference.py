@@ -7,10 +7,9 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.progress import Progress, part, silent
-
-from .model import NO_LABEL, Measures, RowModel, fit_row_model
-from .repeats import canonical, roundable_columns
-from .row_scores import RowScale, fit_row_scale
+from ellipsa.algorithms.shift.row_model.model import NO_LABEL, Measures, RowModel, fit_row_model
+from ellipsa.algorithms.shift.row_model.row_scores import RowScale, fit_row_scale
+from ellipsa.algorithms.shift.testing.repeats import canonical, roundable_columns
 
 FEWEST_REFERENCE_ROWS = 30
 _MOST_TRAINING_ROWS = 2_000

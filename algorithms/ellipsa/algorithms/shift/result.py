@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
-
-from .diagnosis import Change, name_kinds, size_word
-from .ellipsoids import EllipsoidEvidence
-from .probes import Kind
+from ellipsa.algorithms.shift.diagnosis.changes import Change, name_kinds, size_word
+from ellipsa.algorithms.shift.diagnosis.ellipsoids import EllipsoidEvidence
+from ellipsa.algorithms.shift.testing.probes import Kind
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, sample_rows
-from ellipsa.algorithms.shift.diagnosis import Change
-from ellipsa.algorithms.shift.probes import Aspect
+from ellipsa.algorithms.shift.diagnosis.changes import Change
+from ellipsa.algorithms.shift.testing.probes import Aspect
 from ellipsa.data.table import Column
 from ellipsa.wording import excerpt, number, percent
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
-from ellipsa.algorithms.shift.diagnosis import size_word
+from ellipsa.algorithms.shift.diagnosis.changes import size_word
 from ellipsa.analysis.describing.comparison import ColumnComparison
 from ellipsa.data.batch import Batch
 

@@ -7,7 +7,7 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.shift.compare import FEWEST_BATCH_ROWS, compare_batch
-from ellipsa.algorithms.shift.diagnosis import LARGE
+from ellipsa.algorithms.shift.diagnosis.changes import LARGE
 from ellipsa.algorithms.shift.reference import FEWEST_REFERENCE_ROWS, Reference, fit_reference, rows_to_test
 from ellipsa.algorithms.shift.result import ShiftResult
 from ellipsa.analysis.describing.comparison import ColumnComparison, compare_column

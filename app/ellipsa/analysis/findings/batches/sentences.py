@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Ints
-from ellipsa.algorithms.shift.diagnosis import Change
-from ellipsa.algorithms.shift.ellipsoids import EllipsoidEvidence
-from ellipsa.algorithms.shift.model import NEW_CLASS, NO_LABEL
-from ellipsa.algorithms.shift.probes import Aspect
+from ellipsa.algorithms.shift.diagnosis.changes import Change
+from ellipsa.algorithms.shift.diagnosis.ellipsoids import EllipsoidEvidence
 from ellipsa.algorithms.shift.result import ShiftResult
+from ellipsa.algorithms.shift.row_model.model import NEW_CLASS, NO_LABEL
+from ellipsa.algorithms.shift.testing.probes import Aspect
 from ellipsa.wording import count, listing, number, p_value, percent, quoted
 
 from .columns import ColumnPair, column_clause, share_change

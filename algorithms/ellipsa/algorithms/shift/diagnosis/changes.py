@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
-
-from .panel import ASPECTS
-from .probes import NO_COLUMN, Aspect, Kind
+from ellipsa.algorithms.shift.testing.panel import ASPECTS
+from ellipsa.algorithms.shift.testing.probes import NO_COLUMN, Aspect, Kind
 
 MODERATE, LARGE = 0.25, 0.8
 _CHANCE_SUPPORT = 1.5

@@ -9,8 +9,7 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid
 from ellipsa.algorithms.sepc.density import PartitionDensity
 from ellipsa.algorithms.sepc.partitioning import Partition
-
-from .reference import Reference
+from ellipsa.algorithms.shift.reference import Reference
 
 _WATCHED_ROWS = 10
 _MOST_EXAMINED = 4

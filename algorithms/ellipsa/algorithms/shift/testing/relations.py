@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.shift.row_model.embedding import fit_embedding, sum_by_source
 
 from .columns import RankedColumns
-from .embedding import fit_embedding, sum_by_source
 from .probes import Aspect, Probes, squash, standardised, tail_scores
 
 _MOST_PAIRS = 200

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.shift.row_model.embedding import sum_by_source
+from ellipsa.algorithms.shift.row_model.model import Measures, RowModel
 
-from .embedding import sum_by_source
-from .model import Measures, RowModel
 from .probes import Aspect, Probes, squash, standardised, tail_scores
 
 

@@ -1,0 +1,1 @@
+"""What differs in a shifted batch: which columns, how, and by how much."""

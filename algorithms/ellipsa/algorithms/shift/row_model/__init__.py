@@ -1,0 +1,1 @@
+"""A model of the reference's rows, which says how ordinary any other row is."""

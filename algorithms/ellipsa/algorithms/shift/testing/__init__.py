@@ -1,0 +1,1 @@
+"""The two-sample test: scores of rows, and one p-value for them all."""
