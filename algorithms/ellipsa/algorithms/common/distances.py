@@ -14,8 +14,14 @@ def falloff(distances: Floats) -> Floats:
     return np.exp(np.clip(distances, LOWEST_EXPONENT, 0, out=distances), out=distances)
 
 
-def squared_distances(A: Floats, B: Floats) -> Floats:
-    """Squared Euclidean distances (len(A), len(B)) between rows that lie around the origin."""
+def squared_distances(A: Floats, B: Floats, *, exact: bool = False) -> Floats:
+    """Squared Euclidean distances (len(A), len(B)) between rows that lie around the origin.
+
+    `exact` is for small sets anywhere: it is slower, but equal distances stay equal.
+    """
+    if exact:
+        offsets = A[:, None, :] - B
+        return np.einsum("ijk,ijk->ij", offsets, offsets)
     distances = (-2 * A) @ B.T
     distances += np.einsum("ij,ij->i", A, A)[:, None]
     distances += np.einsum("ij,ij->i", B, B)

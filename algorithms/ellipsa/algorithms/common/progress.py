@@ -24,6 +24,12 @@ def _report_part(progress: Progress, start: float, end: float, share: float) -> 
     progress(start + (end - start) * share)
 
 
+def runs(n_rows: int, progress: Progress, step: int = 20_000) -> list[tuple[slice, Progress]]:
+    """Runs of `step` rows, each with its part of the progress, for work too large to do at once."""
+    ends = [(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+    return [(slice(start, end), part(progress, start / n_rows, end / n_rows)) for start, end in ends]
+
+
 def shared(progress: Progress, count: int) -> list[Progress]:
     """For `count` steps that run at the same time: the mean of their shares is reported."""
     shares = [0.0] * count

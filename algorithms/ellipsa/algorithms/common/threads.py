@@ -10,8 +10,6 @@ from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from .progress import Progress
 
-_ITEMS_WORTH_THREADS = 3
-
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
 
 
@@ -62,10 +60,17 @@ def _resize(pool: OpenBLASController, threads: int) -> None:
 
 
 def in_parallel[T, R](
-    work: Callable[[T, Progress], R], items: Sequence[T], progress: Progress, n_jobs: int | None
+    work: Callable[[T, Progress], R],
+    items: Sequence[T],
+    progress: Progress,
+    n_jobs: int | None,
+    fewest: int = 3,
 ) -> list[R]:
-    """`work` on each item, on `n_jobs` threads. The results come in the items' order."""
-    threads = Parallel(n_jobs if len(items) >= _ITEMS_WORTH_THREADS else 1, require="sharedmem")
+    """`work` on each item, on `n_jobs` threads if there are `fewest` items: 2 suits long jobs.
+
+    The results come in the items' order.
+    """
+    threads = Parallel(n_jobs if len(items) >= fewest else 1, require="sharedmem")
     furthest = 0.0
 
     def report(place: int, share: float) -> None:
