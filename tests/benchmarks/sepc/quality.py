@@ -7,8 +7,8 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.svm import SVC
 
-from common import MANY_CLASS_SETS, ONE_CLASS_SETS, SEPC_SETS, load, parser, print_table
 from ellipsa.algorithms import SEPClassifier
+from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, SEPC_SETS, load, parser, print_table
 
 PAPERS_SETS = sorted({*SEPC_SETS, *ONE_CLASS_SETS, *MANY_CLASS_SETS})
 OTHER_SETS = ["banana", "phoneme", "spambase", "magic", "letter", "mnist-1500"]

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from common import parser, print_table
 from ellipsa.algorithms import ShiftDetector
+from tests.benchmarks.common import parser, print_table, sized, table_path
 
-N_REFERENCE = 1000
+N_REFERENCE = sized(1000, 200)
 SPECKLE_VARIANCE = 0.05
 DISK = np.array([[0.025, 0.145, 0.025], [0.145, 0.32, 0.145], [0.025, 0.145, 0.025]])  # of radius 1
 
@@ -29,7 +29,7 @@ def distortions(images):
 
 
 def main():
-    table = pd.read_csv(parser(__doc__).parse_args().data / "mnist-1500.csv.gz")
+    table = pd.read_csv(table_path(parser(__doc__).parse_args().data, "mnist-1500"))
     y = table.pop("class").to_numpy()
     images = shrink(table.to_numpy().reshape(-1, 28, 28) / 255)
     detector = ShiftDetector().fit(images[:N_REFERENCE].reshape(-1, 64), y[:N_REFERENCE])

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-import disjuncts_tables as tables
-from common import load, parser, print_table
 from ellipsa.algorithms.disjuncts.proposals import proposed_rows, weigh_proposals
 from ellipsa.algorithms.disjuncts.search import search_table
 from ellipsa.algorithms.sepc.partitioning import partition_rows
+from tests.benchmarks.common import few, load, parser, print_table, sized
+from tests.benchmarks.disjuncts import tables
 
 NUMERIC = [
     *("banana", "ionosphere", "letter", "magic", "phoneme"),
@@ -22,7 +22,7 @@ MAX_ROWS = 3000
 PAPER_IMPURITIES = 10
 LEAF_SIZES = range(5, 16)
 MATCH = 0.6
-ONE_MODE_TABLES = 10
+ONE_MODE_TABLES = sized(10, 1)
 
 # A few columns of a discrete table cannot hold a small group, so those plantings take the numeric tables.
 PLANTINGS = {
@@ -98,9 +98,11 @@ def one_mode_table(family, seed):
 
 def planted_groups(folder, seeds):
     rows = []
-    for planting, (_, names) in PLANTINGS.items():
+    for planting, (_, names) in few(PLANTINGS, 3).items():
         found = []
-        for X, y, group in (planted_table(folder, planting, name, seed) for name in names for seed in seeds):
+        for X, y, group in (
+            planted_table(folder, planting, name, seed) for name in few(names) for seed in seeds
+        ):
             answers = [
                 [disjunct.rows for disjunct in ellipsa(X, y)],
                 *(rival(X, y) for rival in RIVALS.values()),
@@ -112,10 +114,10 @@ def planted_groups(folder, seeds):
 
 def pocket_free_tables(folder, seeds):
     rows, names = [], NUMERIC + DISCRETE_OR_MIXED
-    for shape in SMOOTH_SHAPES:
-        cases = (smooth_table(folder, shape, name, seed) for name in names for seed in seeds)
+    for shape in few(SMOOTH_SHAPES):
+        cases = (smooth_table(folder, shape, name, seed) for name in few(names) for seed in seeds)
         rows.append([f"{shape} labels", *_alarms(cases)])
-    for family in tables.ONE_MODE:
+    for family in few(tables.ONE_MODE):
         repeats = range(ONE_MODE_TABLES * seeds.start, ONE_MODE_TABLES * seeds.stop)
         rows.append([f"one mode, {family}", *_alarms(one_mode_table(family, seed) for seed in repeats)])
     titles = [f"{name}, a table" for name in RIVALS]
@@ -134,7 +136,9 @@ def _alarms(cases):
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("--repeats", type=int, default=3, help="tables made from each public one")
+    arguments.add_argument(
+        "--repeats", type=int, default=sized(3, 1), help="tables made from each public one"
+    )
     arguments.add_argument("--seed", type=int, default=4000, help="the first repeat's seed")
     options = arguments.parse_args()
     repeats = range(options.seed, options.seed + options.repeats)

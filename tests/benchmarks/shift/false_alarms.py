@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common import parser, print_table
 from ellipsa.analysis.findings.batches.monitor import fit_monitor
 from ellipsa.data.batch import read_batch
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.options import ReadOptions
 from ellipsa.project.settings import Settings
+from tests.benchmarks.common import parser, print_table, sized, table_path
 
 NUMBERS = ["pima", "phoneme", "banana", "yeast", "segment", "magic", "breast-wisconsin", "spambase"]
 MIXED = ["colic", "autos", "hepatitis", "dermatology", "cleveland"]
@@ -50,6 +50,7 @@ CASES = {
 def clean_p_values(table, most, size, prepare, folder, rng):
     """Of a batch with its labels and one without."""
     table = table.sample(frac=1, random_state=rng)
+    size = sized(size, min(size, 100))
     n = min(most, len(table) - size)
     prepare(table[:n]).to_csv(folder / "reference.csv", index=False)
     dataset = load_dataset(folder / "reference.csv", ReadOptions(label="class"))
@@ -76,10 +77,11 @@ def summary(name, outcomes):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--references", type=int, default=60, help="for each case")
+    options.add_argument("--references", type=int, default=sized(60, 1), help="for each case")
     arguments = options.parse_args()
     tables = {
-        name: pd.read_csv(arguments.data / f"{name}.csv", dtype=str, keep_default_na=False) for name in EVERY
+        name: pd.read_csv(table_path(arguments.data, name), dtype=str, keep_default_na=False)
+        for name in EVERY
     }
     rng = np.random.default_rng(0)
     outcomes = {case: [] for case in CASES}

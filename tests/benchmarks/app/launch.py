@@ -7,8 +7,8 @@ import time
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from common import parser, print_table
 from ellipsa.resources import SAMPLES
+from tests.benchmarks.common import parser, print_table
 
 # Each program leaves at once when it reaches the moment that is timed.
 EMPTY_WINDOW = """

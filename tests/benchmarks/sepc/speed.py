@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from common import load, parser, print_table
 from ellipsa.algorithms import SEPClassifier, enclosing_ellipsoid
 from ellipsa.algorithms.geometry.reference import minimum_volume
+from tests.benchmarks.common import load, parser, print_table
 
 SHAPES = [(200, 6), (200, 20), (500, 12), (1000, 8), (2000, 6), (2000, 20)]
 FAST_RUNS = 7

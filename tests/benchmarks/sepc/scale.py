@@ -5,8 +5,8 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from common import parser, print_table
 from ellipsa.algorithms.sepc.partitioning import partition_rows
+from tests.benchmarks.common import parser, print_table
 
 
 def overlapping(n, d, n_classes=2, apart=2.0):

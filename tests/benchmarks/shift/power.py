@@ -5,10 +5,10 @@ from collections import defaultdict
 
 import numpy as np
 
-from common import load, parser, print_table
 from ellipsa.algorithms import ShiftDetector
-from shift_baselines import BASELINES
-from shift_faults import FAULTS, ONE_COLUMN, Draw, split
+from tests.benchmarks.common import few, load, parser, print_table, sized
+from tests.benchmarks.shift.baselines import BASELINES
+from tests.benchmarks.shift.faults import FAULTS, ONE_COLUMN, Draw, split
 
 TABLES = [
     *("pima", "magic", "phoneme", "spambase", "vehicle", "segment", "yeast"),
@@ -55,13 +55,13 @@ def report(flags, blamed):
 
 def main():
     options = parser(__doc__)
-    options.add_argument("--size", type=int, default=100, help="rows in a batch")
-    options.add_argument("--references", type=int, default=2, help="for each table")
+    options.add_argument("--size", type=int, default=sized(100, 40), help="rows in a batch")
+    options.add_argument("--references", type=int, default=sized(2, 1), help="for each table")
     arguments = options.parse_args()
     warnings.filterwarnings("ignore", "Duplicate values", module="sklearn")
     rng = np.random.default_rng(1)
     flags, blamed = defaultdict(list), []
-    for table in TABLES:
+    for table in few(TABLES):
         dataset = load(arguments.data, table)
         for _ in range(arguments.references):
             parts = split(dataset.X, dataset.y, arguments.size, rng)

@@ -8,9 +8,9 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
-from common import load, parser, print_table
 from ellipsa.algorithms.common.arrays import sample_rows
 from ellipsa.data.encoding.encoder import fit_encoder
+from tests.benchmarks.common import load, parser, print_table
 
 MOST_ROWS = 1_500
 DAMAGE = {"as it is": (0.0, 0.0), "15% of numbers missing": (0.15, 0.0), "0.2% of numbers wild": (0.0, 0.002)}

@@ -6,14 +6,14 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor
 from sklearn.svm import SVC, OneClassSVM
 
-from common import MANY_CLASS_SETS, ONE_CLASS_SETS, load, parser, print_table
 from ellipsa.algorithms import OCClustE, OCClustEClassifier
 from ellipsa.algorithms.occluste.sweep import sweep_clusters
 from ellipsa.analysis.findings.clusters.areas import find_clusters
 from ellipsa.project.settings import Settings
 from ellipsa.scene.membership_map import Subject, membership_map, sample_memberships
 from ellipsa.scene.projection import best_projection
-from occluste_paper import ACCURACY, encoded_folds, majority_class
+from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, load, parser, print_table
+from tests.benchmarks.occluste.paper import ACCURACY, encoded_folds, majority_class
 
 MAP_SETS = ["banana", "iris", "pima", "vote", "chess", "magic", "mnist-1500", "letter", *MANY_CLASS_SETS]
 SHAPES = ("round", "unequal", "stretched", "uniform")

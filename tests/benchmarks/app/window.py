@@ -10,12 +10,12 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from common import parser, print_table
 from ellipsa.gui.window import Window
 from ellipsa.plots import picking
 from ellipsa.project.view import Plane
 from ellipsa.scene.selection import Selection
-from scale_tables import add_table_options, table_file
+from tests.benchmarks.common import parser, print_table
+from tests.benchmarks.scale_tables import add_table_options, table_file
 
 OPENINGS = 3
 CANCEL_SHARES = (0.05, 0.2, 0.4, 0.6, 0.8)

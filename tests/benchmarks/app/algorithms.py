@@ -3,10 +3,10 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import best_time, parser, print_table
 from ellipsa.algorithms import OCClustEClassifier, SEPClassifier, ShiftDetector, find_disjuncts
 from ellipsa.data.dataset import load_dataset
-from scale_tables import add_table_options, table_file
+from tests.benchmarks.common import best_time, parser, print_table
+from tests.benchmarks.scale_tables import add_table_options, table_file
 
 STEPS = ["SEP-C fit", "predict", "OCClustE fit", "predict", "Disjuncts", "Shift fit", "test"]
 

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from common import load, parser, print_table
-from disjuncts_tables import best_f1
 from ellipsa.algorithms.sepc.partitioning import partition_rows
 from ellipsa.analysis.findings.disjuncts.groups import describe_disjuncts
 from ellipsa.analysis.findings.partitions.regions import training_rows
 from ellipsa.data.dataset import load_dataset
 from ellipsa.project.settings import Settings
-from scale_tables import PLANTED_ROWS, overlapping
+from tests.benchmarks.common import few, load, parser, print_table, sized
+from tests.benchmarks.disjuncts.tables import best_f1
+from tests.benchmarks.scale_tables import PLANTED_ROWS, overlapping
 
 MILD_ROWS = np.arange(PLANTED_ROWS, 2 * PLANTED_ROWS)
 MILD_SPREAD = 0.4
@@ -57,10 +57,10 @@ if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("--million", action="store_true", help="add a table of 1,000,000 rows")
     options = arguments.parse_args()
-    shapes = [(3000, 36), (100_000, 20), *[(1_000_000, 20)] * options.million]
+    shapes = sized([(3000, 36), (100_000, 20), *[(1_000_000, 20)] * options.million], [(200, 3)])
     with threadpool_limits(1), tempfile.TemporaryDirectory() as scratch:
-        measure(generated(1000, 5, Path(scratch)))  # imports and compiles
-        rows = [[name, *measure(load(options.data, name))] for name in ("pima", "chess")]
+        measure(generated(sized(1000, 200), 5, Path(scratch)))  # imports and compiles
+        rows = [[name, *measure(load(options.data, name))] for name in few(["pima", "chess"])]
         for n_rows, n_columns in shapes:
             figures = measure(
                 generated(n_rows, n_columns, Path(scratch)), [np.arange(PLANTED_ROWS), MILD_ROWS]

@@ -6,6 +6,8 @@ from scipy.stats import ks_2samp, mannwhitneyu
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import LocalOutlierFactor
 
+from tests.benchmarks.common import sized
+
 MMD_ROWS = 1000
 MMD_WIDTHS = (0.25, 0.5, 1, 2)
 MMD_PERMUTATIONS = 200
@@ -46,7 +48,9 @@ def forest(reference):
 
     def test(batch):
         n, m = len(reference) // 2, len(batch) // 2
-        model = RandomForestClassifier(50, min_samples_leaf=2, class_weight="balanced", random_state=0)
+        model = RandomForestClassifier(
+            sized(50, 3), min_samples_leaf=2, class_weight="balanced", random_state=0
+        )
         model.fit(np.vstack([reference[:n], batch[:m]]), np.repeat([0, 1], [n, m]))
         scores = model.predict_proba(np.vstack([batch[m:], reference[n:]]))[:, 1]
         return mannwhitneyu(*np.split(scores, [len(batch) - m]), alternative="greater").pvalue

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from skfuzzy.cluster import cmeans
 
-from common import best_time, parser, print_table
 from ellipsa.algorithms.occluste.sweep import MAX_CLUSTERS, sweep_classes, sweep_clusters
+from tests.benchmarks.common import best_time, parser, print_table
 
 TARGET = 5
 

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from common import best_time, parser, print_table
-from scale_tables import PLANTED_ROWS, add_table_options, table_file
+from tests.benchmarks.common import best_time, parser, print_table
+from tests.benchmarks.scale_tables import PLANTED_ROWS, add_table_options, table_file
 
 COMPARED = "100,000 x 20"
 

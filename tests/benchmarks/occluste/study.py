@@ -8,12 +8,12 @@ from math import comb
 import numpy as np
 from scipy.stats import friedmanchisquare, norm, rankdata
 
-import occluste_paper as paper
-from common import MANY_CLASS_SETS, ONE_CLASS_SETS, load, parser, print_table
 from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, fit_model
 from ellipsa.algorithms.occluste.sweep import AUTO, sweep_classes
 from ellipsa.algorithms.validation.five_by_two import REPEATS, combined_f_test
+from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, load, parser, print_table
+from tests.benchmarks.occluste import paper
 
 ALPHA = 0.05
 RULES = [*INDEXES, AUTO]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from common import best_time, parser, print_table
 from ellipsa.algorithms import ShiftDetector
+from tests.benchmarks.common import best_time, few, parser, print_table
 
 N_COLUMNS = 20
 # reference rows, batch rows, the target for one batch
@@ -25,7 +25,7 @@ def measure(n, m):
 
 def main():
     parser(__doc__, needs_data=False).parse_args()
-    rows = [[f"{n:,}", f"{m:,}", *measure(n, m), target] for n, m, target in CASES]
+    rows = [[f"{n:,}", f"{m:,}", *measure(n, m), target] for n, m, target in few(CASES)]
     print_table(["Reference rows", "Batch rows", "Fit, s", "One batch, s", "Target, s"], rows)
 
 

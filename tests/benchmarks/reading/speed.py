@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common import parser, print_table
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.formats.csv.reader import read_table
+from tests.benchmarks.common import parser, print_table
 
 DISTINCT_ROWS = 20_000
 READERS = {"pandas": pd.read_csv, "read": read_table, "read and encode": load_dataset}
