@@ -10,6 +10,7 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.diagnosis.changes import change_size, find_changes, rank_by_blame
 from ellipsa.algorithms.shift.diagnosis.ellipsoids import examine_ellipsoids
 from ellipsa.algorithms.shift.row_model.model import NO_LABEL, Measures, join
@@ -31,8 +32,6 @@ from .result import ShiftResult
 
 FEWEST_BATCH_ROWS = 10
 _ENOUGH_REFERENCE_ROWS = 4_000
-# How the false alarms are shared out among the panels that apply.
-_WEIGHTS = {"pooled": 0.51, "model": 0.48, "duplicates": 0.01, "classes": 0.15, "accuracy": 0.15}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +64,8 @@ def compare_batch(
     measures = reference.model.measure(sample, part(progress, 0, 0.2))
     panels, accuracies = _run_panels(reference, sample, y[tested], measures, rng, part(progress, 0.2, 0.6))
     p_values = np.array([panel.p_value for panel in panels.values()])
-    p_value = max(combine(p_values, np.array([_WEIGHTS[name] for name in panels])), SMALLEST_P_VALUE)
+    weights = [getattr(CONSTANTS, f"{name}_weight", CONSTANTS.label_weight) for name in panels]
+    p_value = max(combine(p_values, np.array(weights)), SMALLEST_P_VALUE)
 
     readings = np.concatenate([panel.readings for panel in panels.values()])
     ranking, responsible = rank_by_blame(readings, rows.shape[1])
@@ -101,23 +101,23 @@ def _run_panels(
     repeats = find_repeats(pool.rows, np.concatenate([reference.keys[:n], row_hashes(rows)]), n, rng)
     kept = np.flatnonzero(repeats.kept)
     ranked = rank_columns(pool.rows[kept], reference.categorical, repeats.counted[kept])
-    # A copy of a training row is no stranger to the model, whichever side it is on.
+    # A copy of a training row is not new to the model, whichever side it is on.
     learnt = repeats.copy & np.isin(repeats.pattern, repeats.pattern[:n_training])
-    strangers = kept[(kept >= n_training) & ~learnt[kept]]
-    pooled = join([reference.held_out.take(slice(n - n_training)), measures]).take(strangers - n_training)
+    unseen = kept[(kept >= n_training) & ~learnt[kept]]
+    pooled = join([reference.held_out.take(slice(n - n_training)), measures]).take(unseen - n_training)
 
     by_column = chain(column_probes(ranked), relation_probes(ranked))
     panels = {
         "pooled": pool.test(by_column, kept, part(progress, 0, 0.6)),
-        "model": pool.test(model_probes(model, pooled), strangers, part(progress, 0.6, 0.9)),
+        "model": pool.test(model_probes(model, pooled), unseen, part(progress, 0.6, 0.9)),
         "duplicates": duplicates_panel(*duplicates_within(repeats.pattern, n), len(rows)),
     }
     labelled = kept[pool.y[kept] != NO_LABEL]
     panels["classes"] = pool.test(class_probes(pool.y[labelled]), labelled, part(progress, 0.9, 0.95))
     accuracies: tuple[float | None, float | None] = (None, None)
-    classes = model.class_model.classes
-    known = pool.y[strangers] != NO_LABEL
-    judged, posterior = strangers[known], pooled.posterior[:, known]
+    classes = model.classifier.classes
+    known = pool.y[unseen] != NO_LABEL
+    judged, posterior = unseen[known], pooled.posterior[:, known]
     if len(classes) and len(judged) and judged[0] < n <= judged[-1]:
         probes = accuracy_probes(classes, posterior, pool.y[judged])
         panels["accuracy"] = pool.test(probes, judged, part(progress, 0.95, 1))
@@ -130,9 +130,9 @@ def _score_rows(
     reference: Reference, rows: Floats, tested: Ints, measures: Measures, progress: Progress
 ) -> Floats:
     scores = np.full(len(rows), np.nan)
-    scores[tested] = reference.row_scale.scores(measures.oddness)
+    scores[tested] = reference.row_scale.scores(measures.outlyingness)
     rest = np.flatnonzero(np.isnan(scores))
     for chunk in reference.model.chunks(len(rest), progress):
-        oddness = reference.model.oddness(canonical(rows[rest[chunk]], reference.roundable))
-        scores[rest[chunk]] = reference.row_scale.scores(oddness)
+        outlyingness = reference.model.outlyingness(canonical(rows[rest[chunk]], reference.roundable))
+        scores[rest[chunk]] = reference.row_scale.scores(outlyingness)
     return scores

@@ -22,6 +22,25 @@ class ShiftDetector(BaseEstimator):
     A clean batch is flagged with a chance of at most `alpha`, at any size and with tied or discrete
     columns. Columns need no scaling, and NaN is a blank.
 
+    Parameters
+    ----------
+    alpha : float, default=0.05
+        The significance level.
+    random_state : int, RandomState or None, default=0
+        Seeds the sampling and the permutations.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The reference's classes. Empty without labels.
+
+    References
+    ----------
+    Besag and Clifford, "Sequential Monte Carlo p-values", Biometrika, 1991.
+    Simes, "An improved Bonferroni procedure for multiple tests of significance", Biometrika, 1986.
+
+    Examples
+    --------
     >>> X = np.random.default_rng(0).normal(size=(600, 4))
     >>> result = ShiftDetector().fit(X[:500]).test(X[500:] + [0, 0, 1, 0])
     >>> result.shifted, result.columns
@@ -50,7 +69,18 @@ class ShiftDetector(BaseEstimator):
 
     @one_blas_thread()
     def test(self, batch: ArrayLike, y: ArrayLike | None = None) -> ShiftResult:
-        """Test a batch (m, d), with its labels (m,) if it has any. Batches do not affect each other."""
+        """Test a batch. Batches do not affect each other.
+
+        Parameters
+        ----------
+        batch : array-like of shape (m, d)
+        y : array-like of shape (m,), optional
+            Its labels.
+
+        Returns
+        -------
+        ShiftResult
+        """
         check_is_fitted(self)
         rows = validate_data(
             self, batch, reset=False, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"

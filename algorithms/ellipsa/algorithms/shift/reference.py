@@ -33,7 +33,7 @@ class Reference:
     model: RowModel
     held_out: Measures
     """Of the rows after the training rows."""
-    strangers: Ints
+    unseen: Ints
     """Positions in `held_out` of the rows that do not repeat a training row."""
     row_scale: RowScale
     seed: int
@@ -65,10 +65,10 @@ def fit_reference(
     n_training = _training_size(keys)
     model = fit_row_model(sample[:n_training], categorical, labels[:n_training], part(progress, 0, 0.6))
     held_out = model.measure(sample[n_training:], part(progress, 0.6, 1))
-    strangers = np.flatnonzero(~np.isin(keys[n_training:], keys[:n_training]))
-    if len(strangers) < min(FEWEST_REFERENCE_ROWS, (len(keys) - n_training) // 4):
-        strangers = np.arange(len(keys) - n_training)  # so few kinds of row that a batch will repeat them too
-    scale = fit_row_scale(held_out.oddness[:, strangers])
+    unseen = np.flatnonzero(~np.isin(keys[n_training:], keys[:n_training]))
+    if len(unseen) < min(FEWEST_REFERENCE_ROWS, (len(keys) - n_training) // 4):
+        unseen = np.arange(len(keys) - n_training)  # so few kinds of row that a batch will repeat them too
+    scale = fit_row_scale(held_out.outlyingness[:, unseen])
     return Reference(
         positions,
         sample,
@@ -79,7 +79,7 @@ def fit_reference(
         n_training,
         model,
         held_out,
-        strangers,
+        unseen,
         scale,
         seed,
     )

@@ -12,24 +12,50 @@ from ellipsa.algorithms.shift.testing.probes import Kind
 
 @dataclass(frozen=True, eq=False)
 class ShiftResult:
+    """What `ShiftDetector.test` finds in a batch of m rows.
+
+    Attributes
+    ----------
+    shifted : bool
+    p_value : float
+        The chance of a difference this clear if batch and reference came from one source.
+    size : float
+        The largest change as Cohen's d, less what chance would give.
+    changes : tuple of Change
+        What differs, the clearest first. Empty unless shifted.
+    columns, ranking : list of int
+        The responsible columns (none unless shifted), and all columns. The most responsible come first.
+    row_scores : ndarray of shape (m,)
+        From 0 to 1: the share of held-out reference rows that are more ordinary than each row.
+    unusual, expected_unusual : ndarray, float
+        The rows that score above about 98% of the held-out rows, and how many a clean batch would have.
+    accuracy, reference_accuracy : float or None
+        Of the detector's own classifier, if both sides have labels.
+
+    References
+    ----------
+    Cohen, "Statistical Power Analysis for the Behavioral Sciences", 1988.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from ellipsa.algorithms import ShiftDetector
+    >>> X = np.random.default_rng(0).normal(size=(600, 4))
+    >>> result = ShiftDetector().fit(X[:500]).test(X[500:] + [0, 2, 0, 0])
+    >>> result.size_word, result.kinds[0], result.ranking[0]
+    ('large', 'columns', 1)
+    """
+
     shifted: bool
     p_value: float
-    """The chance of a difference this clear if batch and reference came from one source."""
     size: float
-    """The largest change, in standard deviations, less what chance would give."""
     changes: tuple[Change, ...]
-    """What differs, the clearest first. Empty unless shifted."""
     columns: list[int]
-    """The responsible columns, the most responsible first. Empty unless shifted."""
     ranking: list[int] = field(repr=False)
-    """All columns in the same order, shifted or not."""
     row_scores: Floats = field(repr=False)
-    """(n,) from 0 to 1: the share of held-out reference rows that are more ordinary than each row."""
     unusual: Ints = field(repr=False)
-    """The rows that score above about 98% of the held-out rows."""
     expected_unusual: float
     accuracy: float | None
-    """Of the detector's own classifier, if both sides have labels."""
     reference_accuracy: float | None
     _examine_ellipsoids: Callable[[], tuple[EllipsoidEvidence, ...]] = field(repr=False)
 

@@ -5,15 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.testing.panel import ASPECTS
 from ellipsa.algorithms.shift.testing.probes import NO_COLUMN, Aspect, Kind
 
 MODERATE, LARGE = 0.25, 0.8
-_CHANCE_SUPPORT = 1.5
-_CLEAR_SUPPORT = 3.5
-_CLOSE_TO_LEADER = 0.7
-_GRID_DISCOUNT = 0.25
-_OWN_BLAME = 2.0
 _OWN = (
     *(Aspect.MEAN, Aspect.RANK, Aspect.SPREAD, Aspect.RANK_SPREAD, Aspect.LOW_TAIL, Aspect.HIGH_TAIL),
     *(Aspect.VALUE, Aspect.CATEGORY, Aspect.BLANK, Aspect.TIES),
@@ -42,7 +38,9 @@ def size_word(size: float) -> str:
 
 def change_size(readings: np.ndarray) -> float:
     """The largest effect, shrunk by the part of it that the best of so many probes would show by chance."""
-    real = np.maximum(_support(readings) - _CHANCE_SUPPORT, 0) / np.maximum(readings["evidence"], 1e-9)
+    real = np.maximum(_support(readings) - CONSTANTS.chance_support, 0) / np.maximum(
+        readings["evidence"], 1e-9
+    )
     sizes = np.abs(readings["effect"]) * np.sqrt(real)
     largest = sizes[_of(readings, *(aspect for aspect in Aspect if aspect.sized))].max(initial=0)
     # A stuck column piles rows on one value. A nudged one only trades one pile for another.
@@ -60,7 +58,7 @@ def find_changes(readings: np.ndarray) -> tuple[Change, ...]:
         support[_of(readings, Aspect.LIKELY_CLASS)] = -np.inf
     order = np.argsort(-support, kind="stable")
     changes: dict[tuple[int, int, bool], Change] = {}
-    for k in order[support[order] >= min(_CLEAR_SUPPORT, float(support.max()) - 1)]:
+    for k in order[support[order] >= min(CONSTANTS.clear_support, float(support.max()) - 1)]:
         aspect, column, detail, effect = readings[["aspect", "column", "detail", "effect"]][k].item()
         change = Change(
             ASPECTS[aspect], None if column == NO_COLUMN else column, detail, effect, float(support[k])
@@ -75,8 +73,8 @@ def name_kinds(changes: tuple[Change, ...]) -> tuple[Kind, ...]:
     telling = [
         change
         for change in changes
-        if change.support >= min(leader, _CLOSE_TO_LEADER * leader)
-        or (change.aspect in _DIRECT and change.support >= _CLEAR_SUPPORT)
+        if change.support >= min(leader, CONSTANTS.close_to_leader * leader)
+        or (change.aspect in _DIRECT and change.support >= CONSTANTS.clear_support)
     ]
     return tuple(dict.fromkeys(change.aspect.kind for change in telling))
 
@@ -98,13 +96,13 @@ def rank_by_blame(readings: np.ndarray, n_columns: int) -> tuple[list[int], list
     partners = np.where(pairs, readings["detail"], 0).astype(np.int64)
     in_pairs = np.maximum(by_column(pairs), by_column(pairs, partners))
     given = [by_column(_of(readings, aspect)) for aspect in _GIVEN_OTHERS]
-    blame = _OWN_BLAME * own + np.max(given, axis=0) + np.mean([*given, in_pairs], axis=0)
+    blame = CONSTANTS.marginal_blame * own + np.max(given, axis=0) + np.mean([*given, in_pairs], axis=0)
     leaning = np.bincount(columns + 1, readings["z"] ** 2, n_columns + 1)[1:]
     ranking = np.lexsort([-leaning, -blame])
-    responsible = by_column(_of(readings, *_OWN) & ~_of(readings, Aspect.TIES)) >= _CLEAR_SUPPORT
+    responsible = by_column(_of(readings, *_OWN) & ~_of(readings, Aspect.TIES)) >= CONSTANTS.clear_support
     leader = readings[support.argmax()]
     if ASPECTS[leader["aspect"]] not in _BESIDE_COLUMNS:
-        responsible |= blame > max(_CLOSE_TO_LEADER * blame.max(), _CLEAR_SUPPORT)
+        responsible |= blame > max(CONSTANTS.close_to_leader * blame.max(), CONSTANTS.clear_support)
         responsible[ranking[0]] |= blame.max() > 0
     return ranking.tolist(), ranking[responsible[ranking]].tolist()
 
@@ -116,7 +114,9 @@ def _support(readings: np.ndarray) -> Floats:
     """
     support = readings["evidence"] - np.log(np.bincount(readings["aspect"])[readings["aspect"]])
     of_grid = _of(readings, Aspect.TIES) | (_of(readings, Aspect.VALUE) & (readings["z"] < 0))
-    return support - of_grid * (1 - _GRID_DISCOUNT) * np.maximum(support - _CLEAR_SUPPORT, 0)
+    return support - of_grid * (1 - CONSTANTS.grid_discount) * np.maximum(
+        support - CONSTANTS.clear_support, 0
+    )
 
 
 def _of(readings: np.ndarray, *aspects: Aspect) -> Bools:

@@ -9,6 +9,7 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid
 from ellipsa.algorithms.sepc.density import PartitionDensity
 from ellipsa.algorithms.sepc.partitioning import Partition
+from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.reference import Reference
 
 _WATCHED_ROWS = 10
@@ -17,7 +18,6 @@ _FEWEST_ROWS = 3
 _MOST_ADDED_ROWS = 200
 _MOST_ROWS = 4_000
 _CLEAN_DRAWS = 5
-_LEVEL = 0.05
 _TOLERANCE = 0.05
 
 
@@ -58,8 +58,8 @@ def examine_ellipsoids(
     reference: Reference, coordinates: Floats, batch_rows: Ints
 ) -> tuple[EllipsoidEvidence, ...]:
     """Examine the ellipsoids that the (d, n) batch rows strain most."""
-    model, basis = reference.model.class_model, reference.model.basis
-    held_out = reference.held_out.coordinates[:, reference.strangers[:_MOST_ROWS]].T @ basis
+    model, basis = reference.model.classifier, reference.model.basis
+    held_out = reference.held_out.coordinates[:, reference.unseen[:_MOST_ROWS]].T @ basis
     batch = coordinates[:, :_MOST_ROWS].T @ basis
     held_out_owners, owners = _owners(model.density, held_out, batch)
     candidates = []
@@ -71,7 +71,14 @@ def examine_ellipsoids(
             candidates.append((chance, partition, clean, new, batch_rows[here]))
     candidates.sort(key=lambda candidate: (candidate[0], -len(candidate[3])))
     return tuple(
-        _examine(reference, partition, clean, new, rows, strained=chance * len(candidates) <= _LEVEL)
+        _examine(
+            reference,
+            partition,
+            clean,
+            new,
+            rows,
+            strained=chance * len(candidates) <= CONSTANTS.ellipsoid_alpha,
+        )
         for chance, partition, clean, new, rows in candidates[:_MOST_EXAMINED]
     )
 
@@ -88,7 +95,7 @@ def _owners(density: PartitionDensity, held_out: Floats, batch: Floats) -> tuple
 def _examine(
     reference: Reference, partition: Partition, clean: Floats, new: Floats, batch_rows: Ints, strained: bool
 ) -> EllipsoidEvidence:
-    model = reference.model.class_model
+    model = reference.model.classifier
     points = model.points[partition.rows]
     before = enclosing_ellipsoid(points, tol=_TOLERANCE)
     axes, radii = before.principal_axes()
@@ -110,7 +117,7 @@ def _examine(
         np.sort(reference.positions[model.members[partition.rows]]),
         np.sort(batch_rows),
         float(ks),
-        min(1.0, float(kolmogi(_LEVEL / len(radii)) / root_n)),
+        min(1.0, float(kolmogi(CONSTANTS.ellipsoid_alpha / len(radii)) / root_n)),
         min(1.0, float(kolmogorov(ks * root_n) * len(radii))),
         n_added,
         Expansion(*grown.tolist()),

@@ -9,13 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.shift.constants import CONSTANTS
 
 _MOST_LEVELS = 12
 _MOST_COORDINATES = 400
-_LINEAR_RANGE = 4.0
 _FARTHEST = 1e6
-_LEVEL_HEIGHT = 1.5
-_WILD_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,15 +32,17 @@ class Embedding:
         return np.concatenate([self.numbers, self.level_columns])
 
     def transform(self, rows: Floats) -> Floats:
-        """(n, c) rows to (n, d). A blank number sits at the centre, and wild ones grow as their logarithm."""
+        """(n, c) rows to (n, d). A blank number sits at the centre, and far ones grow as their logarithm."""
         with np.errstate(over="ignore"):
             z = ((rows[:, self.numbers] - self.center) / self.scale).clip(-_FARTHEST, _FARTHEST)
         z[np.isnan(z)] = 0
-        wild = np.abs(z) > _LINEAR_RANGE
-        z[wild] = np.sign(z[wild]) * (_LINEAR_RANGE + np.log1p(np.abs(z[wild]) - _LINEAR_RANGE))
+        far = np.abs(z) > CONSTANTS.linear_range
+        z[far] = np.sign(z[far]) * (
+            CONSTANTS.linear_range + np.log1p(np.abs(z[far]) - CONSTANTS.linear_range)
+        )
         cells = rows[:, self.level_columns]
         at_level = (cells == self.levels) | (np.isnan(cells) & np.isnan(self.levels))
-        return np.hstack([z, _LEVEL_HEIGHT * at_level])
+        return np.hstack([z, CONSTANTS.indicator_height * at_level])
 
 
 def fit_embedding(rows: Floats, categorical: Bools) -> Embedding:
@@ -67,11 +67,11 @@ def _frequent_levels(cells: Floats) -> Floats:
 
 
 def _center_and_scale(numbers: Floats) -> tuple[Floats, Floats]:
-    """Median and standard deviation without the wildest values, unless only they vary."""
+    """Median and standard deviation winsorised, unless only the extremes vary."""
     numbers = np.where(np.isnan(numbers).all(axis=0), 0, numbers)
     ordered = np.sort(numbers.T, axis=1)
     last = np.count_nonzero(~np.isnan(ordered), axis=1) - 1
-    places = np.rint(np.outer([_WILD_SHARE, 0.5, 1 - _WILD_SHARE], last)).astype(int)
+    places = np.rint(np.outer([CONSTANTS.scale_trim, 0.5, 1 - CONSTANTS.scale_trim], last)).astype(int)
     low, center, high = ordered[np.arange(len(ordered)), places]
     offsets = np.where(low < high, numbers.clip(low, high), numbers) - center
     reach = np.nanmax(np.abs(offsets), axis=0)

@@ -11,13 +11,11 @@ from scipy.special import softmax
 
 from ellipsa.algorithms.common.arrays import Floats
 from ellipsa.algorithms.common.progress import Progress
+from ellipsa.algorithms.shift.constants import CONSTANTS
 
-_FREEDOM = 6.0
 _MOST_COMPONENTS = 10
-_ROWS_A_COMPONENT = 25
 _SEEDING_ROUNDS = 4
 _EM_ROUNDS = 8
-_VARIANCE_FLOOR = 2e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,30 +28,41 @@ class Mixture:
     """(k, 1)"""
 
     def measure(self, points: Floats) -> tuple[Floats, Floats, Floats]:
-        """For (d, n) points: log density (plus a constant), minus its gradient (d, n), shares (k, n)."""
-        log_density, shares, weights, pulls = self.expect(points)
-        return log_density, np.einsum("kn,kdn->dn", weights, pulls), shares
+        """For (d, n) points: log density (plus a constant), minus its gradient, responsibilities (k, n)."""
+        log_density, responsibilities, weights, gradients = self.expect(points)
+        return log_density, np.einsum("kn,kdn->dn", weights, gradients), responsibilities
 
     def expect(self, points: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-        """EM's expectation: log density, shares (k, n), Student weights (k, n) and pulls (k, d, n)."""
+        """EM's expectation: log density, responsibilities, Student weights, gradients (k, d, n)."""
         offsets = points - self.means
-        pulls = self.precisions @ offsets
-        stretch = 1 + np.einsum("kdn,kdn->kn", offsets, pulls) / _FREEDOM
-        power = _FREEDOM + len(points)
-        parts = self.log_scales - power / 2 * np.log(stretch)
-        shares = softmax(parts, axis=0)
-        log_density = parts.max(axis=0) - np.log(shares.max(axis=0))
-        return log_density, shares, shares * (power / _FREEDOM) / stretch, pulls
+        gradients = self.precisions @ offsets
+        kernel = 1 + np.einsum("kdn,kdn->kn", offsets, gradients) / CONSTANTS.degrees_of_freedom
+        power = CONSTANTS.degrees_of_freedom + len(points)
+        parts = self.log_scales - power / 2 * np.log(kernel)
+        responsibilities = softmax(parts, axis=0)
+        log_density = parts.max(axis=0) - np.log(responsibilities.max(axis=0))
+        return (
+            log_density,
+            responsibilities,
+            responsibilities * (power / CONSTANTS.degrees_of_freedom) / kernel,
+            gradients,
+        )
 
 
 def fit_mixture(points: Floats, progress: Progress) -> Mixture:
-    """Fit (d, n) points that are in random order."""
-    shares = _nearest_mean(points, int(np.clip(points.shape[1] // _ROWS_A_COMPONENT, 1, _MOST_COMPONENTS)))
-    mixture = _maximise(points, shares, shares)
+    """Fit (d, n) points that are in random order.
+
+    A few rounds of EM raise sum_i log sum_k pi_k t(x_i; mu_k, Sigma_k), with fixed degrees of freedom and
+    each Sigma_k shrunk towards the pooled covariance.
+    """
+    responsibilities = _nearest_mean(
+        points, int(np.clip(points.shape[1] // CONSTANTS.rows_a_component, 1, _MOST_COMPONENTS))
+    )
+    mixture = _maximise(points, responsibilities, responsibilities)
     for done in range(_EM_ROUNDS):
         progress(done / _EM_ROUNDS)
-        _, shares, weights, _ = mixture.expect(points)
-        mixture = _maximise(points, shares + 1e-9, weights + 1e-9)
+        _, responsibilities, weights, _ = mixture.expect(points)
+        mixture = _maximise(points, responsibilities + 1e-9, weights + 1e-9)
     return mixture
 
 
@@ -62,19 +71,19 @@ def _nearest_mean(points: Floats, k: int) -> Floats:
     means = points[:, :k].T
     for _ in range(_SEEDING_ROUNDS):
         nearest = np.argmin(np.vecdot(means, means)[:, None] - 2 * means @ points, axis=0)
-        shares = (nearest == np.arange(k)[:, None]) + 1e-9
-        means = shares @ points.T / shares.sum(axis=1, keepdims=True)
-    return shares
+        responsibilities = (nearest == np.arange(k)[:, None]) + 1e-9
+        means = responsibilities @ points.T / responsibilities.sum(axis=1, keepdims=True)
+    return responsibilities
 
 
-def _maximise(points: Floats, shares: Floats, weights: Floats) -> Mixture:
+def _maximise(points: Floats, responsibilities: Floats, weights: Floats) -> Mixture:
     """Each covariance borrows as many rows from the pooled one as there are dimensions."""
     d, n = points.shape
-    sizes = shares.sum(axis=1)
+    sizes = responsibilities.sum(axis=1)
     means = (weights @ points.T / weights.sum(axis=1, keepdims=True))[:, :, None]
     offsets = points - means
     scatters = (offsets * weights[:, None]) @ offsets.mT
     covariances = (scatters + d / n * scatters.sum(axis=0)) / (sizes + d)[:, None, None]
-    covariances += _VARIANCE_FLOOR * np.eye(d)
+    covariances += CONSTANTS.covariance_ridge * np.eye(d)
     log_scales = np.log(sizes / n) - np.linalg.slogdet(covariances)[1] / 2
     return Mixture(means, np.linalg.inv(covariances), log_scales[:, None])

@@ -1,6 +1,6 @@
 """What the training rows say about any other row.
 
-Held-out reference rows and batch rows are strangers to the model alike, so they can be compared.
+Held-out reference rows and batch rows are equally new to the model, so they can be compared.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.algorithms.sepc.density import PartitionDensity, fit_density
 from ellipsa.algorithms.sepc.partitioning import Partitioning, partition_rows
+from ellipsa.algorithms.shift.constants import CONSTANTS
 
 from .embedding import Embedding, fit_embedding
 from .mixture import Mixture, fit_mixture
@@ -25,7 +26,6 @@ _CELLS_AT_ONCE = 100_000
 _MOST_ROWS_AT_ONCE = 1_000
 _FEWEST_LABELLED = 10
 _BIN_CENTERS = np.linspace(-8, 8, 129)
-_BIN_BLUR = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +34,16 @@ class Measures:
 
     coordinates: Floats
     """(d, n) in the model's embedding."""
-    oddness: Floats
+    outlyingness: Floats
     """(3, n) minus the log density, the log distance to the nearest rows, and that against their own."""
-    rarity: Floats
+    marginal_surprisal: Floats
     """(n,) minus the log density if the columns were independent."""
-    pull: Floats
-    """(d, n) minus the density's gradient: how far each coordinate is from what the others suggest."""
+    gradient: Floats
+    """(d, n) minus the log density's gradient: how far each coordinate is from what the others suggest."""
     residuals: Floats
     """(d, n) the same by the nearest rows."""
-    shares: Floats
-    """(components, n) of the mixture."""
+    responsibilities: Floats
+    """(components, n) the mixture's."""
     posterior: Floats
     """(classes, n)"""
 
@@ -56,7 +56,7 @@ def join(parts: list[Measures]) -> Measures:
 
 
 @dataclass(frozen=True, eq=False)
-class ClassModel:
+class PartitionClassifier:
     """The SEP-C partition of the training rows: of the labelled ones, or of all as one class."""
 
     members: Ints
@@ -87,7 +87,7 @@ class RowModel:
     neighbours: Neighbours
     log_histograms: Floats
     """(d, bins) of each coordinate alone."""
-    class_model: ClassModel
+    classifier: PartitionClassifier
 
     def chunks(self, n_rows: int, progress: Progress) -> Iterator[slice]:
         step = min(_MOST_ROWS_AT_ONCE, _CELLS_AT_ONCE // len(self.basis))
@@ -95,11 +95,11 @@ class RowModel:
             progress(start / n_rows)
             yield slice(start, start + step)
 
-    def oddness(self, rows: Floats) -> Floats:
-        """`Measures.oddness` alone, which is all that a row's score needs."""
+    def outlyingness(self, rows: Floats) -> Floats:
+        """`Measures.outlyingness` alone, which is all that a row's score needs."""
         X = self.embedding.transform(rows)
         log_density = self.mixture.expect(self.basis.T @ X.T)[0]
-        return np.vstack([-log_density, self.neighbours.search(X).oddness])
+        return np.vstack([-log_density, self.neighbours.search(X).outlyingness])
 
     def measure(self, rows: Floats, progress: Progress) -> Measures:
         return join([self._measure(rows[chunk]) for chunk in self.chunks(len(rows), progress)])
@@ -107,16 +107,16 @@ class RowModel:
     def _measure(self, rows: Floats) -> Measures:
         X = self.embedding.transform(rows)
         points = self.basis.T @ X.T
-        log_density, pull, shares = self.mixture.measure(points)
+        log_density, gradient, responsibilities = self.mixture.measure(points)
         found = self.neighbours.search(X)
         measures = (
             X.T,
-            np.vstack([-log_density, found.oddness]),
+            np.vstack([-log_density, found.outlyingness]),
             -np.take_along_axis(self.log_histograms, _bins(X.T), axis=1).sum(axis=0),
-            self.basis @ pull,
+            self.basis @ gradient,
             self.neighbours.residuals(found),
-            shares,
-            self.class_model.posterior(points.T, found.nearest, found.squared),
+            responsibilities,
+            self.classifier.posterior(points.T, found.nearest, found.squared),
         )
         return Measures(*(np.ascontiguousarray(measure, dtype=np.float32) for measure in measures))
 
@@ -135,11 +135,11 @@ def fit_row_model(rows: Floats, categorical: Bools, y: Ints, progress: Progress)
         fit_mixture(basis.T @ X.T, part(progress, 0.05, 0.2)),
         fit_neighbours(X, variances, directions),
         _log_histograms(X),
-        _fit_class_model(X @ basis, y, part(progress, 0.3, 1)),
+        _fit_classifier(X @ basis, y, part(progress, 0.3, 1)),
     )
 
 
-def _fit_class_model(points: Floats, y: Ints, progress: Progress) -> ClassModel:
+def _fit_classifier(points: Floats, y: Ints, progress: Progress) -> PartitionClassifier:
     members = np.flatnonzero(y != NO_LABEL)
     classes, labels = np.unique(y[members], return_inverse=True)
     if len(members) < _FEWEST_LABELLED or len(classes) < 2:
@@ -147,7 +147,7 @@ def _fit_class_model(points: Floats, y: Ints, progress: Progress) -> ClassModel:
     partitioning = partition_rows(points[members], labels, progress=progress)
     density = fit_density(points[members], labels, partitioning)
     votes = (y[:, None] == classes).astype(np.float32)
-    return ClassModel(members, points[members], classes, partitioning, density, votes)
+    return PartitionClassifier(members, points[members], classes, partitioning, density, votes)
 
 
 def _bins(coordinates: Floats) -> Ints:
@@ -157,5 +157,5 @@ def _bins(coordinates: Floats) -> Ints:
 
 def _log_histograms(X: Floats) -> Floats:
     counts = np.array([np.bincount(bins, minlength=len(_BIN_CENTERS)) for bins in _bins(X.T)])
-    blur = np.exp(-np.square((_BIN_CENTERS[:, None] - _BIN_CENTERS) / _BIN_BLUR) / 2)
+    blur = np.exp(-np.square((_BIN_CENTERS[:, None] - _BIN_CENTERS) / CONSTANTS.bandwidth) / 2)
     return np.log(counts @ blur + 0.4)

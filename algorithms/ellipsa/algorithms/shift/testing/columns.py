@@ -7,16 +7,13 @@ import numpy as np
 from scipy.special import ndtri
 
 from ellipsa.algorithms.common.arrays import Bools, Floats
+from ellipsa.algorithms.shift.constants import CONSTANTS
 
 from .probes import Aspect, Probes, standardised
 
-_TAIL_SHARES = np.array([0.002, 0.012, 0.06, 0.25])
-_FEWEST_IN_TAILS = np.array([4.5, 9.5, 0, 0])
-_WILD_SHARE = 0.005
 _MOST_VALUES = 10
 _MOST_CATEGORIES = 40
 _VALUES_IN_ALL = 4_000
-_FEWEST_TIES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +26,7 @@ class RankedColumns:
     normal: Floats
     """(c, n) normal scores of the mid-ranks."""
     linear: Floats
-    """(c, n) offsets from the median in standard deviations, the wildest values pulled in."""
+    """(c, n) offsets from the median in standard deviations, winsorised."""
     log_count: Floats
     """(c, n) how many rows share the value."""
     log_peak: Floats
@@ -44,13 +41,13 @@ def rank_columns(rows: Floats, categorical: Bools, counted: Bools) -> RankedColu
     """Rank (n, c) rows. Rows not `counted` are copies of others, and make no ties."""
     values = np.ascontiguousarray(rows.T)
     scores = np.zeros((4, *values.shape), np.float32)
-    thresholds = np.full((len(values), 2, len(_TAIL_SHARES)), np.nan)
+    thresholds = np.full((len(values), 2, len(CONSTANTS.tail_shares)), np.nan)
     common, allowed = [], max(1, _VALUES_IN_ALL // len(values))
     for j, column in enumerate(values):
         present = ~np.isnan(column)
         distinct, which = np.unique(column[present], return_inverse=True)
         counts = np.bincount(which, counted[present]).astype(np.float64)
-        frequent = np.flatnonzero(counts >= _FEWEST_TIES)
+        frequent = np.flatnonzero(counts >= CONSTANTS.fewest_ties)
         frequent = frequent[np.argsort(-counts[frequent], kind="stable")]
         common.append(
             distinct[frequent[: min(_MOST_CATEGORIES if categorical[j] else _MOST_VALUES, allowed)]]
@@ -71,7 +68,7 @@ def _score_values(distinct: Floats, counts: Floats) -> tuple[Floats, Floats]:
     def quantile(share: Floats) -> Floats:
         return distinct[np.searchsorted(up_to, share)]
 
-    low, median, high = quantile(np.array([_WILD_SHARE, 0.5, 1 - _WILD_SHARE]))
+    low, median, high = quantile(np.array([CONSTANTS.winsorised_share, 0.5, 1 - CONSTANTS.winsorised_share]))
     linear = (distinct.clip(low, high) if low < high else distinct) - median
     linear /= np.abs(linear).max()
     linear /= np.sqrt(shares @ np.square(linear - shares @ linear))
@@ -80,7 +77,8 @@ def _score_values(distinct: Floats, counts: Floats) -> tuple[Floats, Floats]:
     log_peak = log_count - np.maximum(around[:-2], around[2:])
     centred = [score - shares @ score for score in (log_count, log_peak)]
     scores = np.array([ndtri(up_to - shares / 2), linear, *centred], np.float32)
-    tails = np.clip(_FEWEST_IN_TAILS / counts.sum(), _TAIL_SHARES, _TAIL_SHARES[-1])
+    cuts = CONSTANTS.tail_shares
+    tails = np.clip(np.divide(CONSTANTS.fewest_in_tails, counts.sum()), cuts, cuts[-1])
     return scores, quantile(np.array([tails, 1 - tails]))
 
 

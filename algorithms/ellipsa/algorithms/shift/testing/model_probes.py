@@ -8,21 +8,21 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.shift.row_model.embedding import sum_by_source
 from ellipsa.algorithms.shift.row_model.model import Measures, RowModel
 
-from .probes import Aspect, Probes, squash, standardised, tail_scores
+from .probes import Aspect, Probes, soft_clip, standardised, tail_scores
 
 
 def model_probes(model: RowModel, measures: Measures) -> Iterator[Probes]:
-    sources, classes = model.embedding.sources, model.class_model.classes
+    sources, classes = model.embedding.sources, model.classifier.classes
     centred = standardised(measures.coordinates)
-    for residuals in (measures.pull, measures.residuals):
+    for residuals in (measures.gradient, measures.residuals):
         offset = standardised(residuals)
         scatter, columns = sum_by_source(_apart_from(np.square(offset), np.square(centred)), sources)
         yield Probes(Aspect.OFFSET, offset, sources)
         yield Probes(Aspect.SCATTER, scatter, columns)
-        yield Probes(Aspect.STRETCH, sum_by_source(squash(offset * centred), sources)[0], columns)
-    yield Probes(Aspect.NOVELTY, tail_scores(measures.oddness))
+        yield Probes(Aspect.STRETCH, sum_by_source(soft_clip(offset * centred), sources)[0], columns)
+    yield Probes(Aspect.NOVELTY, tail_scores(measures.outlyingness))
     yield Probes(Aspect.MISFIT, tail_scores(_misfit(measures)))
-    yield Probes(Aspect.OCCUPANCY, measures.shares)
+    yield Probes(Aspect.OCCUPANCY, measures.responsibilities)
     yield Probes(Aspect.LIKELY_CLASS, measures.posterior, details=classes)
 
 
@@ -34,8 +34,10 @@ def _apart_from(scores: Floats, cause: Floats) -> Floats:
 
 
 def _misfit(measures: Measures) -> Floats:
-    """Oddness that the single values do not explain: ordinary values in a combination that never occurs."""
-    return standardised(_apart_from(measures.oddness, measures.rarity[None])).sum(axis=0, keepdims=True)
+    """Outlyingness that the single values do not explain: ordinary values in an unusual combination."""
+    return standardised(_apart_from(measures.outlyingness, measures.marginal_surprisal[None])).sum(
+        axis=0, keepdims=True
+    )
 
 
 def class_probes(y: Ints) -> Iterator[Probes]:

@@ -139,8 +139,9 @@ def _add_random_rows(by_row: Floats, chance: Floats, order: Ints, sums: Floats) 
 def tail_bound(scores: Floats, n_batch: int) -> float:
     """A Chernoff bound on the chance that `n_batch` random rows have as high a sum as the last `n_batch`.
 
-    The best exponential tilt is the logistic regression of the side on the score. The last factor
-    pays for conditioning on the batch's size.
+    The best exponential tilt is the logistic regression of the side on the score: damped Newton steps
+    maximise sum_batch (a + b s_i) - sum_all log(1 + exp(a + b s_i)). The last factor pays for
+    conditioning on the batch's size.
     """
     n_rows = len(scores)
     design = np.column_stack([np.ones(n_rows), scores / (scores.std() + 1e-30)])

@@ -1,6 +1,7 @@
 """A probe gives every row a score, and asks whether the batch's mean score is the reference's.
 
-A probe's scores must not depend on which rows are the batch's. That alone makes the test exact.
+It is a linear permutation statistic. Its scores must not depend on which rows are the batch's.
+That alone makes the test exact.
 """
 
 from dataclasses import dataclass
@@ -11,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.shift.constants import CONSTANTS
 
 type Kind = Literal["columns", "relations", "class mix", "unseen rows", "accuracy", "duplicates"]
 NO_COLUMN = -1
 _TIED_AT_TOP = 2
-_TAIL_SHAPES = ((0.3, 0.6), (0.02, 1), (0.006, 2))  # where in the ranks the score takes off, and how steeply
 _ROUNDING = 1e-4
 
 
@@ -45,7 +46,7 @@ class Aspect(Enum):
     STRETCH = "spread, given the other columns", "relations", 5, False, False
     NOVELTY = "unusual rows", "unseen rows", 14, True, True
     MISFIT = "ordinary values in unusual combinations", "unseen rows", 22, True, True
-    WILD = "wild values", "unseen rows", 10, True, True
+    WILD = "extreme values", "unseen rows", 10, True, True
     OCCUPANCY = "share of one region", "columns", 4, False, False
     LIKELY_CLASS = "predicted class", "class mix", 18, False, True
     CLASS = "labelled class", "class mix", 1, False, True
@@ -83,27 +84,29 @@ class Probes:
     """What else names each probe: a value, a threshold, a second column or a class."""
 
 
-def squash(scores: Floats, limit: float = 4.0) -> Floats:
-    """Leave small scores as they are and level large ones off at `limit`, so that no row decides alone."""
-    return scores / np.sqrt(1 + np.square(scores / limit))
+def soft_clip(scores: Floats) -> Floats:
+    """Leave small scores as they are and level large ones off, so that no row decides alone."""
+    return scores / np.sqrt(1 + np.square(scores / CONSTANTS.soft_limit))
 
 
 def standardised(scores: Floats) -> Floats:
-    """Each of (k, n) scores in units of its mean absolute deviation, squashed. Flat ones stay near 0."""
+    """Each of (k, n) scores in units of its mean absolute deviation, soft-clipped. Flat ones stay near 0."""
     centred = scores - scores.mean(axis=1, keepdims=True)
-    return squash(centred / (np.abs(centred).mean(axis=1, keepdims=True) + 1e-3))
+    return soft_clip(centred / (np.abs(centred).mean(axis=1, keepdims=True) + 1e-3))
 
 
-def tail_scores(oddness: Floats) -> Floats:
-    """(3 k, n) scores from (k, n) measures of oddness: for many slightly odd rows, some, and a few wild ones.
+def tail_scores(outlyingness: Floats) -> Floats:
+    """(3 k, n) scores from (k, n) outlier scores: for many mild outliers, some, and a few extreme ones.
 
     Each is shaped like the log likelihood ratio of a batch with such rows at the far end of the ranks.
     """
-    n_rows = oddness.shape[1]
-    share_odder = (np.arange(n_rows) + _TIED_AT_TOP) / n_rows
-    by_place = np.array([np.log1p((share / share_odder) ** power) for share, power in _TAIL_SHAPES])
-    scores = np.empty((len(oddness), *by_place.shape), np.float32)
-    for measure, scored in zip(oddness, scores, strict=True):
+    n_rows = outlyingness.shape[1]
+    share_above = (np.arange(n_rows) + _TIED_AT_TOP) / n_rows
+    by_place = np.array(
+        [np.log1p((share / share_above) ** power) for share, power in CONSTANTS.outlier_shapes]
+    )
+    scores = np.empty((len(outlyingness), *by_place.shape), np.float32)
+    for measure, scored in zip(outlyingness, scores, strict=True):
         order = np.argsort(-measure)
         # Equal rows may differ in their last bits by side, so rows that close share their scores.
         starts = np.flatnonzero(np.diff(measure[order], prepend=np.inf) < -_ROUNDING)

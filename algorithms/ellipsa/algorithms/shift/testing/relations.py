@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.row_model.embedding import fit_embedding, sum_by_source
 
 from .columns import RankedColumns
-from .probes import Aspect, Probes, squash, standardised, tail_scores
+from .probes import Aspect, Probes, soft_clip, standardised, tail_scores
 
 _MOST_PAIRS = 200
 _PAIRS_AT_ONCE = 20
-_MAIN_AXES = 3
 
 
 def relation_probes(ranked: RankedColumns) -> Iterator[Probes]:
@@ -23,17 +23,19 @@ def relation_probes(ranked: RankedColumns) -> Iterator[Probes]:
     by_rank[: len(embedding.numbers)] = ranked.normal[embedding.numbers]
     varies = (np.ptp(linear, axis=1) > 0) & (np.ptp(by_rank, axis=1) > 0)
     sources = embedding.sources[varies]
-    wildest = np.abs(linear[: len(embedding.numbers)]).max(axis=0, keepdims=True, initial=0)
-    if wildest.any():
-        yield Probes(Aspect.WILD, tail_scores(wildest))
+    extreme = np.abs(linear[: len(embedding.numbers)]).max(axis=0, keepdims=True, initial=0)
+    if extreme.any():
+        yield Probes(Aspect.WILD, tail_scores(extreme))
     if len(set(sources)) < 2:
         return
     linear, by_rank = _unit_variance(linear[varies]), _unit_variance(by_rank[varies])
     correlation = _correlation(by_rank)
     yield from _regression_probes(linear, _correlation(linear), sources)
     yield from _regression_probes(by_rank, correlation, sources)
-    yield from _pair_probes(squash(by_rank), correlation, sources)
-    along_axes = standardised(np.linalg.eigh(correlation)[1][:, -_MAIN_AXES:].T.astype(np.float32) @ by_rank)
+    yield from _pair_probes(soft_clip(by_rank), correlation, sources)
+    along_axes = standardised(
+        np.linalg.eigh(correlation)[1][:, -CONSTANTS.principal_axes :].T.astype(np.float32) @ by_rank
+    )
     yield Probes(Aspect.DIRECTION, np.vstack([along_axes, np.abs(along_axes[-1:])]))
 
 
@@ -55,7 +57,7 @@ def _regression_probes(z: Floats, correlation: Floats, sources: Ints) -> Iterato
     residual = np.linalg.solve(own, precision).astype(np.float32) @ z
     offset = standardised(residual)
     scatter, columns = sum_by_source(np.square(offset), sources)
-    slope, _ = sum_by_source(squash(offset * (z - residual)), sources)
+    slope, _ = sum_by_source(soft_clip(offset * (z - residual)), sources)
     yield Probes(Aspect.OFFSET, offset, sources)
     yield Probes(Aspect.SCATTER, scatter, columns)
     yield Probes(Aspect.SLOPE, slope, columns)

@@ -6,13 +6,8 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.shift.constants import CONSTANTS
 
-_MOST_COPIES = 30
-_CHANCE_RECURRENCES = 0.5
-_UNSEEN_COUNT = 0.25
-_FEW_KINDS_OF_ROW = 20
-_COPYING_EVIDENCE = 9.0
-_MATERIAL_DUPLICATES = 0.15
 _DROPPED_BITS = np.uint64(29)  # from a float64's mantissa to a float32's
 _LARGEST_OFFSET = 1e3
 _LARGEST_VALUE = 1e300  # differences must not overflow
@@ -49,7 +44,7 @@ class Repeats:
 def find_repeats(rows: Floats, keys: Ints, n_reference: int, rng: np.random.Generator) -> Repeats:
     """Let one row, chosen blind to its side, stand for each set of copies. That keeps the test exact."""
     _, pattern, sizes = np.unique(keys, return_inverse=True, return_counts=True)
-    copy = (sizes[pattern] > 1) & (sizes[pattern] <= _MOST_COPIES)
+    copy = (sizes[pattern] > 1) & (sizes[pattern] <= CONSTANTS.most_copies)
     if copy.any():
         copy[copy] = _too_particular(rows, np.flatnonzero(copy), sizes[pattern[copy]])
     order = rng.permutation(len(rows))
@@ -65,8 +60,10 @@ def _too_particular(rows: Floats, repeated: Ints, n_copies: Ints) -> Bools:
     for column in rows.T:
         values, counts = np.unique(column, return_counts=True)
         elsewhere = counts[np.searchsorted(values, column[repeated])] - n_copies
-        log_expected += np.log((np.maximum(elsewhere, np.median(counts) - 1) + _UNSEEN_COUNT) / len(rows))
-    return log_expected < np.log(_CHANCE_RECURRENCES)
+        log_expected += np.log(
+            (np.maximum(elsewhere, np.median(counts) - 1) + CONSTANTS.pseudocount) / len(rows)
+        )
+    return log_expected < np.log(CONSTANTS.chance_recurrences)
 
 
 def _copied_from_reference(pattern: Ints, n_reference: int) -> bool:
@@ -76,7 +73,7 @@ def _copied_from_reference(pattern: Ints, n_reference: int) -> bool:
     matched = in_reference[pattern[n_reference:]] > 0
     share = matched.mean()
     surprise = len(matched) * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
-    return bool(share == 1 or (share > usual and surprise > _COPYING_EVIDENCE))
+    return bool(share == 1 or (share > usual and surprise > CONSTANTS.copying_evidence))
 
 
 def duplicates_within(pattern: Ints, n_reference: int) -> tuple[int, float]:
@@ -89,7 +86,10 @@ def duplicates_within(pattern: Ints, n_reference: int) -> tuple[int, float]:
     in_batch = np.bincount(pattern[n_reference:], minlength=len(sizes))
     n_batch = len(pattern) - n_reference
     surplus = int((sizes - 1)[in_batch == sizes].sum())
-    if surplus < _MATERIAL_DUPLICATES * n_batch or np.count_nonzero(sizes > in_batch) < _FEW_KINDS_OF_ROW:
+    if (
+        surplus < CONSTANTS.material_duplicates * n_batch
+        or np.count_nonzero(sizes > in_batch) < CONSTANTS.fewest_distinct_rows
+    ):
         return surplus, 1.0
     # Chernoff's bound holds, since sets of rows fall wholly in the batch with negative association.
     sizes, n_sets = np.unique(sizes[sizes > 1], return_counts=True)
