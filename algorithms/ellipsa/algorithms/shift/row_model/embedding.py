@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.scaling import standard_deviation
 from ellipsa.algorithms.shift.constants import CONSTANTS
 
 _MOST_LEVELS = 12
@@ -36,10 +37,8 @@ class Embedding:
         with np.errstate(over="ignore"):
             z = ((rows[:, self.numbers] - self.center) / self.scale).clip(-_FARTHEST, _FARTHEST)
         z[np.isnan(z)] = 0
-        far = np.abs(z) > CONSTANTS.linear_range
-        z[far] = np.sign(z[far]) * (
-            CONSTANTS.linear_range + np.log1p(np.abs(z[far]) - CONSTANTS.linear_range)
-        )
+        far = np.abs(z) > (limit := CONSTANTS.linear_range)
+        z[far] = np.sign(z[far]) * (limit + np.log1p(np.abs(z[far]) - limit))
         cells = rows[:, self.level_columns]
         at_level = (cells == self.levels) | (np.isnan(cells) & np.isnan(self.levels))
         return np.hstack([z, CONSTANTS.indicator_height * at_level])
@@ -74,10 +73,8 @@ def _center_and_scale(numbers: Floats) -> tuple[Floats, Floats]:
     places = np.rint(np.outer([CONSTANTS.scale_trim, 0.5, 1 - CONSTANTS.scale_trim], last)).astype(int)
     low, center, high = ordered[np.arange(len(ordered)), places]
     offsets = np.where(low < high, numbers.clip(low, high), numbers) - center
-    reach = np.nanmax(np.abs(offsets), axis=0)
-    varies = reach > 0
-    scale = reach * np.nanstd(offsets / np.where(varies, reach, 1), axis=0)
-    return center, np.where(varies, scale, np.where(center == 0, 1, np.abs(center)))
+    scale = standard_deviation(offsets)
+    return center, np.where(scale > 0, scale, np.where(center == 0, 1, np.abs(center)))
 
 
 def sum_by_source(scores: Floats, sources: Ints) -> tuple[Floats, Ints]:

@@ -41,12 +41,8 @@ class Mixture:
         parts = self.log_scales - power / 2 * np.log(kernel)
         responsibilities = softmax(parts, axis=0)
         log_density = parts.max(axis=0) - np.log(responsibilities.max(axis=0))
-        return (
-            log_density,
-            responsibilities,
-            responsibilities * (power / CONSTANTS.degrees_of_freedom) / kernel,
-            gradients,
-        )
+        weights = responsibilities * (power / CONSTANTS.degrees_of_freedom) / kernel
+        return log_density, responsibilities, weights, gradients
 
 
 def fit_mixture(points: Floats, progress: Progress) -> Mixture:
@@ -55,9 +51,8 @@ def fit_mixture(points: Floats, progress: Progress) -> Mixture:
     A few rounds of EM raise sum_i log sum_k pi_k t(x_i; mu_k, Sigma_k), with fixed degrees of freedom and
     each Sigma_k shrunk towards the pooled covariance.
     """
-    responsibilities = _nearest_mean(
-        points, int(np.clip(points.shape[1] // CONSTANTS.rows_a_component, 1, _MOST_COMPONENTS))
-    )
+    n_components = int(np.clip(points.shape[1] // CONSTANTS.rows_a_component, 1, _MOST_COMPONENTS))
+    responsibilities = _nearest_mean(points, n_components)
     mixture = _maximise(points, responsibilities, responsibilities)
     for done in range(_EM_ROUNDS):
         progress(done / _EM_ROUNDS)

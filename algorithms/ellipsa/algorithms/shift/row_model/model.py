@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.pca import principal_components
 from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.algorithms.sepc.density import PartitionDensity, fit_density
 from ellipsa.algorithms.sepc.partitioning import Partitioning, partition_rows
@@ -125,8 +126,7 @@ def fit_row_model(rows: Floats, categorical: Bools, y: Ints, progress: Progress)
     """Fit (n, c) rows that are in random order."""
     embedding = fit_embedding(rows, categorical)
     X = embedding.transform(rows)
-    centred = X - X.mean(axis=0)
-    variances, directions = np.linalg.eigh(centred.T @ centred / len(X))
+    variances, directions = principal_components(X - X.mean(axis=0))
     rank = np.count_nonzero(variances > 1e-9)
     basis = directions[:, ::-1][:, : np.clip(rank, 1, _MOST_DIMENSIONS)]
     return RowModel(

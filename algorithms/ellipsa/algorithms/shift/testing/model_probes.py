@@ -35,9 +35,8 @@ def _apart_from(scores: Floats, cause: Floats) -> Floats:
 
 def _misfit(measures: Measures) -> Floats:
     """Outlyingness that the single values do not explain: ordinary values in an unusual combination."""
-    return standardised(_apart_from(measures.outlyingness, measures.marginal_surprisal[None])).sum(
-        axis=0, keepdims=True
-    )
+    unexplained = _apart_from(measures.outlyingness, measures.marginal_surprisal[None])
+    return standardised(unexplained).sum(axis=0, keepdims=True)
 
 
 def class_probes(y: Ints) -> Iterator[Probes]:

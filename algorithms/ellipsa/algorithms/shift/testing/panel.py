@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.pca import principal_components
 from ellipsa.algorithms.common.progress import Progress
 
 from .permutation import SMALLEST_P_VALUE, Joint, evidence, permutation_p_value, sum_scale_and_skew
@@ -77,7 +78,7 @@ def _uncorrelated(scores: Floats) -> Floats:
     """The main principal components of (k, n) scores, at unit variance."""
     scores = scores[:: -(-len(scores) // _MOST_JOINED)]
     centred = scores - scores.mean(axis=1, keepdims=True)
-    variances, directions = np.linalg.eigh((centred @ centred.T).astype(np.float64) / centred.shape[1])
+    variances, directions = principal_components(centred.T)
     main = np.flatnonzero(variances > max(variances.mean() / 3, _FLAT_VARIANCE))[-_MOST_JOINT_AXES:]
     return (directions[:, main] / np.sqrt(variances[main])).T.astype(np.float32) @ centred
 
@@ -121,14 +122,6 @@ def _means(scores: Floats) -> Floats:
 def duplicates_panel(surplus: int, p_value: float, n_batch: int) -> Panel:
     """The count of duplicates within the batch, which is no sum of scores, as a panel of one reading."""
     surprise = -np.log(max(p_value, SMALLEST_P_VALUE))
-    effect = 2 * surplus / n_batch
-    reading = (
-        ASPECTS.index(Aspect.DUPLICATES),
-        NO_COLUMN,
-        surplus,
-        np.sqrt(2 * surprise),
-        surprise,
-        effect,
-        1,
-    )
+    z, effect = np.sqrt(2 * surprise), 2 * surplus / n_batch
+    reading = (ASPECTS.index(Aspect.DUPLICATES), NO_COLUMN, surplus, z, surprise, effect, 1)
     return Panel(p_value, np.array([reading], READING))

@@ -102,9 +102,8 @@ def tail_scores(outlyingness: Floats) -> Floats:
     """
     n_rows = outlyingness.shape[1]
     share_above = (np.arange(n_rows) + _TIED_AT_TOP) / n_rows
-    by_place = np.array(
-        [np.log1p((share / share_above) ** power) for share, power in CONSTANTS.outlier_shapes]
-    )
+    onsets, powers = np.array(CONSTANTS.outlier_shapes).T[:, :, None]
+    by_place = np.log1p((onsets / share_above) ** powers)
     scores = np.empty((len(outlyingness), *by_place.shape), np.float32)
     for measure, scored in zip(outlyingness, scores, strict=True):
         order = np.argsort(-measure)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.pca import principal_components
 from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.row_model.embedding import fit_embedding, sum_by_source
 
@@ -33,9 +34,8 @@ def relation_probes(ranked: RankedColumns) -> Iterator[Probes]:
     yield from _regression_probes(linear, _correlation(linear), sources)
     yield from _regression_probes(by_rank, correlation, sources)
     yield from _pair_probes(soft_clip(by_rank), correlation, sources)
-    along_axes = standardised(
-        np.linalg.eigh(correlation)[1][:, -CONSTANTS.principal_axes :].T.astype(np.float32) @ by_rank
-    )
+    axes = principal_components(by_rank.T)[1][:, -CONSTANTS.principal_axes :]
+    along_axes = standardised(axes.T.astype(np.float32) @ by_rank)
     yield Probes(Aspect.DIRECTION, np.vstack([along_axes, np.abs(along_axes[-1:])]))
 
 

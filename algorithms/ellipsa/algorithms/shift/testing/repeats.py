@@ -6,9 +6,10 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.hashing import rounded_mantissa
 from ellipsa.algorithms.shift.constants import CONSTANTS
 
-_DROPPED_BITS = np.uint64(29)  # from a float64's mantissa to a float32's
+_DROPPED_BITS = 29  # from a float64's mantissa to a float32's
 _LARGEST_OFFSET = 1e3
 _LARGEST_VALUE = 1e300  # differences must not overflow
 
@@ -22,9 +23,7 @@ def roundable_columns(rows: Floats) -> Bools:
 def canonical(rows: Floats, roundable: Bools) -> Floats:
     """(n, c) rows in which equal values have equal bits, even if one side went through single precision."""
     rows = np.ascontiguousarray(rows, dtype=np.float64).clip(-_LARGEST_VALUE, _LARGEST_VALUE) + 0.0
-    half = np.uint64(1) << (_DROPPED_BITS - np.uint64(1))
-    rounded = ((rows.view(np.uint64) + half) >> _DROPPED_BITS << _DROPPED_BITS).view(np.float64)
-    return np.where(np.isnan(rows), np.nan, np.where(roundable, rounded, rows))
+    return np.where(np.isnan(rows), np.nan, np.where(roundable, rounded_mantissa(rows, _DROPPED_BITS), rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +59,8 @@ def _too_particular(rows: Floats, repeated: Ints, n_copies: Ints) -> Bools:
     for column in rows.T:
         values, counts = np.unique(column, return_counts=True)
         elsewhere = counts[np.searchsorted(values, column[repeated])] - n_copies
-        log_expected += np.log(
-            (np.maximum(elsewhere, np.median(counts) - 1) + CONSTANTS.pseudocount) / len(rows)
-        )
+        smoothed = np.maximum(elsewhere, np.median(counts) - 1) + CONSTANTS.pseudocount
+        log_expected += np.log(smoothed / len(rows))
     return log_expected < np.log(CONSTANTS.chance_recurrences)
 
 
@@ -86,10 +84,8 @@ def duplicates_within(pattern: Ints, n_reference: int) -> tuple[int, float]:
     in_batch = np.bincount(pattern[n_reference:], minlength=len(sizes))
     n_batch = len(pattern) - n_reference
     surplus = int((sizes - 1)[in_batch == sizes].sum())
-    if (
-        surplus < CONSTANTS.material_duplicates * n_batch
-        or np.count_nonzero(sizes > in_batch) < CONSTANTS.fewest_distinct_rows
-    ):
+    few_kinds = np.count_nonzero(sizes > in_batch) < CONSTANTS.fewest_distinct_rows
+    if few_kinds or surplus < CONSTANTS.material_duplicates * n_batch:
         return surplus, 1.0
     # Chernoff's bound holds, since sets of rows fall wholly in the batch with negative association.
     sizes, n_sets = np.unique(sizes[sizes > 1], return_counts=True)
