@@ -58,13 +58,13 @@ def fit_reference(
     """
     positions = rows_to_test(len(rows), rows.shape[1], seed)
     roundable = roundable_columns(rows[positions].astype(np.float64))
-    sample = canonical(rows[positions], roundable)
-    labels = np.full(len(sample), NO_LABEL) if y is None else y[positions]
+    rows = canonical(rows[positions], roundable)
+    y = np.full(len(rows), NO_LABEL) if y is None else y[positions]
     categorical = np.zeros(rows.shape[1], bool) if categorical is None else categorical
-    keys = row_hashes(sample)
+    keys = row_hashes(rows)
     n_training = _training_size(keys)
-    model = fit_row_model(sample[:n_training], categorical, labels[:n_training], part(progress, 0, 0.6))
-    held_out = model.measure(sample[n_training:], part(progress, 0.6, 1))
+    model = fit_row_model(rows[:n_training], categorical, y[:n_training], part(progress, 0, 0.6))
+    held_out = model.measure(rows[n_training:], part(progress, 0.6, 1))
     unseen = np.flatnonzero(~np.isin(keys[n_training:], keys[:n_training]))
     if len(unseen) < min(FEWEST_REFERENCE_ROWS, (len(keys) - n_training) // 4):
         unseen = np.arange(len(keys) - n_training)  # so few kinds of row that a batch will repeat them too
