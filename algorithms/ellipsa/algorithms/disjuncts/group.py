@@ -30,12 +30,12 @@ class Group:
     """Minus the logarithm of the p-value, which allows for the search."""
 
 
-def gain(chance: Floats, share: float | Floats) -> Floats:
-    """The log likelihood ratio of a row of the group's class, if `share` of the rows there were given it.
+def log_ratio(chance: Floats, fraction: float | Floats) -> Floats:
+    """The log likelihood ratio of a row of the group's class, if a `fraction` of the rows were given it.
 
-    A row of any other class scores log(1 - share), whatever its chance was.
+    A row of any other class scores log(1 - fraction), whatever its chance was.
     """
-    return np.log1p(share * (1 - chance) / chance)
+    return np.log1p(fraction * (1 - chance) / chance)
 
 
 def distinct(candidates: list[Candidate], at_most: int) -> list[Candidate]:

@@ -10,19 +10,18 @@ from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress, part
 
+from .constants import CONSTANTS
+
 MIN_SIZE = 5
 MIN_POINTS = 4
 """Of a group's rows, so many must differ."""
 MAX_SIZE = 50
 MIN_PURITY = 0.75
-"""The least share of an isolated group's rows that have its class."""
+"""The least fraction of an isolated group's rows that have its class."""
 POOL = 3 * MAX_SIZE
 """How many points round a candidate its test looks at."""
 _MAX_SIZE_IN_SMALL_TABLES = 30
 _SAMPLE_POINTS = 20_000
-_NEARLY_CONSTANT = 0.9
-_NOTABLE_STRETCH = 1.5
-_MAX_STRETCH = 5.0
 _POINTS_WORTH_THREADS = 2_000
 _CHUNK = 20_000
 _FURTHEST = 1e4
@@ -30,7 +29,7 @@ _FURTHEST = 1e4
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class DistinctRows:
     """Distinct rows, in an order that owes nothing to the table's."""
 
     X: Floats
@@ -67,8 +66,8 @@ class Points:
         sums = np.column_stack([np.bincount(y, column) for column in X.T])
         means = sums / np.maximum(np.bincount(y), 1)[:, None]
         ratios = np.abs(X - X.mean(axis=0)).mean(axis=0) / (np.abs(X - means[y]).mean(axis=0) + 1e-9)
-        stretch = np.clip(ratios, 1, _MAX_STRETCH).astype(np.float32)
-        return [np.ones_like(stretch), stretch][: 1 + (stretch.max() > _NOTABLE_STRETCH)]
+        stretch = np.clip(ratios, 1, CONSTANTS.max_stretch).astype(np.float32)
+        return [np.ones_like(stretch), stretch][: 1 + (stretch.max() > CONSTANTS.notable_stretch)]
 
     @property
     def size_limit(self) -> int:
@@ -107,7 +106,7 @@ class Points:
         return sorted(sets, key=lambda rows: (-len(rows), rows[0]))
 
 
-def distinct_points(X: Floats, y: Ints, progress: Progress) -> Points:
+def distinct_points(X: Floats, y: Ints, progress: Progress) -> DistinctRows:
     """Collapse the copies in `X` (n, d), with classes `y` (n,) from 0, so that each counts once."""
     _, of_row = np.unique(row_hashes(X, part(progress, 0, 0.5)), return_inverse=True)
     lows, highs = X.min(axis=0), X.max(axis=0)
@@ -121,7 +120,7 @@ def distinct_points(X: Floats, y: Ints, progress: Progress) -> Points:
         progress(0.5 + 0.5 * start / len(first))
         offsets = X.take(first[start : start + _CHUNK], axis=0).take(columns, axis=1) - center
         scaled[start : start + _CHUNK] = np.clip(offsets, -_FURTHEST * scale, _FURTHEST * scale) / scale
-    return Points(scaled, _majority(of_row, y), steps / scale, columns, of_row, y)
+    return DistinctRows(scaled, _majority(of_row, y), steps / scale, columns, of_row, y)
 
 
 def _majority(of_row: Ints, y: Ints) -> Ints:
@@ -144,7 +143,7 @@ def _scaling(sample: Floats, spans: Floats) -> tuple[Floats, Floats, Floats]:
     scale = np.where(scale > 0, scale, spans)
     # Where the caller has scaled the columns, a nearly constant one is not blown up to drown the others.
     low, usual, high = np.quantile(scale, [0.25, 0.5, 0.75]) if len(scale) else (0, 0, 0)
-    nearly_constant = (ordered == center[:, None]).mean(axis=1) > _NEARLY_CONSTANT
+    nearly_constant = (ordered == center[:, None]).mean(axis=1) > CONSTANTS.nearly_constant
     return center, np.where(nearly_constant & (high < 2 * low), np.maximum(scale, usual / 2), scale), steps
 
 

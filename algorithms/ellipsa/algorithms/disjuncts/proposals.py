@@ -8,11 +8,11 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.neighbours import squared_distances
 from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.disjuncts.significance.embedded import embedded_groups
+from ellipsa.algorithms.disjuncts.significance.isolated import isolated_groups
 from ellipsa.algorithms.sepc.partitioning import Partitioning
 
-from .embedded import embedded_groups
 from .group import Candidate, Group, Kind, distinct
-from .isolated import isolated_groups
 from .points import MIN_SIZE
 from .search import Disjunct, Search
 

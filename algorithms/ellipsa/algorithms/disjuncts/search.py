@@ -11,15 +11,15 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.common.threads import one_blas_thread
+from ellipsa.algorithms.disjuncts.background.model import Background, fit_background
+from ellipsa.algorithms.disjuncts.candidates.neighbourhoods import whole_candidates
+from ellipsa.algorithms.disjuncts.candidates.subspaces import subspace_candidates
+from ellipsa.algorithms.disjuncts.significance.embedded import embedded_groups
+from ellipsa.algorithms.disjuncts.significance.isolated import isolated_groups, outlying_groups
 
-from .background import Background, fit_background
-from .embedded import embedded_groups
 from .group import Group, Kind
-from .isolated import isolated_groups, outlying_groups
-from .neighbourhoods import whole_candidates
-from .points import MIN_SIZE, Points, distinct_points
-from .strays import stray_points
-from .subspaces import subspace_candidates
+from .label_errors import mislabelled_points
+from .points import MIN_SIZE, DistinctRows, distinct_points
 
 _CANDIDATES = 24
 _SURROUNDINGS = 40
@@ -27,23 +27,44 @@ _SURROUNDINGS = 40
 
 @dataclass(frozen=True, eq=False)
 class Disjunct:
-    """A compact group of rows of one class that lies away from the rest of it."""
+    """A compact group of rows of one class that lies away from the rest of it.
+
+    Attributes
+    ----------
+    label : object
+        The group's class, as given in `y`.
+    kind : {"embedded", "isolated"}
+        Among other classes, or apart from all of them.
+    rows : ndarray of int
+        The group's rows of `X`, ascending.
+    p_value : float
+        The chance that a table without groups shows one as strong anywhere.
+    columns : tuple of int
+        The columns in which it is compact. Empty means all.
+
+    References
+    ----------
+    Holte, Acker and Porter (1989). Concept learning and the problem of small disjuncts. IJCAI.
+
+    Examples
+    --------
+    >>> group = Disjunct("fraud", "embedded", np.array([3, 8, 9, 14, 20]), 0.001, columns=(0, 2))
+    >>> np.arange(100, 200)[group.rows].tolist()
+    [103, 108, 109, 114, 120]
+    """
 
     label: Any
     kind: Kind
-    """"embedded" among other classes, or "isolated" from all of them."""
     rows: Ints
     p_value: float
-    """The chance that a table without groups shows one as strong anywhere."""
     columns: tuple[int, ...] = ()
-    """The columns in which it is compact. Empty means all."""
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
     """Everything that was tested in one table. Labels are class ids."""
 
-    points: Points
+    points: DistinctRows
     background: Background | None
     """None if the table is too small or too uniform to search."""
     groups: list[Group]
@@ -82,10 +103,45 @@ class Search:
 def find_disjuncts(
     X: ArrayLike, y: ArrayLike, alpha: float = 0.05, progress: Progress = silent, n_jobs: int | None = None
 ) -> list[Disjunct]:
-    """The small disjuncts of `X` (n, d) with labels `y` (n,), strongest first.
+    """Find the small groups of one class that chance is unlikely to have made.
 
-    `alpha` is the accepted chance of a false finding. Nothing is drawn at random, and the result does not
-    depend on `n_jobs`, the number of threads.
+    Parameters
+    ----------
+    X : array-like of shape (n, d)
+        Finite numbers, in any units.
+    y : array-like of shape (n,)
+        Class labels. With one class, only isolated groups are sought.
+    alpha : float, default=0.05
+        The accepted chance of a false finding in the whole table.
+    progress : callable, optional
+        Called with the fraction done. An exception from it stops the search.
+    n_jobs : int, optional
+        The number of threads. It does not change the result.
+
+    Returns
+    -------
+    list of Disjunct
+        Strongest first, with no row in two.
+
+    Notes
+    -----
+    Embedded groups are found by a scan statistic against kernel logistic regression that is refitted
+    without them, and isolated ones by the spacings of their class's tail. Nothing is drawn at random.
+
+    References
+    ----------
+    Kulldorff (1997). A spatial scan statistic. Communications in Statistics 26(6).
+
+    Hill (1975). A simple general approach to inference about the tail of a distribution. Annals of
+    Statistics 3(5).
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> X = np.vstack([rng.normal(0, 1, (300, 2)), rng.normal(6, 1, (300, 2)), rng.normal(0, 0.05, (8, 2))])
+    >>> (group,) = find_disjuncts(X, ["a"] * 300 + ["b"] * 308)
+    >>> group.label, group.kind, group.rows.tolist()
+    ('b', 'embedded', [600, 601, 602, 603, 604, 605, 606, 607])
     """
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_X_y
@@ -113,7 +169,7 @@ def search_table(X: Floats, y: Ints, progress: Progress = silent, n_jobs: int | 
     if points.X.shape[1] > 1:
         candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7), n_jobs)
     groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97), n_jobs)
-    return Search(points, background, groups, stray_points(background, part(progress, 0.97, 1)))
+    return Search(points, background, groups, mislabelled_points(background, part(progress, 0.97, 1)))
 
 
 def _p_value(group: Group) -> float:

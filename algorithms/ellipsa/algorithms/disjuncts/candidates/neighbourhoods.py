@@ -8,18 +8,15 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.algorithms.common.threads import chunks, in_parallel
-
-from .group import Candidate, distinct, gain
-from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
+from ellipsa.algorithms.disjuncts.group import Candidate, distinct, log_ratio
+from ellipsa.algorithms.disjuncts.points import MAX_SIZE, MIN_PURITY, MIN_SIZE, DistinctRows
 
 _EXHAUSTIVE_POINTS = 4000
-_SURPRISING_SHARE = 0.04
-_REMOTE_SHARE = 0.005
+_SURPRISING_FRACTION = 0.04
+_REMOTE_FRACTION = 0.005
 _CROWDED_POINTS = 20
 _LANDMARKS = 128
-_SHARES = (0.95, 0.6)
-_MIN_RING = 8
-_MAX_RING_RATE = 0.3
 _TRIED = 2000
 _SEEDS_AT_ONCE = 1024
 
@@ -33,11 +30,11 @@ class _Neighbourhoods:
     distances: Floats
     alike: Bools
     """Whether a neighbour has the seed's class."""
-    sampled_share: float
+    sampled_fraction: float
 
 
 def whole_candidates(
-    points: Points, own_chance: Floats, at_most: int, progress: Progress, n_jobs: int | None
+    points: DistinctRows, own_chance: Floats, at_most: int, progress: Progress, n_jobs: int | None
 ) -> tuple[list[Candidate], list[Candidate]]:
     """Candidates for isolated groups, and for embedded ones. A small table is screened on both its scales."""
     tables = [points]
@@ -56,7 +53,7 @@ def whole_candidates(
 
 
 def _neighbourhoods(
-    points: Points, own_chance: Floats, progress: Progress, n_jobs: int | None
+    points: DistinctRows, own_chance: Floats, progress: Progress, n_jobs: int | None
 ) -> _Neighbourhoods:
     """Look round every point of a small table, and round the surprising, remote or crowded in a large one."""
     m = len(points.y)
@@ -65,8 +62,8 @@ def _neighbourhoods(
         # The second nearest, since a small group may hold one landmark but hardly two.
         landmarks = points.X[: min(_LANDMARKS, m // 100)]
         remoteness = nearest(points.X, landmarks, 2, part(progress, 0, 0.15))[1][:, 1]
-        for values, share in ((own_chance, _SURPRISING_SHARE), (-remoteness, _REMOTE_SHARE)):
-            count = max(_EXHAUSTIVE_POINTS // 2, int(share * m))
+        for values, fraction in ((own_chance, _SURPRISING_FRACTION), (-remoteness, _REMOTE_FRACTION)):
+            count = max(_EXHAUSTIVE_POINTS // 2, int(fraction * m))
             is_seed[np.argpartition(values, count)[:count]] = True
         is_seed[_crowded(points, remoteness, part(progress, 0.15, 0.15))] = True
     seeds = np.flatnonzero(is_seed)
@@ -81,7 +78,7 @@ def _neighbourhoods(
     return _Neighbourhoods(neighbours, distances, alike, len(points.sample) / m)
 
 
-def _crowded(points: Points, remoteness: Floats, progress: Progress) -> Ints:
+def _crowded(points: DistinctRows, remoteness: Floats, progress: Progress) -> Ints:
     """The points of small classes that lie closest to their own kind. Among many, no label surprises."""
     crowded = [np.empty(0, dtype=np.intp)]
     for label in np.flatnonzero(
@@ -97,9 +94,12 @@ def _surprising(near: _Neighbourhoods, own_chance: Floats, at_most: int) -> list
     """Seeds' nearest points where the class is commoner than the model would have it."""
     chances = own_chance[near.neighbours]
     # Thinning the ordinary points makes the seeds' labels likelier among those that are left.
-    chances = chances / (chances + (1 - chances) * np.float32(near.sampled_share))
+    chances = chances / (chances + (1 - chances) * np.float32(near.sampled_fraction))
     scores = np.maximum.reduce(
-        [np.where(near.alike, gain(chances, s), np.float32(np.log1p(-s))).cumsum(axis=1) for s in _SHARES]
+        [
+            np.where(near.alike, log_ratio(chances, s), np.float32(np.log1p(-s))).cumsum(axis=1)
+            for s in CONSTANTS.screen_fractions
+        ]
     )
     return _candidates(near, scores, at_most)
 
@@ -107,16 +107,18 @@ def _surprising(near: _Neighbourhoods, own_chance: Floats, at_most: int) -> list
 def _enclosed(near: _Neighbourhoods, at_most: int) -> list[Candidate]:
     """Seeds' nearest points where the class is rare in the ring beyond. The model may have learnt these."""
     counts = near.alike.cumsum(axis=1, dtype=np.float32)
-    sizes = np.arange(1, counts.shape[1] - _MIN_RING + 1)
-    ends = np.minimum(sizes + np.maximum(sizes, 2 * _MIN_RING), counts.shape[1])
+    sizes = np.arange(1, counts.shape[1] - CONSTANTS.screen_ring + 1)
+    ends = np.minimum(sizes + np.maximum(sizes, 2 * CONSTANTS.screen_ring), counts.shape[1])
     inside = counts[:, sizes - 1]
     rates = (counts[:, ends - 1] - inside + 1) / (ends - sizes + 2).astype(np.float32)
-    scores = inside * gain(rates, _SHARES[0]) + (sizes.astype(np.float32) - inside) * np.log1p(-_SHARES[0])
-    return _candidates(near, np.where(rates <= _MAX_RING_RATE, scores, 0), at_most)
+    scores = inside * log_ratio(rates, CONSTANTS.screen_fractions[0]) + (
+        sizes.astype(np.float32) - inside
+    ) * np.log1p(-CONSTANTS.screen_fractions[0])
+    return _candidates(near, np.where(rates <= CONSTANTS.max_ring_rate, scores, 0), at_most)
 
 
 def _isolated(near: _Neighbourhoods, at_most: int) -> list[Candidate]:
-    """Seeds' nearest points where nearly all share a class and a gap follows."""
+    """Seeds' nearest points where nearly all have one class and a gap follows."""
     sizes = np.arange(1, near.alike.shape[1])
     pure = near.alike[:, :-1].cumsum(axis=1) >= np.maximum(MIN_PURITY * sizes, MIN_SIZE)
     gaps = np.where(pure, np.diff(near.distances, axis=1) * np.sqrt(sizes, dtype=np.float32), 0)

@@ -7,23 +7,22 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.neighbours import squared_distances
-
-from .points import MIN_SIZE
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
+from ellipsa.algorithms.disjuncts.points import MIN_SIZE
 
 _MAX_SEEDS = 12
-_WIDE_GAP = 1.6
 _BOX_ROUNDS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Window:
+class ScanWindow:
     inside: Ints
     score: float
     cost: float
     """The log count of windows of this shape that hold any one point."""
 
 
-def best_ball(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Window:
+def best_ball(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> ScanWindow:
     """The heaviest ball round a seed or the seeds' middle, among points at `place` (m, d).
 
     A window's weight is the best, over the rows of `weights` (h, m), of its sum and that row's prior.
@@ -38,19 +37,19 @@ def best_ball(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Wi
     scores[:, :-1][ordered[:, 1:] <= ordered[:, :-1] * (1 + 1e-5)] = -np.inf
     # What lies beyond a wide gap is another group, if any.
     fewest = max(MIN_SIZE, len(seeds) * 3 // 4)
-    gaps = np.flatnonzero(ordered[0, fewest:] > _WIDE_GAP**2 * ordered[0, fewest - 1 : -1])
+    gaps = np.flatnonzero(ordered[0, fewest:] > CONSTANTS.wide_gap**2 * ordered[0, fewest - 1 : -1])
     if len(gaps):
         scores[:, fewest + gaps[0] :] = -np.inf
     # Two centres were fitted to the seeds, and pay for each direction in which they could move.
     costs = np.zeros(len(scores))
     costs[:2] = math.log(2) * min(place.shape[1], len(seeds))
     center, last = np.unravel_index((scores - costs[:, None]).argmax(), scores.shape)
-    return Window(orders[center, : last + 1], float(scores[center, last]), float(costs[center]))
+    return ScanWindow(orders[center, : last + 1], float(scores[center, last]), float(costs[center]))
 
 
 def best_stretched_ball(
     stretch: Floats, place: Floats, seeds: Ints, weights: Floats, priors: Floats
-) -> Window:
+) -> ScanWindow:
     """The same once the columns are multiplied by `stretch`. It is a second choice, and pays for that."""
     ball = best_ball(place * stretch, seeds, weights, priors)
     return replace(ball, cost=ball.cost + math.log(2))
@@ -64,7 +63,7 @@ def _enclosing_center(X: Floats) -> Floats:
     return center
 
 
-def best_box(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Window:
+def best_box(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> ScanWindow:
     """The box round the seeds, with its sides moved in turn to where it is heaviest."""
     low, high = place[seeds].min(axis=0), place[seeds].max(axis=0)
     within = (low <= place) & (place <= high)
@@ -79,7 +78,7 @@ def best_box(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Win
     inside = np.flatnonzero(within.all(axis=1))
     # Each further column brings about as many choices of side as the box has points.
     cost = (n_columns - 1) * math.log(len(inside))
-    return Window(inside, float((weights[:, inside].sum(axis=1) + priors).max()), cost)
+    return ScanWindow(inside, float((weights[:, inside].sum(axis=1) + priors).max()), cost)
 
 
 def heaviest_run(values: Floats | Ints, weights: Floats, costs: Floats) -> tuple[float, Ints, int]:

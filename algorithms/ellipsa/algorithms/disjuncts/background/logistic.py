@@ -1,6 +1,10 @@
-"""Multinomial logistic regression in which any label may be a stray one.
+"""Multinomial logistic regression with label noise. Over the weights W (p, k), it minimises
 
-A row deep inside another class is put down to noise, and does not pull the fit towards itself.
+    sum_j penalty_j |W_j|^2 / 2  -  sum_i log(floor[y_i] + (1 - sum(floor)) softmax(W' x_i + offset_i)[y_i])
+
+by preconditioned nonlinear conjugate gradients (Polak-Ribière). Between rounds, the floors are updated by
+expectation-maximisation and the penalties by MacKay's evidence rule. With floors the loss is bounded, so a
+row deep inside another class does not pull the fit towards itself.
 """
 
 from dataclasses import dataclass, replace
@@ -11,6 +15,7 @@ from scipy.linalg.lapack import dtrtri
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 
 from .calibration import Noise, own, softmax
 
@@ -19,9 +24,6 @@ _STEPS = 8
 _HALVINGS = 6
 _CONVERGED = 0.02
 _TUNING_CLASSES = 3
-_FIRST_PENALTY = 0.2
-_CONSTANT_PENALTY = 0.01
-_PENALTY_RANGE = (1e-3, 30.0)
 _NEGLIGIBLE_INFORMATION = 5e-4
 
 
@@ -42,9 +44,9 @@ class Logistic:
         """(k, n)"""
         return self.weights.T @ features.T
 
-    def information(self, shares: Floats) -> Floats:
-        """(n, k) for the fitted rows' `shares` (k, n)."""
-        return self.noise.information(shares.T, slice(None))
+    def information(self, probs: Floats) -> Floats:
+        """(n, k) for the fitted rows' `probs` (k, n)."""
+        return self.noise.information(probs.T, slice(None))
 
     def whitening(self, information: Floats) -> Floats:
         """(p, p), which takes features to vectors whose inner products are the log odds' covariances."""
@@ -55,17 +57,15 @@ class Logistic:
         precision[np.diag_indices_from(precision)] += self.penalties / 2 + 1e-5 * precision.diagonal()
         return dtrtri(cholesky(precision, check_finite=False))[0].astype(np.float32)
 
-    def against_the_rest(self, label: int, rows: Ints, shares: Floats) -> Logistic:
-        """The model of two classes, the rest and `label`, that gives the fitted `rows` the same `shares`."""
+    def against_the_rest(self, label: int, rows: Ints, probs: Floats) -> Logistic:
+        """The model of two classes, the rest and `label`, that gives the fitted `rows` the same `probs`."""
         features, weights = (
             self.features[rows],
             self.weights[:, [label]] * np.array([-1, 1], dtype=np.float32),
         )
         floors = self.noise.floors
         noise = Noise(np.array([floors.sum() - floors[label], floors[label]]))
-        offsets = (
-            np.log([np.delete(shares, label, axis=0).sum(axis=0), shares[label]]) - weights.T @ features.T
-        )
+        offsets = np.log([np.delete(probs, label, axis=0).sum(axis=0), probs[label]]) - weights.T @ features.T
         return Logistic(
             features, (self.y[rows] == label).astype(int), weights, self.penalties, noise, offsets
         )
@@ -77,27 +77,27 @@ class Logistic:
         if left_out is not None:
             kept[left_out] = 0
 
-        def loss(weights: Floats, shares: Floats) -> float:
-            fit = (kept * np.log(self.noise.chance(own(shares, y), y))).sum(dtype=float)
+        def loss(weights: Floats, probs: Floats) -> float:
+            fit = (kept * np.log(self.noise.chance(own(probs, y), y))).sum(dtype=float)
             return float((penalties * weights**2).sum() / 2 - fit)
 
         weights, scores = self.weights, self.scores(self.features) + self.offsets
-        shares = softmax(scores)
-        least, direction, last = loss(weights, shares), np.zeros_like(weights), None
+        probs = softmax(scores)
+        least, direction, last = loss(weights, probs), np.zeros_like(weights), None
         for done in range(_STEPS):
             progress(done / _STEPS)
-            trust = kept * self.noise.trust(own(shares, y), y)
-            residuals = (y == np.arange(len(shares))[:, None]) - shares
-            gradient = ((residuals * trust) @ self.features).T - penalties * weights
+            clean = kept * self.noise.clean_posterior(own(probs, y), y)
+            residuals = (y == np.arange(len(probs))[:, None]) - probs
+            gradient = ((residuals * clean) @ self.features).T - penalties * weights
             white = whitening.T @ gradient
             carried = 0 if last is None else max(0, np.vdot(white, white - last) / np.vdot(last, last))
             direction, last = whitening @ white + carried * direction, white
             change = direction.T @ self.features.T
-            spread = (shares * (change - (shares * change).sum(axis=0)) ** 2).sum(axis=0)
-            step = np.vdot(gradient, direction) / (spread @ trust + (penalties * direction**2).sum() + 1e-9)
+            spread = (probs * (change - (probs * change).sum(axis=0)) ** 2).sum(axis=0)
+            step = np.vdot(gradient, direction) / (spread @ clean + (penalties * direction**2).sum() + 1e-9)
             for _ in range(_HALVINGS):
-                shares = softmax(scores + step * change)
-                gained = least - loss(weights + step * direction, shares)
+                probs = softmax(scores + step * change)
+                gained = least - loss(weights + step * direction, probs)
                 if gained > 0:
                     weights, scores, least = (
                         weights + step * direction,
@@ -116,16 +116,16 @@ def fit_logistic(features: Floats, family: Ints, y: Ints, n_classes: int, progre
     weights = np.zeros((len(family), n_classes), dtype=np.float32)
     weights[0] = np.log(np.bincount(y, minlength=n_classes) + 0.5)
     weights[0] -= weights[0].mean()
-    penalties = np.where(family, _FIRST_PENALTY, _CONSTANT_PENALTY).astype(np.float32)
+    penalties = np.where(family, CONSTANTS.initial_penalty, CONSTANTS.intercept_penalty).astype(np.float32)
     model = Logistic(features, y, weights, penalties, Noise.guessed(n_classes))
     for done in range(_ROUNDS):
-        shares = softmax(model.scores(features))
-        information = model.information(shares)
+        probs = softmax(model.scores(features))
+        information = model.information(probs)
         whitening = model.whitening(information.mean(axis=1))
         if done:
             progress(done / _ROUNDS)
             whitenings = [whitening] if n_classes <= 2 else _typical_whitenings(model, information)
-            noise = model.noise.refitted(own(shares, y), y)
+            noise = model.noise.refitted(own(probs, y), y)
             model = replace(model, penalties=_penalties(model, family, whitenings), noise=noise)
         model = model.improved(whitening, part(progress, done / _ROUNDS, (done + 1) / _ROUNDS))
     return model
@@ -142,5 +142,5 @@ def _penalties(model: Logistic, family: Ints, whitenings: list[Floats]) -> Float
     determined = 1 - model.penalties / 2 * np.mean([(w**2).sum(axis=1) for w in whitenings], axis=0)
     counts = (model.weights.shape[1] - 1) * np.bincount(family, determined)
     squares = np.bincount(family, (model.weights**2).sum(axis=1))
-    penalties = np.clip(counts / (squares + 1e-9), *_PENALTY_RANGE)
-    return np.where(family, penalties[family], _CONSTANT_PENALTY).astype(np.float32)
+    penalties = np.clip(counts / (squares + 1e-9), *CONSTANTS.penalty_range)
+    return np.where(family, penalties[family], CONSTANTS.intercept_penalty).astype(np.float32)

@@ -8,27 +8,16 @@ from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.algorithms.common.threads import in_parallel
+from ellipsa.algorithms.disjuncts.background.model import Background
+from ellipsa.algorithms.disjuncts.background.pool import Expectation
+from ellipsa.algorithms.disjuncts.candidates.growth import WORTH_TESTING, Trial, grow
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
+from ellipsa.algorithms.disjuncts.group import Candidate, Group
+from ellipsa.algorithms.disjuncts.points import MAX_SIZE, MIN_POINTS, DistinctRows
 
-from .background import Background
-from .group import Candidate, Group
-from .growth import WORTH_TESTING, Trial, grow
-from .points import MAX_SIZE, MIN_POINTS, Points
-from .pool import Expectation
-from .redrawing import clump_weight, ring_evidence, window_evidence
+from .evidence import density_weight, ring_evidence, window_evidence
 
 _REFITS = 3
-_MIN_SURROUNDING = 10
-_MIN_PURITY = 0.55
-_MAX_SHARE_OF_CLASS = 0.4
-_NEIGHBOURS = 4
-_MAX_OWN_NEIGHBOURS = 0.32
-_MAX_OWN_NEIGHBOURS_FOR_RING = 0.25
-_RING_TOLL = 5
-"""The ring cannot tell a large group from a mode of its class, so size costs it this many times as much."""
-_FREE = np.array([0.15, 0.1, 15])
-_TOLLS = np.array([20, 10, 0.3])
-"""A group that is broad, or where its class is at home, is more likely a flaw of the model. Its evidence pays
-a toll on what exceeds the free amount of: its class's share of the neighbours, its chance, and its size."""
 
 
 def embedded_groups(
@@ -39,7 +28,7 @@ def embedded_groups(
         return []
     trials = grow(background, candidates, part(progress, 0, 0.6), n_jobs)
     settled = in_parallel(_settled, trials, part(progress, 0.6, 0.9), n_jobs)
-    settled = [(trial, expected) for trial, expected in settled if trial.promise > WORTH_TESTING]
+    settled = [(trial, expected) for trial, expected in settled if trial.net_score > WORTH_TESTING]
     broad = [trial for trial, _ in settled if len(trial.members) > background.points.size_limit]
     small = [
         (trial, expected)
@@ -55,57 +44,62 @@ def embedded_groups(
 def _settled(trial: Trial, progress: Progress) -> tuple[Trial, Expectation]:
     """The best window by a background that is fitted again without it."""
     for _ in range(_REFITS):
-        forgotten = trial.window.inside
-        expected = trial.pool.refit(forgotten, trial.members, progress)
+        left_out = trial.window.inside
+        expected = trial.pool.refit(left_out, trial.members, progress)
         trial = trial.moved(expected)
-        plausible = trial.promise > WORTH_TESTING and MIN_POINTS - 1 <= len(trial.members) <= MAX_SIZE
-        if not plausible or set(forgotten) == set(trial.window.inside):
+        plausible = trial.net_score > WORTH_TESTING and MIN_POINTS - 1 <= len(trial.members) <= MAX_SIZE
+        if not plausible or set(left_out) == set(trial.window.inside):
             break
     return trial, expected
 
 
 def _is_part(trial: Trial, whole: Trial) -> bool:
     """A piece of a larger region that the model misses, such as a sharp corner of a class, is not a group."""
-    return whole.promise > trial.promise and bool(np.isin(trial.points, whole.points).mean() >= 0.5)
+    return whole.net_score > trial.net_score and bool(np.isin(trial.points, whole.points).mean() >= 0.5)
 
 
 def _test(background: Background, trial: Trial, expected: Expectation, progress: Progress) -> Group | None:
     points, pool, members, inside = background.points, trial.pool, trial.points, trial.window.inside
-    if len(pool.points) - len(inside) < _MIN_SURROUNDING:
+    if len(pool.points) - len(inside) < CONSTANTS.min_surrounding:
         return None
     own_neighbours = _own_neighbours(points, members, trial)
     in_all_columns = len(trial.columns) in (0, points.X.shape[1])
     # A window in a few columns also cuts through classes that lie far away in the others.
     purity = len(members) / (len(inside) if in_all_columns else len(members) + expected.hosts[inside].sum())
-    if purity < _MIN_PURITY or own_neighbours > _MAX_OWN_NEIGHBOURS:
+    if purity < CONSTANTS.min_embedded_purity or own_neighbours > CONSTANTS.max_own_neighbours:
         return None
 
-    doubts = np.array([own_neighbours, np.median(expected.chances(some=trial.members)), len(members)])
-    tolls = _TOLLS * np.maximum(doubts - _FREE, 0)
-    evidence = window_evidence(expected, trial.window, in_all_columns) - float(tolls.sum())
-    if in_all_columns and own_neighbours <= _MAX_OWN_NEIGHBOURS_FOR_RING:
-        evidence = max(evidence, ring_evidence(pool.X, expected.alike, trial.window) - _RING_TOLL * tolls[-1])
+    misfit_signs = np.array([own_neighbours, np.median(expected.chances(some=trial.members)), len(members)])
+    penalties = np.maximum(misfit_signs - CONSTANTS.penalty_thresholds, 0) * CONSTANTS.penalty_slopes
+    evidence = window_evidence(expected, trial.window, in_all_columns) - float(penalties.sum())
+    if in_all_columns and own_neighbours <= CONSTANTS.max_own_neighbours_for_ring:
+        evidence = max(
+            evidence,
+            ring_evidence(pool.X, expected.alike, trial.window) - CONSTANTS.ring_size_penalty * penalties[-1],
+        )
     # A group can be reached from most of its points, so the search has counted it that many times.
-    evidence += math.log(len(members) - MIN_POINTS + 1) - trial.cost
+    evidence += CONSTANTS.overlap_credit * math.log(len(members) - MIN_POINTS + 1) - trial.cost
     # The more classes, the more modes they have that the background cannot follow.
-    evidence -= (1 + in_all_columns) * math.log(np.count_nonzero(points.class_sizes) / 2)
+    evidence -= (
+        CONSTANTS.class_penalty * (1 + in_all_columns) * math.log(np.count_nonzero(points.class_sizes) / 2)
+    )
     if evidence > WORTH_TESTING:
-        evidence += clump_weight(points, trial.columns, members, pool.points, progress)
+        evidence += density_weight(points, trial.columns, members, pool.points, progress)
     return Group("embedded", members, trial.columns, evidence)
 
 
 def _is_small(background: Background, members: Ints) -> bool:
-    """Small, too, against what is left of a rare class without its stray labels."""
+    """Small, too, against what is left of a rare class without its noisy labels."""
     points = background.points
     if not points.is_small(members):
         return False
     label = points.y[members[0]]
-    size, strays = points.class_sizes[label], background.noise.floors[label] * len(points.y)
-    return len(members) <= _MAX_SHARE_OF_CLASS * max(size - strays, size / 3)
+    size, noisy = points.class_sizes[label], background.noise.floors[label] * len(points.y)
+    return len(members) <= CONSTANTS.max_fraction_of_class * max(size - noisy, size / 3)
 
 
-def _own_neighbours(points: Points, members: Ints, trial: Trial) -> float:
-    """The share of the members' class among the other points that are nearest to them in all columns."""
+def _own_neighbours(points: DistinctRows, members: Ints, trial: Trial) -> float:
+    """The fraction of the members' class among the other points that are nearest to them in all columns."""
     others = np.setdiff1d(np.arange(len(points.sample)) if trial.columns else trial.pool.points, members)
-    neighbours = np.unique(others[nearest(points.X[members], points.X[others], _NEIGHBOURS)[0]])
+    neighbours = np.unique(others[nearest(points.X[members], points.X[others], CONSTANTS.neighbours)[0]])
     return float((points.y[neighbours] == trial.pool.label).mean())

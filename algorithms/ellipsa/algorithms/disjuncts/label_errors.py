@@ -5,8 +5,7 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress
-
-from .background import Background
+from ellipsa.algorithms.disjuncts.background.model import Background
 
 _MAX_CHANCE = 0.2
 _MAX_SUSPECTS = 2000
@@ -14,7 +13,7 @@ _NEIGHBOURS = 5
 _MIN_AGREEING = 4
 
 
-def stray_points(background: Background, progress: Progress) -> Ints:
+def mislabelled_points(background: Background, progress: Progress) -> Ints:
     """Points whose label is more likely noise than not, and whose neighbours agree on another class."""
     points, chances = background.points, background.own_chance
     suspects = np.flatnonzero(chances < np.minimum(2 * background.noise.floors, _MAX_CHANCE)[points.y])

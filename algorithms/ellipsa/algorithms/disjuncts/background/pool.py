@@ -9,12 +9,10 @@ from scipy.special import expit
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.progress import Progress
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 
-from .background import Background
 from .calibration import Noise, softmax
-
-_SHARES = np.array([0.99, 0.8, 0.5, 0.25])[:, None]
-_SHARE_WEIGHTS = np.array([0.5, 0.25, 0.15, 0.1])
+from .model import Background
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +26,8 @@ class Expectation:
     """The standard error of the candidate's mean log odds."""
     host: int
     """The class that the background expects in the candidate's place."""
-    host_shares: Floats
-    """(m,) its part of what the other classes share."""
+    host_probs: Floats
+    """(m,) its part of what the other classes have."""
     noise: Noise
 
     @cached_property
@@ -47,25 +45,22 @@ class Expectation:
     def log_ratios(self, shifts: Floats | float = 0.0, some: Ints | slice = slice(None)) -> Floats:
         """(..., h, m) each point's log likelihood ratio, for each way in which a group may have come about.
 
-        A group takes a share of the rows of every other class, or of the host class alone.
+        A group takes a fraction of the rows of every other class, or of the host class alone.
         """
-        shares, alike = expit(self.log_odds[some] + shifts)[..., None, :], self.alike[some]
-        chances = self.noise.chance(shares, self.label)
+        probs, alike = expit(self.log_odds[some] + shifts)[..., None, :], self.alike[some]
+        chances = self.noise.chance(probs, self.label)
         ways = [(1 - chances, ~alike)]
         if len(self.noise.floors) > 2:
-            ways.append(
-                (self.noise.chance((1 - shares) * self.host_shares[some], self.host), self.hosts[some])
-            )
-        ratios = [np.log1p(_SHARES * (alike * taken / chances - spared)) for taken, spared in ways]
+            ways.append((self.noise.chance((1 - probs) * self.host_probs[some], self.host), self.hosts[some]))
+        fractions = np.array(CONSTANTS.fractions)[:, None]
+        ratios = [np.log1p(fractions * (alike * taken / chances - spared)) for taken, spared in ways]
         return np.concatenate(ratios, axis=-2)
 
     @property
     def log_priors(self) -> Floats:
         """(h,) the weight of each way."""
-        n_others = len(self.noise.floors) - 1
-        return np.log(
-            _SHARE_WEIGHTS if n_others == 1 else np.r_[_SHARE_WEIGHTS, _SHARE_WEIGHTS / n_others] / 2
-        )
+        n_others, priors = len(self.noise.floors) - 1, np.array(CONSTANTS.fraction_priors)
+        return np.log(priors if n_others == 1 else np.r_[priors, priors / n_others] / 2)
 
     def members(self, inside: Ints) -> Ints:
         """A window's points of the class, less the ordinary ones where those are many."""
@@ -82,7 +77,7 @@ class Pool:
         self.X = background.points.X[points]
         self._background, self._model = background, background.of_class(label)
         self._features = background.basis(self.X)
-        scores = background.sharpness * background.model.scores(self._features)
+        scores = background.inverse_temperature * background.model.scores(self._features)
         own_scores = scores[label].copy()
         scores[label] = -np.inf
         self._log_odds, self._others = own_scores - np.logaddexp.reduce(scores, axis=0), softmax(scores)
@@ -91,9 +86,9 @@ class Pool:
         """Quickly and roughly, without the members."""
         return self._expectation(self._model.newton_step(self.points[members]), members, math.nan)
 
-    def refit(self, forgotten: Ints, members: Ints, progress: Progress) -> Expectation:
-        error = self._model.error(self.points[forgotten], self._features[members].mean(axis=0))
-        return self._expectation(self._model.refitted_step(self.points[forgotten], progress), members, error)
+    def refit(self, left_out: Ints, members: Ints, progress: Progress) -> Expectation:
+        error = self._model.error(self.points[left_out], self._features[members].mean(axis=0))
+        return self._expectation(self._model.refitted_step(self.points[left_out], progress), members, error)
 
     def _expectation(self, step: Floats, members: Ints, error: float) -> Expectation:
         background = self._background
@@ -101,9 +96,9 @@ class Pool:
         return Expectation(
             y=background.points.y[self.points],
             label=self.label,
-            log_odds=self._log_odds + background.sharpness * (self._features @ step),
-            error=background.sharpness * error,
+            log_odds=self._log_odds + background.inverse_temperature * (self._features @ step),
+            error=background.inverse_temperature * error,
             host=host,
-            host_shares=self._others[host],
+            host_probs=self._others[host],
             noise=background.noise,
         )

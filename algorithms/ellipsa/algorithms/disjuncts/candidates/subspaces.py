@@ -12,17 +12,14 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.kernels import kernel
 from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.common.threads import in_parallel
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
+from ellipsa.algorithms.disjuncts.group import Candidate, distinct, log_ratio
+from ellipsa.algorithms.disjuncts.points import MAX_SIZE, MIN_SIZE, DistinctRows
 
-from .group import Candidate, distinct, gain
-from .points import MAX_SIZE, MIN_SIZE, Points
 from .windows import heaviest_run
 
 _LEVELS = 2**16
-# Strip width, in sides of a square that holds ten rows, and the group's assumed share of a run.
-# Wide, thin runs are the shadows of groups that are compact in three columns.
-_STRIPS = ((0.5, 0.6), (1.5, 0.35), (4.0, 0.12))
 _BOXES_EACH = 120
-_BOX_SHARE = 0.7
 _MAX_BOX_ROWS = 2000
 _MAX_CELLS = 40_000_000
 _ALWAYS_COLUMNS = 24
@@ -41,14 +38,14 @@ class _Box:
     """The run goes from rank `first` to rank `last` of column `along`."""
 
 
-def searched_columns(points: Points) -> Ints:
+def searched_columns(points: DistinctRows) -> Ints:
     """The columns whose pairs are scanned: all, or in a wide table those with the finest values."""
     at_most = max(_ALWAYS_COLUMNS, int(np.sqrt(_MAX_CELLS / len(points.y))))
     return np.sort(np.argsort(points.steps, kind="stable")[:at_most])
 
 
 def subspace_candidates(
-    points: Points, own_chance: Floats, at_most: int, progress: Progress, n_jobs: int | None
+    points: DistinctRows, own_chance: Floats, at_most: int, progress: Progress, n_jobs: int | None
 ) -> list[Candidate]:
     """Sets of points whose labels are surprising within a box of up to three columns, best first."""
     columns = searched_columns(points)
@@ -63,7 +60,7 @@ def subspace_candidates(
     for place, order in enumerate(orders):
         progress(1.0)
         sorted_ranks.append(ranks[order, place])
-    gains = gain(own_chance, _BOX_SHARE)
+    gains = log_ratio(own_chance, CONSTANTS.box_fraction)
     scored = []
     for box in boxes:
         start = np.searchsorted(sorted_ranks[box.across], np.uint16(box.low))
@@ -72,7 +69,9 @@ def subspace_candidates(
         along = ranks[strip, box.along]
         inside = strip[(box.first <= along) & (along <= box.last)]
         if MIN_SIZE <= len(inside) <= _MAX_BOX_ROWS:
-            weights = np.where(points.y[inside] == box.label, gains[inside], np.log1p(-_BOX_SHARE))
+            weights = np.where(
+                points.y[inside] == box.label, gains[inside], np.log1p(-CONSTANTS.box_fraction)
+            )
             # A third column adds to the search, and must win by what that costs.
             costs = np.full(len(columns), np.log(len(columns)))
             costs[[box.across, box.along]] = 0
@@ -89,14 +88,16 @@ def subspace_candidates(
 
 def _ranks(values: Floats) -> Ints:
     """Mid-ranks on a scale of `_LEVELS`, equal for equal values, without sorting."""
-    tamed = np.arcsinh(values)
-    bins = ((tamed - tamed.min()) * ((_LEVELS - 1) / max(np.ptp(tamed), 1e-30))).astype(np.uint16)
+    compressed = np.arcsinh(values)
+    bins = ((compressed - compressed.min()) * ((_LEVELS - 1) / max(np.ptp(compressed), 1e-30))).astype(
+        np.uint16
+    )
     counts = np.bincount(bins)
     return ((np.cumsum(counts) - counts / 2) * ((_LEVELS - 1) / len(values))).astype(np.uint16)[bins]
 
 
 def _boxes(
-    points: Points,
+    points: DistinctRows,
     own_chance: Floats,
     ranks: Ints,
     orders: list[Ints],
@@ -105,17 +106,17 @@ def _boxes(
 ) -> list[_Box]:
     """The best runs of each strip width."""
     n, d = ranks.shape
-    halves = [max(2, round(2 * n / (width * np.sqrt(10 * n)))) for width, _ in _STRIPS]
+    halves = [max(2, round(2 * n / (width * np.sqrt(10 * n)))) for width, _ in CONSTANTS.strips]
     runs = [np.zeros((d, d, count + 1, 4), dtype=np.float32) for count in halves]
 
     def scan(along: int, step: Progress) -> None:
         order = orders[along]
         walk, y, chances = ranks.take(order, axis=0), points.y[order], own_chance[order]
-        for (_, share), count, best in zip(_STRIPS, halves, runs, strict=True):
-            gains = np.where(chances < 0.5, gain(chances, share), np.float32(0))
+        for (_, fraction), count, best in zip(CONSTANTS.strips, halves, runs, strict=True):
+            gains = np.where(chances < 0.5, log_ratio(chances, fraction), np.float32(0))
             counts = np.zeros((d, count + 2, len(points.class_sizes) + 1), dtype=np.int32)
             state = np.zeros((d, count + 1, len(points.class_sizes), 3), dtype=np.float32)
-            _walk_strips(walk, along, y, gains, -np.log1p(-share), counts, state, best[along])
+            _walk_strips(walk, along, y, gains, -np.log1p(-fraction), counts, state, best[along])
             step(0.0)
 
     in_parallel(scan, range(d), progress, n_jobs)

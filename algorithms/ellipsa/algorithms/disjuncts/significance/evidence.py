@@ -1,6 +1,6 @@
 """The test of an embedded group: could labels redrawn from the background have given one as strong?
 
-As a window grows, the likelihood ratio of "a share of these rows was given the class" against the background
+As a window grows, the likelihood ratio of "a fraction of these rows was relabelled" against the background
 is a martingale under redrawn labels, so it ever reaches t with a chance of at most 1 / t. Multiplying by the
 number of windows in the search gives the chance that a redrawn table holds as strong a group, without
 drawing one. Windows may be weighted in that count in any way that does not look at the labels.
@@ -14,35 +14,25 @@ from scipy.special import betaln
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress
-
-from .points import Points
-from .pool import Expectation
-from .subspaces import searched_columns
-from .windows import Window
+from ellipsa.algorithms.disjuncts.background.pool import Expectation
+from ellipsa.algorithms.disjuncts.candidates.windows import ScanWindow
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
+from ellipsa.algorithms.disjuncts.points import DistinctRows
 
 _OFFSETS = np.linspace(-6, 6, 25)
-_ERROR_IN_ALL_COLUMNS = 0.5
-_ERROR_IN_SOME_COLUMNS = 0.25
-"""The spread of the error that a window's log odds share, beyond what the model knows of itself."""
-_RING_POINTS = 20
 _COMMON, _RARE = (0.5, 1.5), (2.0, 0.5)
 """Beta priors on the class's rate, as counts of other rows and of its own."""
-_SECOND_TEST = 2.0
-_MODEL_MARGIN = 6.0
-_WEIGHT_OF_COLUMNS = (0.5, 0.1, 0.35, 0.05)
-"""The share of the search that goes to windows in all columns, and in one, two and three."""
-_WEIGHT_OF_CLUMPS = 0.3
 _COMPARED_POINTS = 1200
 _TAIL_POINTS = 30
 _TIED = 2e-3
-_CLUMP_POINTS = 4000
+_DENSITY_POINTS = 4000
 
 
-def window_evidence(expected: Expectation, window: Window, in_all_columns: bool) -> float:
+def window_evidence(expected: Expectation, window: ScanWindow, in_all_columns: bool) -> float:
     """The window's log likelihood ratio, averaged over how far the model may be off round there."""
     # Where a class is absent its log odds are very unsure, but mostly downwards.
     known = min(expected.error, math.sqrt(expected.error))
-    unknown = _ERROR_IN_ALL_COLUMNS if in_all_columns else _ERROR_IN_SOME_COLUMNS
+    unknown = CONSTANTS.error_in_all_columns if in_all_columns else CONSTANTS.error_in_some_columns
     shifts = _OFFSETS[:, None] * math.hypot(known, unknown)
     chances = expected.chances(shifts, window.inside)
     null = np.log(np.where(expected.alike[window.inside], chances, 1 - chances)).sum(axis=1) - _OFFSETS**2 / 2
@@ -51,7 +41,7 @@ def window_evidence(expected: Expectation, window: Window, in_all_columns: bool)
     return float(np.logaddexp.reduce(ratios + null[:, None], axis=None))
 
 
-def ring_evidence(place: Floats, alike: Bools, window: Window) -> float:
+def ring_evidence(place: Floats, alike: Bools, window: ScanWindow) -> float:
     """The log Bayes factor that the class is common in the window, against one rate for it and its ring.
 
     Without the group, the background can be very unsure of the place. The rows round it are not.
@@ -59,30 +49,23 @@ def ring_evidence(place: Floats, alike: Bools, window: Window) -> float:
     inside = window.inside
     outside = np.setdiff1d(np.arange(len(place)), inside)
     distances = np.linalg.norm(place[outside] - place[inside[alike[inside]]].mean(axis=0), axis=1)
-    ring = outside[np.argsort(distances, kind="stable")[:_RING_POINTS]]
+    ring = outside[np.argsort(distances, kind="stable")[: CONSTANTS.ring_points]]
     within, around = (np.bincount(alike[some], minlength=2) for some in (inside, ring))
     common = betaln(*within + _COMMON) - betaln(*_COMMON)
     factor = common + betaln(*around + _RARE) - betaln(*within + around + _RARE)
     # A class may really be at home in a pocket of its ring, so the background must be surprised too.
-    return float(min(factor - _SECOND_TEST, window.score - _MODEL_MARGIN))
+    return float(min(factor - CONSTANTS.ring_cost, window.score - CONSTANTS.ring_margin))
 
 
-def search_cost(points: Points, n_columns: int) -> float:
-    """The log count of starting points, classes and sets of so many columns. 0 stands for all columns."""
-    n_others = np.count_nonzero(points.class_sizes) - 1
-    starts = len(points.y) * n_others * math.comb(len(searched_columns(points)), n_columns)
-    return math.log(starts / _WEIGHT_OF_COLUMNS[n_columns])
-
-
-def clump_weight(
-    points: Points, columns: tuple[int, ...], members: Ints, near: Ints, progress: Progress
+def density_weight(
+    points: DistinctRows, columns: tuple[int, ...], members: Ints, near: Ints, progress: Progress
 ) -> float:
     """The log of a window's weight in the search: more if its points are crowded together as few others are.
 
     The weights average about 1 over the table. `near` are the points round the members.
     """
     size, some = len(members), list(columns) or slice(None)
-    sample = points.sample[:_CLUMP_POINTS, some]
+    sample = points.sample[:_DENSITY_POINTS, some]
     compared = np.setdiff1d(np.arange(min(len(sample), _COMPARED_POINTS)), members)
     own = nearest(points.X[members][:, some], points.X[near][:, some], 3 * size)[1]
     usual = nearest(sample[compared], sample, own.shape[1], progress)[1]
@@ -95,4 +78,4 @@ def clump_weight(
     # The compared points cannot show how rare a clump is in a large table, so their tail is extended.
     rarity = np.clip((tightest - others[-1]) / (others[-_TAIL_POINTS:].std() + _TIED), 0, 30)
     weight *= min(math.exp(rarity), len(points.y) / len(points.sample))
-    return math.log(1 - _WEIGHT_OF_CLUMPS + _WEIGHT_OF_CLUMPS * weight)
+    return math.log(1 - CONSTANTS.density_prior + CONSTANTS.density_prior * weight)

@@ -12,23 +12,15 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.neighbours import squared_distances
 from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
+from ellipsa.algorithms.disjuncts.group import Candidate, Group
+from ellipsa.algorithms.disjuncts.points import MAX_SIZE, MIN_PURITY, MIN_SIZE, DistinctRows
 
-from .group import Candidate, Group
-from .points import MAX_SIZE, MIN_PURITY, MIN_SIZE, Points
-
-_MIN_CLEARANCE = 1.1
-"""The nearest other point must be this many times as far from the middle as the furthest member."""
-_MIN_GAP = 0.5
-_MIN_GAP_IN_A_COLUMN = 1.0
-"""Both in standard deviations."""
-_MIN_GAP_IN_SPACINGS = 1.5
-_MIN_GAP_IN_STEPS = 1.5
 _RING_POINTS = 20
-_TAIL_POINTS = 30
 _MEDIAN_POINTS = 2000
 
 
-def isolated_groups(points: Points, candidates: list[Candidate], progress: Progress) -> list[Group]:
+def isolated_groups(points: DistinctRows, candidates: list[Candidate], progress: Progress) -> list[Group]:
     """Test each candidate. Those that are not small, or not clear of every class, are left out."""
     pools = points.pools([candidate.members for candidate in candidates], part(progress, 0, 0.5))
     groups = []
@@ -38,7 +30,7 @@ def isolated_groups(points: Points, candidates: list[Candidate], progress: Progr
     return [group for group in groups if group]
 
 
-def outlying_groups(points: Points, progress: Progress) -> list[Group]:
+def outlying_groups(points: DistinctRows, progress: Progress) -> list[Group]:
     """Groups that lie beyond a gap at either end of one column, however spread they are in the others."""
     groups, (m, d) = [], points.X.shape
     count = min(MAX_SIZE + 1, m // 2)
@@ -52,7 +44,7 @@ def outlying_groups(points: Points, progress: Progress) -> list[Group]:
     return [group for group in groups if group]
 
 
-def _test_ball(points: Points, seeds: Ints, pool: Ints, stretch: Floats) -> Group | None:
+def _test_ball(points: DistinctRows, seeds: Ints, pool: Ints, stretch: Floats) -> Group | None:
     inside = seeds
     for _ in range(2):
         distances = np.linalg.norm((points.X[pool] - points.X[inside].mean(axis=0)) * stretch, axis=1)
@@ -61,21 +53,27 @@ def _test_ball(points: Points, seeds: Ints, pool: Ints, stretch: Floats) -> Grou
         size = _size_before_gap(distances[: MAX_SIZE + 2])
         inside, outside = pool[:size], pool[size:]
     members, radius, reach = _members(points, inside), float(distances[size - 1]), float(distances[size])
-    if members is None or reach < _MIN_CLEARANCE * radius or not _is_clear(points, inside, outside, stretch):
+    if (
+        members is None
+        or reach < CONSTANTS.min_clearance * radius
+        or not _is_clear(points, inside, outside, stretch)
+    ):
         return None
     tightness = (len(members) - 1) * math.log(reach / max(radius, 1e-3 * reach))
     evidence = max(tightness, _tail_evidence(points, members, inside, stretch**2))
     return Group("isolated", members, (), evidence - math.log(4 * len(points.y) / len(members)))
 
 
-def _test_end(points: Points, end: Ints, column: int) -> Group | None:
+def _test_end(points: DistinctRows, end: Ints, column: int) -> Group | None:
     """`end` holds the column's most extreme points, from the outermost inwards."""
     values = points.X[end, column]
     size = _size_before_gap(values)
     members, gap = _members(points, end[:size]), abs(values[size] - values[size - 1])
-    if members is None or gap < max(_MIN_GAP_IN_A_COLUMN, _MIN_GAP_IN_STEPS * points.steps[column]):
+    if members is None or gap < max(
+        CONSTANTS.min_gap_in_a_column, CONSTANTS.min_gap_in_steps * points.steps[column]
+    ):
         return None
-    # Rows that share one odd value, such as 0 for "not measured", have a code in common and not a place.
+    # Rows with one odd value, such as 0 for "not measured", have a code in common and not a place.
     if 2 * len(np.unique(values[:size])) < size:
         return None
     evidence = _tail_evidence(points, members, end[:size], np.eye(1, points.X.shape[1], column)[0])
@@ -86,13 +84,13 @@ def _size_before_gap(ordered: Floats) -> int:
     return MIN_SIZE + int(np.abs(np.diff(ordered[MIN_SIZE - 1 :])).argmax())
 
 
-def _members(points: Points, inside: Ints) -> Ints | None:
+def _members(points: DistinctRows, inside: Ints) -> Ints | None:
     """The points of the commonest class, if they are nearly all, and a small part of that class."""
     members = inside[points.y[inside] == np.bincount(points.y[inside]).argmax()]
     return members if len(members) >= MIN_PURITY * len(inside) and points.is_small(members) else None
 
 
-def _is_clear(points: Points, inside: Ints, outside: Ints, stretch: Floats) -> bool:
+def _is_clear(points: DistinctRows, inside: Ints, outside: Ints, stretch: Floats) -> bool:
     """Whether the gap is wide for the table, for the points beyond it, and for discrete columns' steps."""
     if len(outside) <= MIN_SIZE:
         return False
@@ -101,11 +99,13 @@ def _is_clear(points: Points, inside: Ints, outside: Ints, stretch: Floats) -> b
     last, first = np.unravel_index(between.argmin(), between.shape)
     step = (points.steps * stretch)[within[last] != beyond[first]].max(initial=0)
     spacing = np.sqrt(np.median(np.sort(squared_distances(beyond[:_RING_POINTS], beyond), axis=1)[:, 2]))
-    needed = max(_MIN_GAP, _MIN_GAP_IN_STEPS * step, _MIN_GAP_IN_SPACINGS * spacing)
+    needed = max(
+        CONSTANTS.min_gap, CONSTANTS.min_gap_in_steps * step, CONSTANTS.min_gap_in_spacings * spacing
+    )
     return math.sqrt(between[last, first]) >= needed
 
 
-def _tail_evidence(points: Points, members: Ints, inside: Ints, weights: Floats) -> float:
+def _tail_evidence(points: DistinctRows, members: Ints, inside: Ints, weights: Floats) -> float:
     """Minus the log chance of so wide a gap before the members, on the line from their class to them.
 
     In a power-law tail, i times the log ratio of the i-th furthest point to the next is exponential, with
@@ -119,7 +119,7 @@ def _tail_evidence(points: Points, members: Ints, inside: Ints, weights: Floats)
     own = (offsets * _unit(weights * (offsets.sum(axis=0) - offsets))).sum(axis=1)
     direction = _unit(weights * offsets.sum(axis=0))
     others = (points.X @ direction)[rest] - origin @ direction
-    count = min(_TAIL_POINTS, len(others) // 4) + 1
+    count = min(CONSTANTS.tail_points, len(others) // 4) + 1
     tail = np.r_[np.sort(own)[::-1], np.sort(np.partition(others, -count)[-count:])[::-1]]
     if tail[-1] <= 0 or own.min() <= tail[len(own)]:
         return 0.0

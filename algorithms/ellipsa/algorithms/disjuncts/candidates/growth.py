@@ -1,5 +1,6 @@
 """From a screen's rough candidates to the windows that are worth a test."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,13 +11,14 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.algorithms.common.threads import in_parallel
+from ellipsa.algorithms.disjuncts.background.model import Background
+from ellipsa.algorithms.disjuncts.background.pool import Expectation, Pool
+from ellipsa.algorithms.disjuncts.constants import CONSTANTS
+from ellipsa.algorithms.disjuncts.group import Candidate
+from ellipsa.algorithms.disjuncts.points import MIN_POINTS, POOL, DistinctRows
 
-from .background import Background
-from .group import Candidate
-from .points import MIN_POINTS, POOL, Points
-from .pool import Expectation, Pool
-from .redrawing import search_cost
-from .windows import Window, best_ball, best_box, best_stretched_ball
+from .subspaces import searched_columns
+from .windows import ScanWindow, best_ball, best_box, best_stretched_ball
 
 _ROUNDS = 3
 _WORTH_GROWING = -9.0
@@ -27,7 +29,7 @@ _TRIALS_EACH = 3
 _MIN_FRESH = 0.3
 _RANKING_POINTS = 1000
 
-type Shape = Callable[[Floats, Ints, Floats, Floats], Window]
+type Shape = Callable[[Floats, Ints, Floats, Floats], ScanWindow]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,7 @@ class Trial:
     shape: Shape
     search_cost: float
     members: Ints
-    window: Window
+    window: ScanWindow
 
     @property
     def cost(self) -> float:
@@ -52,7 +54,7 @@ class Trial:
         return self.pool.points[self.members]
 
     @property
-    def promise(self) -> float:
+    def net_score(self) -> float:
         return self.window.score - self.cost
 
     def moved(self, expected: Expectation) -> Trial:
@@ -82,14 +84,21 @@ def grow(
 
     trials = chain.from_iterable(in_parallel(trials_of, candidates, part(progress, 0.2, 1), n_jobs))
     chosen, uses = [], np.zeros(len(points.y), dtype=int)
-    for trial in sorted(trials, key=lambda trial: -trial.promise):
-        if trial.promise > WORTH_TESTING and (uses[trial.points] < _TRIALS_EACH).mean() > _MIN_FRESH:
+    for trial in sorted(trials, key=lambda trial: -trial.net_score):
+        if trial.net_score > WORTH_TESTING and (uses[trial.points] < _TRIALS_EACH).mean() > _MIN_FRESH:
             chosen.append(trial)
             uses[trial.points] += 1
     return chosen[:_MAX_TESTED]
 
 
-def _subspaces(points: Points, candidate: Candidate) -> list[tuple[int, ...]]:
+def _search_cost(points: DistinctRows, n_columns: int) -> float:
+    """The log count of starting points, classes and sets of so many columns. 0 stands for all columns."""
+    n_others = np.count_nonzero(points.class_sizes) - 1
+    starts = len(points.y) * n_others * math.comb(len(searched_columns(points)), n_columns)
+    return math.log(starts / CONSTANTS.column_priors[n_columns])
+
+
+def _subspaces(points: DistinctRows, candidate: Candidate) -> list[tuple[int, ...]]:
     """The screen's columns, their pairs, and the two columns in which the candidate is tightest."""
     if points.X.shape[1] == 1:
         return []
@@ -101,7 +110,7 @@ def _subspaces(points: Points, candidate: Candidate) -> list[tuple[int, ...]]:
     return sorted(options - {()})
 
 
-def _pool_in_columns(points: Points, candidate: Candidate) -> Ints:
+def _pool_in_columns(points: DistinctRows, candidate: Candidate) -> Ints:
     """The points nearest to a candidate in its columns, in a region of about its own shape."""
     members = points.X[candidate.members][:, candidate.columns]
     spreads = members.std(axis=0)
@@ -115,7 +124,7 @@ def _pool_in_columns(points: Points, candidate: Candidate) -> Ints:
 def _grown(
     background: Background, candidate: Candidate, near: Ints, shapes: list[Shape], progress: Progress
 ) -> list[Trial]:
-    """For each shape: forget the members, find the best window, take its members, and so on."""
+    """For each shape: leave the members out, find the best window, take its members, and so on."""
     points = background.points
     seeds = np.flatnonzero((near[:, None] == candidate.members).any(axis=1))
     if len(seeds) == 0:
@@ -123,16 +132,16 @@ def _grown(
     pool = Pool(background, near, int(points.y[candidate.members[0]]))
     learnt = not candidate.columns and np.median(background.own_chance[near[seeds]]) > 0.5
 
-    def forget(members: Ints) -> Expectation:
+    def leave_out(members: Ints) -> Expectation:
         progress(0.0)
         return pool.refit(members, members, progress) if learnt else pool.guess(members)
 
-    first, cost, trials = forget(seeds), search_cost(points, len(candidate.columns)), []
+    first, cost, trials = leave_out(seeds), _search_cost(points, len(candidate.columns)), []
     for shape in shapes:
-        trial = Trial(pool, candidate.columns, shape, cost, seeds, Window(seeds, 0, 0))
+        trial = Trial(pool, candidate.columns, shape, cost, seeds, ScanWindow(seeds, 0, 0))
         for done in range(_ROUNDS):
-            before, trial = trial.members, trial.moved(forget(trial.members) if done else first)
-            hopeless = len(trial.members) < MIN_POINTS - 1 or trial.promise < _WORTH_GROWING
+            before, trial = trial.members, trial.moved(leave_out(trial.members) if done else first)
+            hopeless = len(trial.members) < MIN_POINTS - 1 or trial.net_score < _WORTH_GROWING
             if hopeless or np.array_equal(before, trial.members):
                 break
         if not hopeless:

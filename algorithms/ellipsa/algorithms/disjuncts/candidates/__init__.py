@@ -1,0 +1,1 @@
+"""Screens that propose groups, and the windows that are grown from them."""
