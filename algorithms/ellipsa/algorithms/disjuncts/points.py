@@ -9,6 +9,7 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress, part
+from ellipsa.algorithms.common.scaling import standard_deviation, winsorised
 
 from .constants import CONSTANTS
 
@@ -136,7 +137,7 @@ def _scaling(sample: Floats, spans: Floats) -> tuple[Floats, Floats, Floats]:
     """Each column's centre, scale and step."""
     ordered = np.sort(sample, axis=0).T
     center = ordered[:, len(sample) // 2]
-    spreads = np.array([_spread(offsets) for offsets in ordered - center[:, None]])
+    spreads = standard_deviation(winsorised(ordered.T - center, 0.95, 10))
     steps = np.array([_step(column) for column in ordered])
     # A rare level of a discrete column is one step away, not many standard deviations.
     scale = np.maximum(spreads, steps / 2)
@@ -145,15 +146,6 @@ def _scaling(sample: Floats, spans: Floats) -> tuple[Floats, Floats, Floats]:
     low, usual, high = np.quantile(scale, [0.25, 0.5, 0.75]) if len(scale) else (0, 0, 0)
     nearly_constant = (ordered == center[:, None]).mean(axis=1) > CONSTANTS.nearly_constant
     return center, np.where(nearly_constant & (high < 2 * low), np.maximum(scale, usual / 2), scale), steps
-
-
-def _spread(offsets: Floats) -> float:
-    """The standard deviation, with wild values drawn in so that they cannot flatten a column."""
-    sizes = np.sort(np.abs(offsets[offsets != 0]))
-    if len(sizes) == 0:
-        return 0.0
-    reach = sizes[int(0.95 * (len(sizes) - 1))]
-    return float(reach * (np.clip(offsets, -10 * reach, 10 * reach) / reach).std())
 
 
 def _step(ordered: Floats) -> float:

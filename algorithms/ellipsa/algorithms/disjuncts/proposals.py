@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Ints
-from ellipsa.algorithms.common.neighbours import squared_distances
+from ellipsa.algorithms.common.distances import squared_distances
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.disjuncts.significance.embedded import embedded_groups
 from ellipsa.algorithms.disjuncts.significance.isolated import isolated_groups
@@ -73,4 +73,6 @@ def _core(search: Search, rows: Ints) -> Ints:
     if len(members) <= _PAPER_MAX_SIZE or search.background is None:
         return members
     seed = members[[search.background.own_chance[members].argmin()]]
-    return members[np.argsort(squared_distances(points.X[seed], points.X[members])[0])[:_PAPER_MAX_SIZE]]
+    return members[
+        np.argsort(squared_distances(points.X[seed], points.X[members], exact=True)[0])[:_PAPER_MAX_SIZE]
+    ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
-from ellipsa.algorithms.common.neighbours import squared_distances
+from ellipsa.algorithms.common.distances import squared_distances
 from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from ellipsa.algorithms.disjuncts.points import MIN_SIZE
 
@@ -29,7 +29,9 @@ def best_ball(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Sc
     """
     middle = place[seeds].mean(axis=0)
     central = seeds[np.argsort(((place[seeds] - middle) ** 2).sum(axis=1))[:_MAX_SEEDS]]
-    squared = squared_distances(np.vstack([middle, _enclosing_center(place[seeds]), place[central]]), place)
+    squared = squared_distances(
+        np.vstack([middle, _enclosing_center(place[seeds]), place[central]]), place, exact=True
+    )
     orders = np.argsort(squared, axis=1, kind="stable")
     scores = (weights[:, orders].cumsum(axis=2) + priors[:, None, None]).max(axis=0)
     # Equally near points come in together.

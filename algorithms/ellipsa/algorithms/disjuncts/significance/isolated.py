@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
-from ellipsa.algorithms.common.neighbours import squared_distances
+from ellipsa.algorithms.common.distances import squared_distances
 from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from ellipsa.algorithms.disjuncts.group import Candidate, Group
@@ -95,10 +95,12 @@ def _is_clear(points: DistinctRows, inside: Ints, outside: Ints, stretch: Floats
     if len(outside) <= MIN_SIZE:
         return False
     within, beyond = points.X[inside] * stretch, points.X[outside] * stretch
-    between = squared_distances(within, beyond)
+    between = squared_distances(within, beyond, exact=True)
     last, first = np.unravel_index(between.argmin(), between.shape)
     step = (points.steps * stretch)[within[last] != beyond[first]].max(initial=0)
-    spacing = np.sqrt(np.median(np.sort(squared_distances(beyond[:_RING_POINTS], beyond), axis=1)[:, 2]))
+    spacing = np.sqrt(
+        np.median(np.sort(squared_distances(beyond[:_RING_POINTS], beyond, exact=True), axis=1)[:, 2])
+    )
     needed = max(
         CONSTANTS.min_gap, CONSTANTS.min_gap_in_steps * step, CONSTANTS.min_gap_in_spacings * spacing
     )
