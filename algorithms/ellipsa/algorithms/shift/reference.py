@@ -70,18 +70,7 @@ def fit_reference(
         unseen = np.arange(len(keys) - n_training)  # so few kinds of row that a batch will repeat them too
     scale = fit_row_scale(held_out.outlyingness[:, unseen])
     return Reference(
-        positions,
-        sample,
-        keys,
-        labels,
-        categorical,
-        roundable,
-        n_training,
-        model,
-        held_out,
-        unseen,
-        scale,
-        seed,
+        positions, rows, keys, y, categorical, roundable, n_training, model, held_out, unseen, scale, seed
     )
 
 

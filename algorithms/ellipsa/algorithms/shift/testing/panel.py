@@ -79,7 +79,7 @@ def _uncorrelated(scores: Floats) -> Floats:
     scores = scores[:: -(-len(scores) // _MOST_JOINED)]
     centred = scores - scores.mean(axis=1, keepdims=True)
     variances, directions = principal_components(centred.T)
-    main = np.flatnonzero(variances > max(variances.mean() / 3, _FLAT_VARIANCE))[-_MOST_JOINT_AXES:]
+    main = np.flatnonzero(variances > max(float(variances.mean()) / 3, _FLAT_VARIANCE))[-_MOST_JOINT_AXES:]
     return (directions[:, main] / np.sqrt(variances[main])).T.astype(np.float32) @ centred
 
 
