@@ -17,6 +17,8 @@ from tests.benchmarks import peer_process, stand_ins
 ROOT = Path(__file__).parents[2]
 # Known before the options are parsed, so that a module's constants can depend on it.
 TINY = "--tiny" in sys.argv
+# How long to wait for the window before a benchmark fails.
+PATIENCE_SECONDS = 120
 NO_USAGE_REPORTS = {"NML_DISABLE_USAGE_LOGGING": "1", "DO_NOT_TRACK": "1"}
 
 SEPC_SETS = ["vote", "pima", "chess"]

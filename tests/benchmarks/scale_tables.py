@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tests.benchmarks.common import few, sized
+
 PLANTED_ROWS = 15
 
 
@@ -40,6 +42,8 @@ TABLES = {
     "50,000 x 20, 100 classes": lambda: overlapping(50_000, n_classes=100),
     "100,000 x 20, categorical": lambda: categorical(100_000),
 }
+# Large enough to reach every kernel.
+WARM_UP = sized("5,000 x 20", "150 x 4")
 
 
 def table_file(name, folder):
@@ -52,5 +56,5 @@ def table_file(name, folder):
 
 def add_table_options(options):
     options.add_argument("--keep", type=Path, metavar="DIR", help="keep the generated tables here")
-    options.add_argument("--tables", nargs="*", choices=TABLES, default=list(TABLES), metavar="NAME")
+    options.add_argument("--tables", nargs="*", choices=TABLES, default=few(list(TABLES)), metavar="NAME")
     return options

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from ellipsa.algorithms import OCClustEClassifier, SEPClassifier, ShiftDetector, find_disjuncts
 from ellipsa.data.dataset import load_dataset
 from tests.benchmarks.common import best_time, parser, print_table
-from tests.benchmarks.scale_tables import add_table_options, table_file
+from tests.benchmarks.scale_tables import WARM_UP, add_table_options, table_file
 
 STEPS = ["SEP-C fit", "predict", "OCClustE fit", "predict", "Disjuncts", "Shift fit", "test"]
 
@@ -28,5 +28,5 @@ if __name__ == "__main__":
     arguments = add_table_options(parser(__doc__, needs_data=False)).parse_args()
     with TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
-        measure(table_file("5,000 x 20", folder))  # Loads the kernels.
+        measure(table_file(WARM_UP, folder))  # Loads the kernels.
         print_table(["Seconds", *STEPS], [[n, *measure(table_file(n, folder))] for n in arguments.tables])

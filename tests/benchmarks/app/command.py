@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from tests.benchmarks.common import best_time, parser, print_table
-from tests.benchmarks.scale_tables import PLANTED_ROWS, add_table_options, table_file
+from tests.benchmarks.common import TINY, best_time, parser, print_table, sized
+from tests.benchmarks.scale_tables import PLANTED_ROWS, WARM_UP, add_table_options, table_file
 
-COMPARED = "100,000 x 20"
+COMPARED = sized("100,000 x 20", "150 x 4")
 
 
 def analyze(path, *options):
@@ -39,7 +39,8 @@ def forest_seconds(path):
 
 
 def main(folder, names):
-    analyze(table_file("5,000 x 20", folder))  # Compiles the kernels.
+    if not TINY:
+        analyze(table_file(WARM_UP, folder))  # Compiles the kernels.
     lines, seconds = [], {}
     for name in names:
         path = table_file(name, folder)

@@ -8,7 +8,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from ellipsa.resources import SAMPLES
-from tests.benchmarks.common import parser, print_table
+from tests.benchmarks.common import PATIENCE_SECONDS, parser, print_table, sized
 
 # Each program leaves at once when it reaches the moment that is timed.
 EMPTY_WINDOW = """
@@ -42,24 +42,27 @@ main(sys.argv[1:])
 
 
 def seconds(program, folder, *words):
-    environment = os.environ | {"NUMBA_CACHE_DIR": folder, "XDG_CONFIG_HOME": folder}
+    # An empty cache makes the first run compile the kernels.
+    environment = os.environ | {"XDG_CONFIG_HOME": folder} | sized({"NUMBA_CACHE_DIR": folder}, {})
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", program, *words], env=environment, check=True)
+    subprocess.run(
+        [sys.executable, "-c", program, *words], env=environment, check=True, timeout=PATIENCE_SECONDS
+    )
     return time.perf_counter() - start
 
 
 if __name__ == "__main__":
     parser(__doc__, needs_data=False).parse_args()
     with TemporaryDirectory() as scratch:
-        pairs = [(seconds(EMPTY_WINDOW, scratch), seconds(TO_WINDOW, scratch)) for _ in range(7)]
-        first, later = (seconds(TO_FINDINGS, scratch, *SAMPLES[0].paths) for _ in range(2))
+        pairs = [(seconds(EMPTY_WINDOW, scratch), seconds(TO_WINDOW, scratch)) for _ in range(sized(7, 1))]
+        runs = [seconds(TO_FINDINGS, scratch, *SAMPLES[0].paths) for _ in range(sized(2, 1))]
     empty, ellipsa = map(median, zip(*pairs, strict=True))
     print_table(
         ["What", "Target", "Seconds"],
         [
             ["An empty Qt window", "", empty],
             ["Launch to window", f"{3 * empty:.2f} (3 times the empty one)", ellipsa],
-            ["The very first run, to the tour's findings and batches", "10", first],
-            ["A later run, to the same", "", later],
+            ["The very first run, to the tour's findings and batches", "10", runs[0]],
+            ["A later run, to the same", "", runs[-1]],
         ],
     )

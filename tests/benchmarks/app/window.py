@@ -14,11 +14,11 @@ from ellipsa.gui.window import Window
 from ellipsa.plots import picking
 from ellipsa.project.view import Plane
 from ellipsa.scene.selection import Selection
-from tests.benchmarks.common import parser, print_table
+from tests.benchmarks.common import PATIENCE_SECONDS, few, parser, print_table, sized, table_path
 from tests.benchmarks.scale_tables import add_table_options, table_file
 
-OPENINGS = 3
-CANCEL_SHARES = (0.05, 0.2, 0.4, 0.6, 0.8)
+OPENINGS = sized(3, 1)
+CANCEL_SHARES = few([0.05, 0.2, 0.4, 0.6, 0.8])
 
 
 class Driver:
@@ -36,10 +36,26 @@ class Driver:
     def wait(self, condition):
         """Runs the event loop until the condition holds and the window has been painted."""
         loop, timer = QEventLoop(), QTimer(interval=4, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(lambda: (self.ticks.append(time.perf_counter()), condition() and loop.quit()))
+        due = time.perf_counter() + PATIENCE_SECONDS
+        failures = []
+
+        def tick():
+            self.ticks.append(time.perf_counter())
+            try:
+                if self.ticks[-1] > due:
+                    raise TimeoutError("the window never got there")
+                if condition():
+                    loop.quit()
+            except Exception as error:  # Qt would print it and carry on waiting.
+                failures.append(error)
+                loop.quit()
+
+        timer.timeout.connect(tick)
         timer.start()
         loop.exec()
         timer.stop()
+        if failures:
+            raise failures[0]
         QApplication.processEvents()
         return time.perf_counter()
 
@@ -106,7 +122,7 @@ def measure(driver, path):
 
 def main(arguments, scratch):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(scratch))
-    paths = {"pima": arguments.data / "pima.csv"}
+    paths = {"pima": table_path(arguments.data, "pima")}
     paths |= {name: table_file(name, arguments.keep or scratch) for name in arguments.tables}
     driver = Driver()
     lines = [[name, *(f"{seconds:.3f}" for seconds in measure(driver, path))] for name, path in paths.items()]
@@ -117,6 +133,6 @@ def main(arguments, scratch):
 
 if __name__ == "__main__":
     options = add_table_options(parser(__doc__))
-    application = QApplication([])
+    application = QApplication.instance() or QApplication([])
     with TemporaryDirectory() as folder:
         main(options.parse_args(), Path(folder))

@@ -12,11 +12,12 @@ from ellipsa.analysis.findings.clusters.areas import find_clusters
 from ellipsa.project.settings import Settings
 from ellipsa.scene.membership_map import Subject, membership_map, sample_memberships
 from ellipsa.scene.projection import best_projection
-from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, load, parser, print_table
+from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, few, load, parser, print_table, sized
 from tests.benchmarks.occluste.paper import ACCURACY, encoded_folds, majority_class
 
 MAP_SETS = ["banana", "iris", "pima", "vote", "chess", "magic", "mnist-1500", "letter", *MANY_CLASS_SETS]
 SHAPES = ("round", "unequal", "stretched", "uniform")
+TRIALS = sized(10, 1)
 
 
 def print_with_mean(header, rows):
@@ -27,10 +28,10 @@ def print_with_mean(header, rows):
 def accuracy(folder):
     print("Accuracy (%), 5x2. Target: a mean above the paper's best index and at least the SVC's.\n")
     rows = []
-    for name in MANY_CLASS_SETS:
+    for name in few(MANY_CLASS_SETS):
         scores = [
             [model.fit(X, y).score(new, truth) for model in (OCClustEClassifier(), SVC())]
-            for X, y, new, truth in encoded_folds(load(folder, name))
+            for X, y, new, truth in few(encoded_folds(load(folder, name)))
         ]
         rows.append([name, *100 * np.mean(scores, axis=0), ACCURACY[name]["AIC"]])
     print_with_mean(["data set", "OCClustE", "SVC", "paper (AIC)"], rows)
@@ -41,10 +42,10 @@ def one_class(folder):
         "AUC (%), 5x2. Targets: a mean above each rival, by 2 if possible; 85 to 95% of the class accepted.\n"
     )
     rows = []
-    for name in ONE_CLASS_SETS:
+    for name in few(ONE_CLASS_SETS):
         dataset = load(folder, name)
         target, scores = majority_class(dataset), []
-        for X, y, new, truth in encoded_folds(dataset):
+        for X, y, new, truth in few(encoded_folds(dataset)):
             rivals = OneClassSVM(), IsolationForest(random_state=0), LocalOutlierFactor(novelty=True)
             models = [model.fit(X[y == target]) for model in (OCClustE(), *rivals)]
             areas = [roc_auc_score(truth == target, model.score_samples(new)) for model in models]
@@ -76,15 +77,15 @@ def separated_clusters(random, count, columns, shape):
     return np.vstack(clusters)
 
 
-def cluster_counts(_, trials=10):
-    print(f"Trials of {trials} in which the default rule finds the number of clusters. Target: 9 in 10.\n")
+def cluster_counts(_):
+    print(f"Trials of {TRIALS} in which the default rule finds the number of clusters. Target: 9 in 10.\n")
     random, rows = np.random.default_rng(0), []
-    for columns in (2, 20):
-        for shape in SHAPES:
+    for columns in few([2, 20]):
+        for shape in few(SHAPES):
             hits = [
                 sum(
                     sweep_clusters(separated_clusters(random, count, columns, shape)).choice() == count
-                    for _ in range(trials)
+                    for _ in range(TRIALS)
                 )
                 for count in range(1, 7)
             ]
@@ -95,7 +96,7 @@ def cluster_counts(_, trials=10):
 def map_agreement(folder):
     print("Rows (%) whose map colour is their own strongest class. Target: within 5 of a 15-row vote.\n")
     rows = []
-    for name in MAP_SETS:
+    for name in few(MAP_SETS):
         dataset = load(folder, name)
         clusters, projection = find_clusters(dataset, Settings()), best_projection(dataset)
         sample = sample_memberships(clusters, dataset)

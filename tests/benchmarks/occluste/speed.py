@@ -6,7 +6,7 @@ import numpy as np
 from skfuzzy.cluster import cmeans
 
 from ellipsa.algorithms.occluste.sweep import MAX_CLUSTERS, sweep_classes, sweep_clusters
-from tests.benchmarks.common import best_time, parser, print_table
+from tests.benchmarks.common import best_time, parser, print_table, sized
 
 TARGET = 5
 
@@ -39,7 +39,7 @@ SWEEPS = {
 if __name__ == "__main__":
     parser(__doc__, needs_data=False).parse_args()
     random = np.random.default_rng(0)
-    noise = random.normal(size=(10_000, 20))
+    noise = random.normal(size=(sized(10_000, 100), 20))
     centers = random.normal(size=(5, 20))[random.integers(5, size=len(noise))]
     rows = []
     for name, X in {

@@ -12,7 +12,7 @@ from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, fit_model
 from ellipsa.algorithms.occluste.sweep import AUTO, sweep_classes
 from ellipsa.algorithms.validation.five_by_two import REPEATS, combined_f_test
-from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, load, parser, print_table
+from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, few, load, parser, print_table, sized
 from tests.benchmarks.occluste import paper
 
 ALPHA = 0.05
@@ -127,11 +127,15 @@ def compare_overall(accuracies):
 if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument(
-        "--repeats", type=int, choices=range(1, REPEATS + 1), default=2, help="of two folds; the paper has 5"
+        "--repeats",
+        type=int,
+        choices=range(1, REPEATS + 1),
+        default=sized(2, 1),
+        help="of two folds; the paper has 5",
     )
     arguments = options.parse_args()
     print("## One class\n")
-    single = study(arguments.data, ONE_CLASS_SETS, True, arguments.repeats)
+    single = study(arguments.data, few(ONE_CLASS_SETS), True, arguments.repeats)
     print("## Several classes\n")
-    several = study(arguments.data, MANY_CLASS_SETS, False, arguments.repeats)
+    several = study(arguments.data, few(MANY_CLASS_SETS), False, arguments.repeats)
     compare_overall(np.vstack([single, several]))

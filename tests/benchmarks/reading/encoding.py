@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from ellipsa.algorithms.common.arrays import sample_rows
 from ellipsa.data.encoding.encoder import fit_encoder
-from tests.benchmarks.common import load, parser, print_table
+from tests.benchmarks.common import TINY, load, parser, print_table
 
 MOST_ROWS = 1_500
 DAMAGE = {"as it is": (0.0, 0.0), "15% of numbers missing": (0.15, 0.0), "0.2% of numbers wild": (0.0, 0.002)}
@@ -41,10 +41,12 @@ def accuracy(X, y):
 
 def main():
     folder = parser(__doc__).parse_args().data
-    rng, names, scores = np.random.default_rng(0), [], []
-    for path in sorted(folder.glob("*.csv*")):
-        names.append(path.name.split(".")[0])
-        dataset = load(folder, names[-1])
+    names = (
+        ["business/stand-in"] if TINY else [path.name.split(".")[0] for path in sorted(folder.glob("*.csv*"))]
+    )
+    rng, scores = np.random.default_rng(0), []
+    for name in names:
+        dataset = load(folder, name)
         rows = sample_rows(len(dataset.y), MOST_ROWS)
         scores.append([])
         for missing, wild in DAMAGE.values():

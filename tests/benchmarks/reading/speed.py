@@ -13,9 +13,9 @@ import pandas as pd
 
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.formats.csv.reader import read_table
-from tests.benchmarks.common import parser, print_table
+from tests.benchmarks.common import parser, print_table, sized
 
-DISTINCT_ROWS = 20_000
+DISTINCT_ROWS = sized(20_000, 200)
 READERS = {"pandas": pd.read_csv, "read": read_table, "read and encode": load_dataset}
 
 
@@ -59,19 +59,18 @@ def in_fresh_process(reader, path):
 
 def main():
     options = parser(__doc__, needs_data=False)
-    options.add_argument("--rows", type=int, default=1_000_000)
-    options.add_argument("--repeats", type=int, default=5)
+    options.add_argument("--rows", type=int, default=sized(1_000_000, 200))
+    options.add_argument("--repeats", type=int, default=sized(5, 1))
     args = options.parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for kind in ("numbers", "mixed"):
             path = Path(folder, f"{kind}.csv")
             write_table(path, args.rows, kind == "mixed")
-            best = {
-                r: np.min([in_fresh_process(r, path) for _ in range(args.repeats)], axis=0) for r in READERS
-            }
+            run = sized(in_fresh_process, measure)
+            best = {r: np.min([run(r, path) for _ in range(args.repeats)], axis=0) for r in READERS}
             for reader, figures in best.items():
-                pairs = zip(figures[:3], figures[:3] / best["pandas"][:3], strict=True)
+                pairs = zip(figures[:3], figures[:3] / best["pandas"][:3].clip(min=1e-9), strict=True)
                 rows.append(
                     [kind, reader, *(f"{value:.3g} ({ratio:.2f}x)" for value, ratio in pairs), figures[3]]
                 )

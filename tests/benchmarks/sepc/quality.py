@@ -8,7 +8,7 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.svm import SVC
 
 from ellipsa.algorithms import SEPClassifier
-from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, SEPC_SETS, load, parser, print_table
+from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, SEPC_SETS, few, load, parser, print_table
 
 PAPERS_SETS = sorted({*SEPC_SETS, *ONE_CLASS_SETS, *MANY_CLASS_SETS})
 OTHER_SETS = ["banana", "phoneme", "spambase", "magic", "letter", "mnist-1500"]
@@ -18,8 +18,8 @@ PAPERS_PARTITIONS = [("vote", 17, "3"), ("pima", 5, ""), ("pima", 10, "8 + 8"), 
 
 def cross_validate(X, y, seed, repeats=5):
     """The true class, SEP-C's and the SVC's predictions, and SEP-C's trust, for all held-out rows."""
-    results = []
-    for train, test in RepeatedStratifiedKFold(n_splits=2, n_repeats=repeats, random_state=seed).split(X, y):
+    results, folds = [], RepeatedStratifiedKFold(n_splits=2, n_repeats=repeats, random_state=seed)
+    for train, test in few(folds.split(X, y)):
         model = SEPClassifier().fit(X[train], y[train])
         standard = SVC().fit(X[train], y[train]).predict(X[test])
         results.append([y[test], model.predict(X[test]), standard, model.trust(X[test])])
@@ -58,19 +58,21 @@ def partitions(data, allowed):
 
 def main(folder, seed):
     print_accuracies(
-        {name: accuracy_and_trust(load(folder, name), seed) for name in PAPERS_SETS},
+        {name: accuracy_and_trust(load(folder, name), seed) for name in few(PAPERS_SETS)},
         ["target for the mean", "the SVC's", "", "0.05 at most"],
     )
-    print_accuracies({name: accuracy_and_trust(load(folder, name), seed, repeats=1) for name in OTHER_SETS})
+    print_accuracies(
+        {name: accuracy_and_trust(load(folder, name), seed, repeats=1) for name in few(OTHER_SETS)}
+    )
     print_table(
         ["balanced accuracy at 20 to 1", "SEP-C, %", "SVC, %"],
-        [[name, *twenty_to_one(load(folder, name), seed)] for name in SKEWED_SETS],
+        [[name, *twenty_to_one(load(folder, name), seed)] for name in few(SKEWED_SETS)],
     )
     print_table(
         ["table", "impurities", "paper's partitions", "partitions", "the largest: rows (impurities)"],
         [
             [name, most, paper, *partitions(load(folder, name), most)]
-            for name, most, paper in PAPERS_PARTITIONS
+            for name, most, paper in few(PAPERS_PARTITIONS)
         ],
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ellipsa.algorithms.sepc.partitioning import partition_rows
-from tests.benchmarks.common import parser, print_table
+from tests.benchmarks.common import parser, print_table, sized
 
 
 def overlapping(n, d, n_classes=2, apart=2.0):
@@ -55,4 +55,5 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         partition_rows(*overlapping(500, 3))  # loads the kernels
         header = ["table", "seconds", "impurities allowed", "partitions", "guarantees"]
-        print_table(header, [measure(*table) for table in tables()])
+        cases = sized(tables(), [("500 x 3", *overlapping(500, 3))])
+        print_table(header, [measure(*case) for case in cases])

@@ -8,10 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from ellipsa.algorithms import SEPClassifier, enclosing_ellipsoid
 from ellipsa.algorithms.geometry.reference import minimum_volume
-from tests.benchmarks.common import load, parser, print_table
+from tests.benchmarks.common import few, load, parser, print_table, sized
 
-SHAPES = [(200, 6), (200, 20), (500, 12), (1000, 8), (2000, 6), (2000, 20)]
-FAST_RUNS = 7
+SHAPES = sized([(200, 6), (200, 20), (500, 12), (1000, 8), (2000, 6), (2000, 20)], [(30, 3)])
+FAST_RUNS = sized(7, 1)
 
 
 def processor_time(work, runs=1):
@@ -41,10 +41,11 @@ def ellipsoids():
 
 def whole_fits(folder):
     rows = []
-    for name in ("pima", "vehicle"):
+    for name in few(["pima", "vehicle"]):
         data = load(folder, name)
-        fast, model = processor_time(partial(SEPClassifier().fit, data.X, data.y), FAST_RUNS)
-        slow, exact = processor_time(partial(SEPClassifier(solver="reference").fit, data.X, data.y))
+        X, y = data.X[: sized(None, 40)], data.y[: sized(None, 40)]
+        fast, model = processor_time(partial(SEPClassifier().fit, X, y), FAST_RUNS)
+        slow, exact = processor_time(partial(SEPClassifier(solver="reference").fit, X, y))
         counts = f"{len(model.partitions_)} and {len(exact.partitions_)}"
         rows.append([name, fast, slow, counts, f"{slow / fast:.0f}x", "150x"])
     print_table(["SEPClassifier.fit", "fast, s", "reference, s", "partitions", "speed-up", "target"], rows)
