@@ -100,7 +100,11 @@ def run_peer(python, function, **arguments):
         # A resolved path would lead out of a virtual environment.
         command = [Path(python).absolute(), "-m", peer_process.__name__, function.__module__]
         subprocess.run(
-            [*command, function.__name__, scratch], cwd=ROOT, env=os.environ | NO_USAGE_REPORTS, check=True
+            [*command, function.__name__, scratch],
+            cwd=ROOT,
+            env=os.environ | NO_USAGE_REPORTS,
+            stdout=sys.stderr,  # Keeps the peers' logs out of the printed tables.
+            check=True,
         )
         return peer_process.load(Path(scratch, "results"))
 

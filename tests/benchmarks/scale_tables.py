@@ -42,7 +42,6 @@ TABLES = {
     "50,000 x 20, 100 classes": lambda: overlapping(50_000, n_classes=100),
     "100,000 x 20, categorical": lambda: categorical(100_000),
 }
-# Large enough to reach every kernel.
 WARM_UP = sized("5,000 x 20", "150 x 4")
 
 
