@@ -24,11 +24,13 @@ def processor_seconds():
 
 def passes(name):
     """Whether it runs to its end and prints something."""
+    module = f"{__package__}.{name}"
+    sys.modules.pop(module, None)  # runpy warns if an earlier benchmark has imported it.
     sys.argv = [name, "--tiny"]
     start, output = processor_seconds(), io.StringIO()
     try:
         with contextlib.redirect_stdout(output):
-            runpy.run_module(f"{__package__}.{name}", run_name="__main__", alter_sys=True)
+            runpy.run_module(module, run_name="__main__", alter_sys=True)
         passed = bool(output.getvalue())
     except Exception, SystemExit:
         traceback.print_exc()

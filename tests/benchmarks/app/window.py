@@ -7,7 +7,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from ellipsa.gui.window import Window
@@ -127,6 +127,9 @@ def main(arguments, scratch):
     driver = Driver()
     lines = [[name, *(f"{seconds:.3f}" for seconds in measure(driver, path))] for name, path in paths.items()]
     driver.window.close()
+    # Left until Python exits, the plots would be destroyed in no fixed order.
+    driver.window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     steps = ["Picture", "Partition", "Findings", "Longest stall", "Cancel", "Slowest view", "Select", "Frame"]
     print_table(["Seconds", *steps], lines)
 
