@@ -7,8 +7,7 @@ import numpy as np
 from ellipsa.algorithms import ShiftDetector
 from ellipsa.algorithms.shift.constants import CONSTANTS
 from tests.benchmarks.common import few, load, parser, print_table
-from tests.benchmarks.shift.faults import FAULTS, ONE_COLUMN, Draw, split
-from tests.benchmarks.shift.power import TABLES
+from tests.benchmarks.shift.faults import FAULTS, ONE_COLUMN, TABLES, Draw, split
 
 SWITCHED_OFF = {
     "nothing": {},

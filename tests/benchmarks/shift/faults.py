@@ -7,6 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+TABLES = [
+    *("pima", "magic", "phoneme", "spambase", "vehicle", "segment", "yeast"),
+    *("letter", "banana", "weather", "dermatology", "chess", "flare"),
+]
+
 
 @dataclass
 class Draw:

@@ -8,12 +8,8 @@ import numpy as np
 from ellipsa.algorithms import ShiftDetector
 from tests.benchmarks.common import few, load, parser, print_table, sized
 from tests.benchmarks.shift.baselines import BASELINES
-from tests.benchmarks.shift.faults import FAULTS, ONE_COLUMN, Draw, split
+from tests.benchmarks.shift.faults import FAULTS, ONE_COLUMN, TABLES, Draw, split
 
-TABLES = [
-    *("pima", "magic", "phoneme", "spambase", "vehicle", "segment", "yeast"),
-    *("letter", "banana", "weather", "dermatology", "chess", "flare"),
-]
 COMMON_FAULTS = [
     *("mean by 0.3 SD", "spread by 1.4", "column shuffled"),
     *("noise on a fifth of the rows", "a tenth of the rows assembled", "class mix"),
