@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from sklearn.datasets import make_moons
 
 from ellipsa.gui.window import Window
-from ellipsa.project.view import Plane
+from ellipsa.project.view import CardId, Plane
 from ellipsa.resources import SAMPLES
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
@@ -38,7 +38,7 @@ def main(scratch: Path) -> None:
     shoot(window, "window")
     assert window.workspace
     state = window.workspace.state
-    state.select_disjunct(0)
+    state.select_card(CardId("disjuncts", 0))
     shoot(window, "disjunct")
     state.show(plane=Plane(), batch=4)
     shoot(window, "batch")

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ellipsa.analysis.pipeline import FINDINGS, analyse
+from ellipsa.algorithms.occluste.sweep import sweep_classes
+from ellipsa.analysis.findings.clusters.areas import choose_clusters
+from ellipsa.analysis.pipeline import analyse
 from ellipsa.project.project import Project, Source
 from ellipsa.resources import SAMPLES
 
@@ -24,7 +26,7 @@ def tour():
     """The tour's finished analysis."""
     reference, *batches = map(Source, SAMPLES[0].paths)
     project = Project((reference,), tuple(batches))
-    return analyse(project, {*FINDINGS, "model", "memberships"})
+    return analyse(project)
 
 
 @pytest.fixture
@@ -36,6 +38,15 @@ def write_table(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session")
+def find_clusters():
+    def find(dataset, settings):
+        sweeps = sweep_classes(dataset.X, dataset.y, settings.max_clusters, settings.seed)
+        return choose_clusters(dataset, sweeps, settings)
+
+    return find
 
 
 @pytest.fixture

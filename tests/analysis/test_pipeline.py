@@ -5,30 +5,35 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from ellipsa.algorithms.common.progress import Cancelled
-from ellipsa.analysis import pipeline, sources
-from ellipsa.analysis.pipeline import FINDINGS, analyse, run
+from ellipsa.analysis import sources
+from ellipsa.analysis.findings import clusters, partitions
+from ellipsa.analysis.findings.clusters import CLUSTERS
+from ellipsa.analysis.findings.disjuncts import DISJUNCTS, SEARCH
+from ellipsa.analysis.findings.partitions import PARTITIONS
+from ellipsa.analysis.pipeline import USUAL, analyse, run
+from ellipsa.analysis.steps import Step
 from ellipsa.data.errors import InputError
 from ellipsa.project.project import Project, Source, Split
 from ellipsa.project.settings import Settings
 
 
 def test_the_rows_come_first_and_each_result_as_it_is_ready(tour_files):
-    steps = list(run(Project((Source(tour_files[0]),)), FINDINGS, lambda *_: None))
+    steps = list(run(Project((Source(tour_files[0]),)), USUAL, lambda *_: None))
     assert steps[0].regions == ()
     partitioned = next(step for step in steps if step.regions)
-    assert partitioned.disjuncts is None
+    assert partitioned.get(DISJUNCTS) is None
     assert partitioned.regions is steps[-1].regions
-    assert None not in (steps[-1].disjuncts, steps[-1].clusters, steps[-1].batches)
+    assert None not in (steps[-1].get(DISJUNCTS), steps[-1].get(CLUSTERS), steps[-1].batches)
 
 
 def test_reuse_gives_what_a_fresh_run_gives(tour):
     project = replace(tour.project, settings=Settings(max_impurities=2, index="PC"))
     reused, fresh = analyse(project, previous=tour), analyse(project)
-    assert (reused.dataset, reused.search, reused.batches) == (tour.dataset, tour.search, tour.batches)
+    assert (reused.dataset, reused[SEARCH], reused.batches) == (tour.dataset, tour[SEARCH], tour.batches)
     assert [len(r.rows) for r in reused.regions] == [len(r.rows) for r in fresh.regions]
     assert len(reused.regions) > len(tour.regions)
     assert [b.p_value for b in reused.batches] == [b.p_value for b in fresh.batches]
-    assert [c.n_clusters for c in reused.clusters.classes] == [c.n_clusters for c in fresh.clusters.classes]
+    assert [c.n_clusters for c in reused[CLUSTERS].classes] == [c.n_clusters for c in fresh[CLUSTERS].classes]
 
 
 def test_a_batch_that_changed_on_disk_is_checked_again(tour_files):
@@ -67,17 +72,17 @@ def test_the_callers_blas_threads_are_given_back(tour_files):
 
 
 def test_one_methods_failure_leaves_the_others(tour_files, monkeypatch):
-    monkeypatch.setattr(pipeline, "find_clusters", lambda *_: 1 / 0)
+    monkeypatch.setattr(clusters, "sweep_classes", lambda *_: 1 / 0)
     analysis = analyse(Project((Source(tour_files[0]),)))
     assert "Finding clusters failed: division by zero" in analysis.notices
-    assert analysis.found
+    assert analysis[DISJUNCTS].found
 
 
 def test_a_failure_is_told_once_and_explains_the_results_that_it_cost(tour_files, monkeypatch):
-    monkeypatch.setattr(pipeline, "partition_rows", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(partitions, "partition_rows", lambda *_, **__: 1 / 0)
     analysis = analyse(Project((Source(tour_files[0]),)))
-    assert analysis.failed == (analysis.failures["disjuncts"],) == ("Partitioning failed: division by zero",)
-    assert analysis.clusters
+    assert analysis.failed == (analysis.failures[DISJUNCTS],) == ("Partitioning failed: division by zero",)
+    assert analysis[CLUSTERS].classes
 
 
 @pytest.mark.parametrize("stage", ["Reading the file", "Partitioning", "Finding small disjuncts"])
@@ -131,4 +136,20 @@ def test_a_batch_as_the_reference_keeps_the_label_or_has_none(write_table, extra
 def test_noise_in_many_columns_is_not_said_to_lie_apart(write_table):
     noise = np.random.default_rng(0).normal(size=(60, 20))
     path = write_table({f"x{i}": values for i, values in enumerate(noise)} | {"class": ["a", "b"] * 10})
-    assert "Much overlap" in analyse(Project((Source(path),)), ()).overview
+    assert "Much overlap" in analyse(Project((Source(path),)), [PARTITIONS]).overview
+
+
+def test_a_step_cannot_read_what_it_did_not_declare(tour):
+    setting = Step(title="Peeking", compute=lambda inputs, _: inputs.settings.alpha, settings=("seed",))
+    result = Step(title="Peeking", compute=lambda inputs, _: inputs[SEARCH])
+    assert analyse(tour.project, [setting, result], previous=tour).failures.keys() == {setting, result}
+
+
+def test_a_change_outdates_the_steps_that_read_it_and_those_built_on_them(tour):
+    base = Step(title="Base", compute=lambda inputs, _: [inputs.settings.alpha], settings=("alpha",))
+    built = Step(title="Built", compute=lambda inputs, _: inputs[base] * 2, needs=(base,))
+    first = analyse(tour.project, [built], previous=tour)
+    reseeded = analyse(replace(tour.project, settings=Settings(seed=1)), [built], previous=first)
+    stricter = analyse(replace(tour.project, settings=Settings(alpha=0.01)), [built], previous=first)
+    assert reseeded[built] is first[built]
+    assert stricter[built] == [0.01, 0.01]

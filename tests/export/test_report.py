@@ -5,7 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ellipsa.analysis.pipeline import FINDINGS, analyse
+from ellipsa.analysis.findings.batches import BATCHES
+from ellipsa.analysis.findings.disjuncts import DISJUNCTS
+from ellipsa.analysis.pipeline import analyse
 from ellipsa.data.options import ReadOptions
 from ellipsa.export.pdf import pdf
 from ellipsa.export.picture import PictureSize, map_picture
@@ -33,26 +35,28 @@ def test_the_report_holds_the_findings_and_needs_no_other_file(tour):
     first_page = text.split("</section>")[0]
     assert "2 of 5 batches shifted" in first_page
     assert "What to do next" in first_page
-    for expected in (tour.found[0].rule, *(batch.summary for batch in tour.batches), *tour.hashes.values()):
+    for expected in (
+        tour[DISJUNCTS].found[0].rule,
+        *(batch.summary for batch in tour.batches),
+        *tour.hashes.values(),
+    ):
         assert expected in text
     addresses = [attributes.get("src") or attributes.get("href") for _, attributes in tags(page)]
-    assert sum(map(bool, addresses)) == len(report.pictures) == 3 + 2 * len(tour.found) + 2 * 5
+    assert sum(map(bool, addresses)) == len(report.pictures) == 3 + 2 * len(tour[DISJUNCTS].found) + 2 * 5
     assert all(address.startswith("data:image/") for address in filter(None, addresses))
     assert pdf(report).count(b"/Type /Page\n") >= 4
 
 
 def test_a_report_of_many_batches_stays_small(tour):
-    many = replace(tour, batches=tour.batches * 60)
+    many = replace(tour, results={**tour.results, BATCHES: replace(tour[BATCHES], batches=tour.batches * 60)})
     assert len(build_report(many, View()).html()) < 1_500_000
 
 
 def test_a_report_of_one_class_has_its_unusual_rows(tour_files):
-    analysis = analyse(
-        Project((Source(tour_files[1]),), options=ReadOptions(label="")), {*FINDINGS, "memberships"}
-    )
+    analysis = analyse(Project((Source(tour_files[1]),), options=ReadOptions(label="")))
     page = build_report(analysis, View()).html().decode()
     assert "Most unusual rows" in page
-    assert "Competence areas" in page
+    assert "Competence area" in page
 
 
 def test_the_users_text_is_no_markup(hostile_file):

@@ -4,8 +4,10 @@ import io
 import numpy as np
 import pytest
 
+from ellipsa.analysis.findings.disjuncts import DISJUNCTS
+from ellipsa.analysis.findings.predictions import PREDICTIONS
 from ellipsa.analysis.pipeline import analyse
-from ellipsa.analysis.row_results import expected_results, row_results
+from ellipsa.analysis.row_results import expected_columns, row_results
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import ReadOptions
 from ellipsa.export.rows import write_rows
@@ -25,10 +27,10 @@ def test_rows_keep_the_files_cells_and_gain_the_results(tour):
     assert [{name: line[name] for name in originals[0]} for line in lines] == originals
     assert list(lines[0]) == [
         *originals[0],
-        *(f"ellipsa_{name}" for name in ["row", *expected_results(tour, None)]),
+        *(f"ellipsa_{name}" for name in ["row", *(column.name for column in expected_columns(tour, None))]),
     ]
     assert [int(line["ellipsa_row"]) for line in lines if line["ellipsa_disjunct"] == "1"] == sorted(
-        tour.found[0].rows + 2
+        tour[DISJUNCTS].found[0].rows + 2
     )
     assert np.mean([line["ellipsa_prediction"] == line["grade"] for line in lines]) > 0.9
     assert all(line["ellipsa_prediction"] in line["ellipsa_reason"] for line in lines)
@@ -36,12 +38,14 @@ def test_rows_keep_the_files_cells_and_gain_the_results(tour):
 
 def test_a_batchs_unusual_rows_score_highest(tour):
     finding = tour.batches[4]
-    scores = np.array([float(line["ellipsa_unusualness"]) for line in exported(row_results(tour, finding))])
+    scores = np.array(
+        [float(line["ellipsa_unusualness"]) for line in exported(row_results(tour, finding.batch))]
+    )
     assert scores[finding.unusual].min() >= np.delete(scores, finding.unusual).max()
 
 
 def test_formulas_are_disarmed_and_negative_numbers_are_not(hostile_file):
-    lines = exported(row_results(analyse(Project((Source(hostile_file),)), {"model"})))
+    lines = exported(row_results(analyse(Project((Source(hostile_file),)), [PREDICTIONS])))
     assert "'=SUM(A1)" in lines[0]
     assert {line["種類"] for line in lines} == {"'@cmd", "'+x", "<img src=x>"}
     assert {line["ellipsa_prediction"] for line in lines} == {"'=1+1", "<script>alert(1)</script>"}
@@ -51,7 +55,7 @@ def test_formulas_are_disarmed_and_negative_numbers_are_not(hostile_file):
 def test_a_row_without_a_label_gets_a_prediction_and_names_do_not_clash(write_table):
     x = np.r_[np.linspace(0, 1, 30), np.linspace(5, 6, 30), 5.5]
     path = write_table({"trust": x, "other": np.sin(7 * x), "class": ["a"] * 30 + ["b"] * 30 + [""]})
-    last = exported(row_results(analyse(Project((Source(path),)), {"model"})))[-1]
+    last = exported(row_results(analyse(Project((Source(path),)), [PREDICTIONS])))[-1]
     assert (last["class"], last["ellipsa_prediction"], last["trust"]) == ("", "b", "5.5")
     assert float(last["ellipsa_trust"]) > 0.5
 
@@ -62,7 +66,7 @@ def with_notes(path, notes):
             [row % 2 + row / 100, row * 7 % 11, notes[row % len(notes)], "ab"[row % 2]] for row in range(60)
         )
         csv.writer(file).writerows([["x", "z", "note", "class"], *rows])
-    return analyse(Project((Source(path),)), {"model"})
+    return analyse(Project((Source(path),)), [PREDICTIONS])
 
 
 def test_only_what_could_run_as_a_formula_is_changed(tmp_path):
@@ -93,7 +97,7 @@ def test_an_export_opened_again_gives_the_same_analysis_and_the_same_export(tmp_
     first, export = with_notes(tmp_path / "notes.csv", ["p", "x;=1", "r"]), tmp_path / "export.csv"
     with export.open("wb") as file:
         write_rows(file, row_results(first))
-    second = analyse(Project((Source(export),)), {"model"})
+    second = analyse(Project((Source(export),)), [PREDICTIONS])
     assert np.array_equal(second.dataset.X, first.dataset.X)
     assert any(
         "ellipsa_prediction" in notice and "earlier export" in notice for notice in second.dataset.notices
@@ -104,5 +108,5 @@ def test_an_export_opened_again_gives_the_same_analysis_and_the_same_export(tmp_
 
     relabelled = Project((Source(export),), options=ReadOptions(label="ellipsa_prediction"))
     assert {"ellipsa_prediction", "ellipsa_prediction_2"} <= set(
-        exported(row_results(analyse(relabelled, {"model"})))[0]
+        exported(row_results(analyse(relabelled, [PREDICTIONS])))[0]
     )

@@ -5,12 +5,17 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from ellipsa.analysis.findings.clusters import CLUSTERS
+from ellipsa.analysis.findings.disjuncts import DISJUNCTS
+from ellipsa.analysis.findings.evaluation import EVALUATION
+from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.export.picture import PictureSize
 from ellipsa.gui.dialogs.split import SplitDialog
 from ellipsa.gui.panels.hover import hover_lines
 from ellipsa.plots.theme import DARK
-from ellipsa.project.view import Plane
+from ellipsa.project.view import CardId, Plane
 
+FIRST_DISJUNCT = CardId("disjuncts", 0)
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -30,10 +35,10 @@ def test_the_slider_partitions_afresh_without_reading_again(toured):
     slider.setSliderDown(True)
     for position in (5, 3, 0):
         slider.setValue(position)
-    toured.wait_until(lambda: toured.state.scene.analysis.partitioning.max_impurities == 0)
+    toured.wait_until(lambda: toured.state.scene.analysis[PARTITIONS].max_impurities == 0)
     slider.setSliderDown(False)
     after = toured.settle()
-    assert (after.dataset, after.clusters) == (before.dataset, before.clusters)
+    assert (after.dataset, after[CLUSTERS]) == (before.dataset, before[CLUSTERS])
     assert len(after.regions) > len(before.regions)
     assert not toured.panels.settings.automatic.isChecked()
 
@@ -92,9 +97,9 @@ def test_the_table_sorts_and_sets_the_selection(toured):
 
 
 def test_a_disjunct_card_selects_its_rows_and_turns_the_map(toured, qtbot):
-    qtbot.keyClick(toured.panels.disjuncts.cards[0], Qt.Key.Key_Return)
-    finding = toured.settle().found[0]
-    assert toured.state.scene.view.plane.kind == "disjunct"
+    qtbot.keyClick(toured.panels.findings.cards[FIRST_DISJUNCT], Qt.Key.Key_Return)
+    finding = toured.settle()[DISJUNCTS].found[0]
+    assert toured.state.scene.view.plane.card == FIRST_DISJUNCT
     assert toured.panels.map.figure.box.selection.rows is finding.rows
     assert listed(toured, "disjunct") == ["1"] * len(finding.rows)
 
@@ -132,10 +137,10 @@ def test_the_open_file_can_be_split_into_runs(app, tour_files):
 
 
 def test_another_index_refits_on_the_same_sweep(toured):
-    sweep = toured.state.analysis.clusters.classes[0].sweep
+    sweep = toured.state.analysis[CLUSTERS].classes[0].sweep
     toured.panels.tabs.setCurrentWidget(toured.panels.clusters)
     toured.panels.clusters.charts.picked.emit("XBI")
-    one = toured.settle().clusters.classes[0]
+    one = toured.settle()[CLUSTERS].classes[0]
     assert one.sweep is sweep
     assert one.n_clusters == one.choices["XBI"]
     assert toured.panels.settings.clusters.currentText() == "by XBI"
@@ -152,7 +157,7 @@ def test_hovering_over_the_membership_map_gives_the_memberships(toured):
 
 
 def test_a_cell_of_the_confusion_matrix_selects_its_rows(toured):
-    assert toured.state.analysis.evaluation is None
+    assert toured.state.analysis.get(EVALUATION) is None
     toured.workspace.commands["Cross-validate"].trigger()
     analysis, matrix = toured.settle(), toured.panels.evaluation.matrix
     matrix.cellClicked.emit(1, 2)
@@ -174,7 +179,7 @@ def test_keys_zoom_and_a_new_theme_keeps_the_view(toured, qtbot):
 
 def test_the_window_exports_each_kind(toured, tmp_path):
     exports = toured.workspace.exports
-    toured.state.select_disjunct(0)
+    toured.state.select_card(FIRST_DISJUNCT)
     toured.settle()
     exports.picture(tmp_path / "map.png", PictureSize(500, 400, 288))
     exports.picture(tmp_path / "map.svg", PictureSize(), svg=True)
@@ -185,11 +190,11 @@ def test_the_window_exports_each_kind(toured, tmp_path):
     analysis = toured.settle()
     assert QImage(tmp_path / "map.png").size().toTuple() == (1500, 1200)
     assert "<svg" in (tmp_path / "map.svg").read_text("utf-8")
-    assert analysis.found[0].headline in (tmp_path / "report.html").read_text("utf-8")
+    assert analysis[DISJUNCTS].found[0].headline in (tmp_path / "report.html").read_text("utf-8")
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
         assert [int(line["ellipsa_row"]) for line in csv.DictReader(file)] == sorted(
-            analysis.found[0].rows + 2
+            analysis[DISJUNCTS].found[0].rows + 2
         )
     assert QApplication.clipboard().image().width() == 2 * toured.panels.map.figure.width()
     QApplication.clipboard().clear()

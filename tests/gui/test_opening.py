@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QMessageBox, QWidget
 
+from ellipsa.analysis.findings.disjuncts import DISJUNCTS
 from ellipsa.gui.dialogs import errors
 from ellipsa.gui.dialogs.reading import ReadingDialog
 from ellipsa.gui.preferences import recent_files
@@ -127,10 +128,10 @@ def test_only_the_last_of_quick_drops_is_shown(app, large_file, tour_files):
 def test_cancel_keeps_what_is_finished_and_resume_completes_it(app, large_file):
     app.state.opened.connect(app.window.status.cancel.click)
     analysis = app.open(large_file)
-    assert analysis.disjuncts is None
-    assert "Stopped" in app.panels.disjuncts.cards_list.findChild(QLabel).text()
+    assert analysis.get(DISJUNCTS) is None
+    assert "Stopped" in app.panels.findings.cards_list.findChildren(QLabel)[1].text()
     app.workspace.commands["Resume and check files"].trigger()
-    assert app.settle().disjuncts is not None
+    assert app.settle().get(DISJUNCTS) is not None
     assert app.state.analysis.dataset is analysis.dataset
 
 

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QMessageBox
 from ellipsa.analysis import pipeline
 from ellipsa.export.document import analysis_document
 from ellipsa.export.files import json_text
-from ellipsa.gui.state import WANTED
 from ellipsa.project.file import read_project
 
 ANSWER = QMessageBox.StandardButton
@@ -158,12 +157,12 @@ def test_random_actions_end_as_a_fresh_analysis_does(app, files, write, tmp_path
     fresh = {}
     for path, project in promised.items():
         if repr(project) not in fresh:
-            fresh[repr(project)] = as_json(pipeline.analyse(project, WANTED))
+            fresh[repr(project)] = as_json(pipeline.analyse(project))
         assert json.loads(path.read_bytes()) == fresh[repr(project)]
 
     write(rng.choice(files).name, 50, shift=1)
     state.refresh()
     workspace.exports.rows(out / "rows.csv")
-    assert as_json(app.settle()) == as_json(pipeline.analyse(state.project, WANTED))
+    assert as_json(app.settle()) == as_json(pipeline.analyse(state.project))
     assert state.scene_is_current
     assert n_rows(out / "rows.csv") == state.shown.table.n_rows

@@ -9,7 +9,7 @@ from ellipsa.data.options import ReadOptions
 from ellipsa.project.file import SavedProject, project_text, read_project
 from ellipsa.project.project import Project, Source, Split
 from ellipsa.project.settings import Settings
-from ellipsa.project.view import Plane, View
+from ellipsa.project.view import CardId, Plane, View
 
 PROJECTS = Path(__file__).parent / "projects"
 TREES = PROJECTS / "trees.csv"
@@ -35,6 +35,14 @@ def test_a_project_of_format_1_opens_whole():
     assert [batch.verdict for batch in analysis.batches] == ["no shift found", "shifted"]
 
 
+def test_format_1_can_be_turned_to_a_disjunct(tmp_path):
+    document = json.loads((PROJECTS / "format-1.ellipsa").read_text())
+    document["view"]["plane"] = {"kind": "disjunct", "columns": [], "disjunct": 2}
+    (tmp_path / "trees.csv").touch()
+    (tmp_path / "old.ellipsa").write_text(json.dumps(document))
+    assert read_project(tmp_path / "old.ellipsa").view.plane == Plane("card", card=CardId("disjuncts", 2))
+
+
 def test_a_project_reads_back_from_another_folder(tmp_path):
     saved, path = SavedProject(FORMAT_1, FORMAT_1_VIEW, {TREES: "abc"}), tmp_path / "work.ellipsa"
     path.write_text(project_text(saved, path), "utf-8")
@@ -49,7 +57,7 @@ def test_changed_and_moved_files_are_told_apart():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("a,b", "not an Ellipsa"), ("[]", "not an Ellipsa"), ('{"format": 2}', "newer")]
+    ("text", "cause"), [("a,b", "not an Ellipsa"), ("[]", "not an Ellipsa"), ('{"format": 3}', "newer")]
 )
 def test_what_is_no_project_is_refused(tmp_path, text, cause):
     (tmp_path / "bad.ellipsa").write_text(text)

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 from ellipsa.algorithms.projection.smoothing import cells
-from ellipsa.analysis.findings.clusters.areas import find_clusters
 from ellipsa.data.dataset import load_dataset
 from ellipsa.project.settings import Settings
-from ellipsa.scene.membership_map import Subject, membership_map, sample_memberships
+from ellipsa.scene.membership_map import Subject, membership_map
 from ellipsa.scene.projection import column_projection
 
 LEFT, RIGHT, TOP, EMPTY = (0, 0), (12, 0), (6, 12), (16, 15)
@@ -13,14 +12,14 @@ FRAME = (-6, 18, -6, 18)
 
 
 @pytest.fixture(params=[2, 5], ids=["the whole space", "a projection"])
-def draw(request, write_table):
+def draw(find_clusters, request, write_table):
     """Maps a class "a" at LEFT and RIGHT and a class "b" at TOP."""
     values = np.random.default_rng(0).normal(size=(360, request.param))
     values[:, :2] += np.repeat([LEFT, RIGHT, TOP], 120, axis=0)
     columns = dict(zip("xyzuv", values.T, strict=False))
     dataset = load_dataset(write_table({**columns, "class": np.repeat(["a", "b"], [240, 120])}))
     clusters = find_clusters(dataset, Settings(n_clusters=2))
-    sample = sample_memberships(clusters, dataset)
+    sample = clusters.sample()
 
     def draw(subject, frame=FRAME, names=("x", "y")):
         return membership_map(clusters, sample, column_projection(dataset, names), subject, frame, (60, 80))

@@ -4,7 +4,7 @@ from sklearn.datasets import make_circles
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from ellipsa.analysis.findings.partitions.regions import Traits
+from ellipsa.analysis.describing.traits import Traits
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.data.dataset import load_dataset
 from ellipsa.project.project import Project, Source

@@ -1,72 +1,108 @@
 """An analysis, as far as it has come."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from ellipsa.algorithms.common.arrays import Ints
-from ellipsa.algorithms.disjuncts.search import Search
-from ellipsa.algorithms.sepc.model import SEPModel
-from ellipsa.algorithms.sepc.partitioning import Partitioning
-from ellipsa.analysis.findings.batches.monitor import BatchFinding, Monitor
-from ellipsa.analysis.findings.clusters.areas import Clusters
-from ellipsa.analysis.findings.disjuncts.groups import DisjunctFindings, Finding
-from ellipsa.analysis.findings.evaluation.methods import Evaluation
-from ellipsa.analysis.findings.partitions.regions import Region
+from ellipsa.analysis.findings import FINDINGS
+from ellipsa.analysis.findings.batches import BATCHES
+from ellipsa.analysis.findings.batches.finding import BatchFinding
+from ellipsa.analysis.findings.partitions import PARTITIONS
+from ellipsa.analysis.findings.partitions.overview import overview
+from ellipsa.analysis.findings.partitions.regions import Region, region_noun
 from ellipsa.data.dataset import Dataset
 from ellipsa.project.project import Project, Source
-from ellipsa.scene.membership_map import MembershipSample
+from ellipsa.project.view import CardId
+
+from .batch_files import BATCH_FILES
+from .cards import Card, Verdict
+from .contract import Findings, Kind
+from .steps import Step
+
+KINDS = {kind.name: kind for kind in FINDINGS}
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """A result that is None has not been reached yet, or has an entry in `failures`."""
-
     project: Project
     dataset: Dataset
-    hashes: Mapping[Path, str]
-    """The SHA-256 of the bytes that were read from each file."""
-    partitioning: Partitioning | None = None
-    regions: tuple[Region, ...] = ()
-    overview: str = ""
-    model: SEPModel | None = None
-    clusters: Clusters | None = None
-    unusual_rows: Ints | None = None
-    """In a table of one class, the most unusual rows first."""
-    memberships: MembershipSample | None = None
-    search: Search | None = None
-    """The part of finding small disjuncts that no setting changes."""
-    disjuncts: DisjunctFindings | None = None
-    monitor: Monitor | None = None
-    checked: Mapping[Source, BatchFinding] = field(default_factory=dict)
-    """Each batch's own test, before the others are allowed for."""
-    batches: tuple[BatchFinding, ...] | None = None
-    """The verdicts, in the order of `checked`."""
-    evaluation: Evaluation | None = None
-    failures: Mapping[str, str] = field(default_factory=dict)
-    """By the name of the result, a sentence on why it is missing."""
+    reference_hashes: Mapping[Path, str]
+    results: Mapping[Step[Any], Any] = field(default_factory=dict)
+    failures: Mapping[Step[Any], str] = field(default_factory=dict)
+    """A sentence on why each of these has no result."""
+    outdated: Mapping[Step[Any], Any] = field(default_factory=dict)
+    """Kept until their steps have run again, which may reuse parts of them."""
     file_changes: tuple[str, ...] = ()
     """How the files differ from when the project was saved."""
 
-    @property
-    def reference_hashes(self) -> dict[Path, str]:
-        return {source.path: self.hashes[source.path] for source in self.project.reference}
+    def get[R](self, step: Step[R]) -> R | None:
+        """None if the step has not been reached, does not apply, or has failed."""
+        return self.results.get(step)
+
+    def __getitem__[R](self, step: Step[R]) -> R:
+        return self.results[step]
+
+    def awaits(self, step: Step[Any]) -> bool:
+        return step not in self.results and step.applies(self.project, self.dataset)
 
     @property
-    def found(self) -> tuple[Finding, ...]:
-        return self.disjuncts.found if self.disjuncts else ()
+    def findings(self) -> dict[Kind[Any], Findings]:
+        return {kind: self.results[kind] for kind in FINDINGS if kind in self.results}
+
+    def findings_of(self, card: CardId | None) -> Findings | None:
+        """The list that a card is in. While it stays the same object, so does the card."""
+        return self.get(KINDS[card.kind]) if card and card.kind in KINDS else None
+
+    def card(self, card: CardId | None) -> Card | None:
+        found = self.findings_of(card)
+        cards = found.cards() if found else ()
+        return cards[card.index] if card and card.index < len(cards) else None
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        said = [verdict for found in self.findings.values() for verdict in found.verdicts()]
+        return said + [Verdict("Not done", text, "alert") for text in self.failed]
 
     @property
     def failed(self) -> tuple[str, ...]:
         """Each failure once, however many results it cost."""
-        return tuple(dict.fromkeys(self.failures.values()))
+        return tuple(sorted(set(self.failures.values())))
 
     @property
     def notices(self) -> tuple[str, ...]:
         """What the methods have to say. The reading's notices are the dataset's."""
-        results = (self.clusters, self.disjuncts, self.evaluation)
-        remarks = (text for result in results if result for text in result.notices)
+        remarks = (text for found in self.findings.values() for text in found.notices())
         return (*self.file_changes, *self.failed, *remarks)
+
+    @property
+    def hashes(self) -> dict[Path, str]:
+        """The SHA-256 of the bytes that were read from each file."""
+        files = self.get(BATCH_FILES) or self.outdated.get(BATCH_FILES)
+        return {**self.reference_hashes, **(files.hashes if files and self.project.batches else {})}
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        return self[PARTITIONS].regions if PARTITIONS in self.results else ()
+
+    @property
+    def region_noun(self) -> str:
+        return region_noun(self.dataset)
+
+    @property
+    def overview(self) -> str:
+        return self[PARTITIONS].overview if PARTITIONS in self.results else overview(self.dataset, ())
+
+    @property
+    def batches(self) -> Sequence[BatchFinding] | None:
+        """In the order of `batch_sources`. None while they are awaited."""
+        if BATCHES in self.results:
+            return self[BATCHES].batches
+        return None if self.project.batches else ()
+
+    @property
+    def batch_sources(self) -> list[Source]:
+        return list(self[BATCH_FILES].batches) if BATCH_FILES in self.results else []
 
     def batch_finding(self, index: int | None) -> BatchFinding | None:
         batches = self.batches or ()
@@ -77,7 +113,7 @@ class Analysis:
 
         The project may be ahead of this analysis, and keeps what it has gained or lost since.
         """
-        source = list(self.checked)[index]
+        source = self.batch_sources[index]
         spelled_out = (one for entry in project.batches for one in self._batches_of(entry) if one != source)
         return replace(project, batches=tuple(dict.fromkeys(spelled_out))), source
 
@@ -85,13 +121,15 @@ class Analysis:
         if entry not in self.project.batches:
             return [entry]
         return [
-            one for one in self.checked if entry in (one, replace(one, part=None), Source(one.path.parent))
+            one
+            for one in self.batch_sources
+            if entry in (one, replace(one, part=None), Source(one.path.parent))
         ]
 
     def project_with_reference(self, index: int, project: Project) -> Project:
         """With a batch as the reference. The label and the roles carry over, as far as it has them."""
         project, source = self.project_without_batch(index, project)
-        batch = self.checked[source].batch
+        batch = self[BATCHES].batches[index].batch
         assert batch
         names, options = batch.own_names, project.options_for(source.path)
         label = names.get((self.dataset.label if options.label is None else options.label) or "", "")
@@ -99,7 +137,3 @@ class Analysis:
             label = ""
         roles = {names[name]: role for name, role in options.roles.items() if name in names}
         return replace(project, reference=(source,), options=replace(options, label=label, roles=roles))
-
-    @property
-    def region_noun(self) -> str:
-        return "partition" if len(self.dataset.classes) > 1 else "competence area"

@@ -1,101 +1,107 @@
-"""Running the methods side by side, each as soon as the results that it needs are there."""
+"""Running steps side by side, each as soon as the results that it needs are there."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 from ellipsa.algorithms.common.progress import Cancelled, Progress
 from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.data.errors import InputError
-from ellipsa.project.settings import WORKERS
+from ellipsa.project.settings import WORKERS, Settings
 
 from .result import Analysis
+from .sources import SourceReader
+from .steps import Inputs, Step
 
 type Report = Callable[[str, float], None]
 """A `Progress` that is also told what is being done."""
-type Update = dict[str, Any]
 
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Stage:
-    result: str
-    """The field of `Analysis` that it fills."""
-    title: str
-    compute: Callable[[Analysis, Progress], Update]
-    needs: tuple[str, ...] = ()
-    """The results of earlier stages."""
-
-    @one_blas_thread()
-    def attempt(self, analysis: Analysis, progress: Progress) -> Update | str:
-        """The update, or why there is none. One method's failure must not cost the others' results."""
-        for need in self.needs:
-            if need in analysis.failures:
-                return analysis.failures[need]
-        try:
-            progress(0)
-            return self.compute(analysis, progress)
-        except Cancelled:
-            raise
-        except MemoryError:
-            return f"{self.title} failed: there is not enough memory."
-        except Exception as error:
-            if not isinstance(error, InputError):
-                _log.exception("%s failed", self.title)
-            return f"{self.title} failed: {str(error) or type(error).__name__}"
+class _Failure(str):
+    """Why a step has no result."""
 
 
-def run_stages(
-    stages: Sequence[Stage], wanted: Collection[str], analysis: Analysis, report: Report
+def run_steps(
+    wanted: Sequence[Step[Any]], analysis: Analysis, sources: SourceReader, report: Report
 ) -> Iterator[Analysis]:
-    """Yield the analysis each time it gains a result. Earlier stages go first."""
-    waiting = _due(stages, wanted, analysis)
+    """Yield the analysis each time a wanted step ends. Earlier steps go first."""
+    waiting = list(dict.fromkeys(_due(wanted, analysis)))
     bar = _JointBar(report, waiting)
-    running: dict[Future[Update | str], Stage] = {}
+    running: dict[Future[Any], Step[Any]] = {}
     with ThreadPoolExecutor(WORKERS) as workers:
         try:
             while waiting or running:
-                unfinished = {stage.result for stage in (*waiting, *running.values())}
-                ready = [stage for stage in waiting if unfinished.isdisjoint(stage.needs)]
-                for stage in ready[: WORKERS - len(running)]:
-                    waiting.remove(stage)
-                    running[workers.submit(stage.attempt, analysis, partial(bar.show, stage))] = stage
+                unfinished = {*waiting, *running.values()}
+                ready = [step for step in waiting if unfinished.isdisjoint(step.needs_for(analysis.dataset))]
+                for step in ready[: WORKERS - len(running)]:
+                    waiting.remove(step)
+                    running[workers.submit(_attempt, step, analysis, sources, partial(bar.show, step))] = step
                 finished = wait(running, return_when=FIRST_COMPLETED).done.pop()
-                stage, update = running.pop(finished), finished.result()
-                if isinstance(update, str):
-                    update = {"failures": {**analysis.failures, stage.result: update}}
-                analysis = replace(analysis, **update)
-                yield analysis
-                bar.show(stage, 1)
+                step = running.pop(finished)
+                analysis = _with_outcome(analysis, step, finished.result())
+                if step in wanted:
+                    yield analysis
+                bar.show(step, 1)
         finally:
-            bar.abandoned = True  # Or an interrupt would have to wait for the running stages.
+            bar.abandoned = True  # Or an interrupt would have to wait for the running steps.
 
 
-def _due(stages: Sequence[Stage], wanted: Collection[str], analysis: Analysis) -> list[Stage]:
-    """The stages of the missing results that are wanted, and of those that they need."""
-    due: list[Stage] = []
-    for stage in reversed(stages):
-        asked = stage.result in wanted or any(stage.result in later.needs for later in due)
-        if asked and getattr(analysis, stage.result) is None:
-            due.insert(0, stage)
-    return due
+def _due(steps: Sequence[Step[Any]], analysis: Analysis) -> Iterator[Step[Any]]:
+    for step in filter(analysis.awaits, steps):
+        yield from _due(step.needs_for(analysis.dataset), analysis)
+        yield step
+
+
+@one_blas_thread()
+def _attempt(step: Step[Any], analysis: Analysis, sources: SourceReader, progress: Progress) -> Any:
+    """The result or a `_Failure`, since one method's failure must not cost the others' results."""
+    needs = step.needs_for(analysis.dataset)
+    for need in needs:
+        if need in analysis.failures:
+            return _Failure(analysis.failures[need])
+    settings = SimpleNamespace({name: getattr(analysis.project.settings, name) for name in step.settings})
+    inputs = Inputs(
+        analysis.dataset,
+        cast(Settings, settings),
+        {need: analysis[need] for need in needs if need in analysis.results},
+        analysis.outdated.get(step),
+        sources if step.reads_batches else None,
+    )
+    try:
+        progress(0)
+        return step.compute(inputs, progress)
+    except Cancelled:
+        raise
+    except Exception as error:
+        if not isinstance(error, InputError):
+            _log.exception("%s failed", step.title)
+        return _Failure(f"{step.title} failed: {str(error) or type(error).__name__}")
+
+
+def _with_outcome(analysis: Analysis, step: Step[Any], outcome: Any) -> Analysis:
+    outdated = {other: result for other, result in analysis.outdated.items() if other is not step}
+    if isinstance(outcome, _Failure):
+        return replace(analysis, failures={**analysis.failures, step: str(outcome)}, outdated=outdated)
+    return replace(analysis, results={**analysis.results, step: outcome}, outdated=outdated)
 
 
 class _JointBar:
-    """Shows all stages as one bar, under the name of the first that is unfinished."""
+    """Shows all steps as one bar, under the name of the first that is unfinished."""
 
-    def __init__(self, report: Report, stages: Sequence[Stage]) -> None:
+    def __init__(self, report: Report, steps: Sequence[Step[Any]]) -> None:
         self._report = report
-        self._shares = dict.fromkeys(stages, 0.0)
+        self._shares = dict.fromkeys(steps, 0.0)
         self.abandoned = False
 
-    def show(self, stage: Stage, share: float) -> None:
+    def show(self, step: Step[Any], share: float) -> None:
         if self.abandoned:
             raise Cancelled
-        self._shares[stage] = share
-        first = next((each for each, done in self._shares.items() if done < 1), stage)
+        self._shares[step] = share
+        first = next((each for each, done in self._shares.items() if done < 1), step)
         self._report(first.title, sum(self._shares.values()) / len(self._shares))

@@ -58,12 +58,29 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1252")
     add("--header-row", type=_number(Natural), metavar="N", help="the row of names, or 0 for none")
-    add("--role", type=_role, action="append", default=[], metavar="COLUMN=ROLE", help=", ".join(ROLES))
+    add(
+        "--role",
+        dest="roles",
+        type=_role,
+        action="append",
+        default=[],
+        metavar="COLUMN=ROLE",
+        help=", ".join(ROLES),
+    )
 
 
 def _add_batches(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("batches").add_argument
-    add("--batch", type=Path, nargs="+", action="extend", default=[], metavar="FILE", help="files or folders")
+    add(
+        "--batch",
+        dest="batches",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="files or folders",
+    )
     add("--split-by", metavar="COLUMN", help="split each --batch, or else FILE itself, on this column")
     add("--split-rows", type=_number(Positive), metavar="N", help="split into runs of N rows")
     add(
@@ -80,16 +97,18 @@ def _add_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("settings").add_argument
     add(
         "--impurities",
-        dest="max_impurities",
         type=_number(Natural),
         metavar="N",
         help="foreign rows in an ellipsoid",
     )
     add("--index", metavar="NAME", help="the index that picks the number of clusters, such as XBI")
-    add("--clusters", dest="n_clusters", type=_number(Positive), metavar="N", help="clusters in each class")
+    add("--clusters", type=_number(Positive), metavar="N", help="clusters in each class")
     add("--alpha", type=_number(Chance, float), metavar="P", help="the accepted chance of a false finding")
     add("--seed", type=_number(Natural), metavar="N", help="of all that is random")
     add("--solver", choices=("fast", "reference"), help="the reference is cvxpy, for checking")
+    add(
+        "--only", nargs="+", action="extend", default=[], metavar="FINDING", help="top-level keys of the JSON"
+    )
     add("--evaluate", action="store_true", help="cross-validate as well")
 
 

@@ -43,7 +43,7 @@ def _run_command(words: list[str]) -> int:
 
         return install_desktop(arguments.remove)
     if arguments.command == "inspect":
-        from .inspection import inspect
+        from .analyze import inspect
 
         return inspect(arguments)
     from .analyze import analyze

@@ -19,10 +19,10 @@ def exit_status(analysis: Analysis, arguments: Namespace) -> int:
     """Also says on standard error what went wrong."""
     gated = arguments.fail_on_shift
     # A project's earlier batches have had their turn, so they do not fail the check of new ones.
-    named = [path.absolute() for path in arguments.batch]
+    named = [path.absolute() for path in arguments.batches]
     batches = [
         (source.path, batch)
-        for source, batch in zip(analysis.checked, analysis.batches or (), strict=False)
+        for source, batch in zip(analysis.batch_sources, analysis.batches or (), strict=False)
         if source.path in named or source.path.parent in named or (gated and not named)
     ]
     faults = [batch.summary for _, batch in batches if batch.verdict == "unreadable"]
@@ -34,12 +34,12 @@ def exit_status(analysis: Analysis, arguments: Namespace) -> int:
             for path, batch in batches
             if batch.verdict == "too few rows" and path not in tested
         ]
-        if not batches and "batches" not in analysis.failures:
+        if not batches and analysis.batches is not None:
             faults.append(
                 "--fail-on-shift has nothing to check: the reference takes every part of the split."
             )
-    if arguments.evaluate and len(analysis.dataset.classes) == 1:
-        faults.append(analysis.failures["evaluation"])
+    if len(analysis.dataset.classes) == 1:
+        faults += [text for kind, text in analysis.failures.items() if getattr(kind, "on_request", False)]
     for message in dict.fromkeys((*faults, *analysis.failed)):
         complain(message)
     if gated and any(batch.verdict == "shifted" for _, batch in batches):

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
+from itertools import chain
 from operator import call
+from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 from PySide6.QtCore import Qt
@@ -13,17 +15,18 @@ from PySide6.QtGui import QImage
 
 from ellipsa import wording
 from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.analysis.cards import Block, Card, Illustration
+from ellipsa.analysis.contract import Kind
 from ellipsa.analysis.describing.comparison import ColumnComparison
-from ellipsa.analysis.findings.partitions.regions import Traits
+from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.analysis.result import Analysis
-from ellipsa.analysis.verdicts import verdicts
 from ellipsa.data.summary import describe
-from ellipsa.plots.charts import ErrorCharts, TrendChart
+from ellipsa.plots.charts import chart_of
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.figure import Figure
 from ellipsa.plots.theme import LIGHT
 from ellipsa.project.project import reading_sentence
-from ellipsa.project.view import Plane, View
+from ellipsa.project.view import CardId, Plane, View
 from ellipsa.resources import FOLDER
 from ellipsa.scene.scene import Scene, build_scene
 from ellipsa.wording.legible import legible
@@ -31,9 +34,9 @@ from ellipsa.wording.legible import legible
 from .picture import PictureSize, encoded, map_figure, to_image
 
 PAGE_WIDTH = 680
-# Past these counts, the rest are in the tables only, so that the file stays small enough to mail.
-_MAX_PICTURED_DISJUNCTS = 20
-_MAX_PICTURED_BATCHES = 30
+# Past these counts, a kind's cards go without pictures and then unlisted, so that the file can be mailed.
+_MAX_PICTURED = 30
+_MAX_CARDS = 100
 _MAX_HTML_BYTES = 1_450_000
 _WHOLE_MAP = PictureSize(PAGE_WIDTH, 500)
 _FINDING_MAP = PictureSize(440, 320)
@@ -51,8 +54,16 @@ type Drawing = Callable[[], Picture]
 
 
 @dataclass(frozen=True)
+class Section:
+    kind: Kind[Any]
+    blocks: Sequence[Block]
+    cards: Sequence[Card]
+
+
+@dataclass(frozen=True)
 class Report:
     analysis: Analysis
+    sections: Sequence[Section]
     pictures: dict[str, Picture]
 
     def markup(self, source: Callable[[str], str], for_print: bool) -> str:
@@ -68,8 +79,9 @@ class Report:
             analysis=analysis,
             dataset=analysis.dataset,
             data=describe(analysis.dataset),
-            verdicts=verdicts(analysis),
-            traits=Traits(analysis.dataset),
+            sections=self.sections,
+            max_cards=_MAX_CARDS,
+            partitions=analysis.get(PARTITIONS),
             reading=reading_sentence(analysis.dataset.table.reading),
             pictures=self.pictures,
             source=source,
@@ -92,50 +104,50 @@ def build_report(
     analysis: Analysis, view: View, progress: Progress = silent, on_main: Callable[[Drawing], Picture] = call
 ) -> Report:
     """The main map is in the plane of `view`. A worker thread passes `on_main`, which must do the drawing."""
-    drawings = {}
-    for name, share, drawing in _drawings(analysis, view):
-        progress(share)
-        drawings[name] = on_main(drawing)
-    return Report(analysis, drawings)
+    main = build_scene(analysis, View(plane=Plane() if view.plane.card else view.plane))
+    sections = [
+        Section(kind, found.blocks(), [card for card in found.cards() if not card.folded_under])
+        for kind, found in analysis.findings.items()
+    ]
+    sections = [s for s in sections if s.blocks or s.cards]
+    pictures = {"map": on_main(partial(_map, main, _WHOLE_MAP))}
+    for done, section in enumerate(sections):
+        for name, drawing in chain(_illustrations(section, main), _card_pictures(section, main)):
+            progress(done / len(sections))
+            pictures[f"{section.kind.name}-{name}"] = on_main(drawing)
+    return Report(analysis, sections, pictures)
 
 
-def _drawings(analysis: Analysis, view: View) -> Iterator[tuple[str, float, Drawing]]:
-    """Each picture's name, how far along it comes, and how to draw it."""
-    main = build_scene(analysis, View(plane=Plane() if view.plane.kind == "disjunct" else view.plane))
-    batches = analysis.batches or ()
-    yield "map", 0, partial(_map, main, _WHOLE_MAP)
-    if analysis.memberships:
-        membership = build_scene(analysis, replace(main.view, mode="membership"), previous=main)
-        yield "membership", 0.1, partial(_map, membership, _WHOLE_MAP)
-    if len(batches) > 1:
-        yield "trend", 0.2, lambda: _picture(TrendChart(LIGHT, batches), PictureSize(PAGE_WIDTH, 150))
-    if evaluation := analysis.evaluation:
-        size = PictureSize(PAGE_WIDTH, 200)
-        yield "errors", 0.2, lambda: _picture(ErrorCharts(LIGHT, evaluation.concentration), size)
+def _illustrations(section: Section, main: Scene) -> Iterator[tuple[str, Drawing]]:
+    for place, block in enumerate(section.blocks):
+        match block:
+            case Illustration(View() as view):
+                scene = build_scene(main.analysis, replace(view, plane=main.view.plane), previous=main)
+                yield f"block-{place}", partial(_map, scene, _WHOLE_MAP)
+            case Illustration(data):
+                yield f"block-{place}", partial(_wide_chart, data)
 
-    found = analysis.found[:_MAX_PICTURED_DISJUNCTS]
-    for index, finding in enumerate(found):
-        share = 0.2 + 0.4 * index / len(found)
-        scene = build_scene(replace(analysis, regions=()), View(plane=Plane("disjunct", disjunct=index)))
-        yield (
-            f"disjunct-{index}",
-            share,
-            partial(
-                _map,
-                replace(scene, rings=tuple(ring for ring in scene.rings if ring.disjunct == index)),
-                _FINDING_MAP,
-            ),
-        )
-        yield f"disjunct-{index}-columns", share, partial(_chart, finding.comparisons)
 
-    readable = [index for index, batch in enumerate(batches) if batch.batch]
-    readable.sort(key=lambda index: (batches[index].verdict != "shifted", -batches[index].size))
-    del readable[_MAX_PICTURED_BATCHES:]
-    for done, index in enumerate(readable):
-        share = 0.6 + 0.4 * done / len(readable)
-        scene = build_scene(analysis, replace(main.view, batch=index), previous=main)
-        yield f"batch-{index}", share, partial(_map, replace(scene, rings=()), _FINDING_MAP)
-        yield f"batch-{index}-columns", share, partial(_chart, batches[index].comparisons)
+def _card_pictures(section: Section, main: Scene) -> Iterator[tuple[str, Drawing]]:
+    heaviest = sorted(enumerate(section.cards), key=lambda entry: -entry[1].weight)[:_MAX_PICTURED]
+    for index, card in heaviest:
+        if card.batch is not None or card.plane is not None:
+            name = CardId(section.kind.name, index)
+            view = (
+                View(plane=Plane("card", card=name))
+                if card.batch is None
+                else replace(main.view, batch=card.batch)
+            )
+            scene = build_scene(main.analysis, view, previous=main, outlined=card.batch is not None)
+            alone = replace(scene, rings=tuple(ring for ring in scene.rings if ring.card == name))
+            yield str(index), partial(_map, alone, _FINDING_MAP)
+        if card.comparisons:
+            yield f"{index}-columns", partial(_chart, card.comparisons)
+
+
+def _wide_chart(data: object) -> Picture:
+    chart, height = chart_of(data, LIGHT)
+    return _picture(chart, PictureSize(PAGE_WIDTH, height))
 
 
 def _map(scene: Scene, size: PictureSize) -> Picture:

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.progress import Progress, silent
-from ellipsa.analysis.row_results import MEANINGS, ROW_NUMBER, RowResults
+from ellipsa.analysis.row_results import ROW_COLUMNS, ROW_NUMBER, RowResults
 from ellipsa.data.columns.roles import RESULT_PREFIX
 from ellipsa.data.table import Column
 from ellipsa.data.typed_rows import typed_rows
@@ -29,9 +29,9 @@ def write_rows(
     """Raises `InputError` if a file that the rows come from has changed since it was analysed."""
     table = results.table
     typed = typed_rows(table, results.hashes, rows, progress)
-    added = (Column(ROW_NUMBER, "number", table.row_numbers.astype(float)), *results.columns)
+    added = (Column(ROW_NUMBER.name, "number", table.row_numbers.astype(float)), *results.columns)
     # The results of an earlier export give way to the new ones, unless the analysis was told to use them.
-    outdated = {RESULT_PREFIX + name for name in MEANINGS} - results.used_columns
+    outdated = {RESULT_PREFIX + name for name in ROW_COLUMNS} - results.used_columns
     kept = [place for place, name in enumerate(typed.names) if name.casefold() not in outdated]
     taken = {typed.names[place].casefold() for place in kept}
     header = [typed.header[place] for place in kept] + [_unused(RESULT_PREFIX + c.name, taken) for c in added]

@@ -29,7 +29,7 @@ class Panels(QWidget):
         self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
         self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
         side = SidePanel(state, theme)
-        self.disjuncts, self.batches = side.disjuncts, side.batches
+        self.findings, self.batches = side.findings, side.batches
 
         self.tabs = QTabWidget()
         for tab, name, help in (
@@ -52,7 +52,7 @@ class Panels(QWidget):
         self.tabs.currentChanged.connect(self._make_room)
         for panel in (self.data, self.settings, self.map.toolbar, self.map, self.rows, self.partitions):
             panel.refresh()
-        for finding_panel in (self.evaluation, self.disjuncts, self.batches):
+        for finding_panel in (self.evaluation, self.findings, self.batches):
             finding_panel.refresh()
 
     def _make_room(self) -> None:

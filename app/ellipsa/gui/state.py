@@ -6,25 +6,27 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.analysis import pipeline
-from ellipsa.analysis.findings.batches.monitor import BatchFinding
+from ellipsa.analysis.findings.batches.finding import BatchFinding
+from ellipsa.analysis.findings.evaluation import EVALUATION
+from ellipsa.analysis.pipeline import USUAL
 from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import RowResults, row_results
+from ellipsa.analysis.steps import Step
 from ellipsa.plots import density
 from ellipsa.plots.row_layers import MAX_MARKERS
 from ellipsa.project.file import SavedProject
 from ellipsa.project.project import Project
-from ellipsa.project.view import Frame, Plane, View
+from ellipsa.project.view import CardId, Frame, Plane, View
 from ellipsa.scene.scene import Scene, build_scene
-from ellipsa.scene.selection import Selection, disjunct_selection
+from ellipsa.scene.selection import Selection, card_selection
 from ellipsa.scene.shown import Shown
 
 from .jobs import Job, Jobs
-
-WANTED = frozenset({*pipeline.FINDINGS, "model", "memberships"})
 
 
 @dataclass(frozen=True)
@@ -117,13 +119,16 @@ class State(QObject):
         if self.scene is None or self.analysis is None:
             return False
         drawn = self.scene.analysis
-        same_results = drawn.regions is self.analysis.regions and drawn.disjuncts is self.analysis.disjuncts
+        same_results = drawn.regions is self.analysis.regions
+        same_results &= all(
+            drawn.findings_of(ring.card) is self.analysis.findings_of(ring.card) for ring in self.scene.rings
+        )
         same_batch = _table(drawn.batch_finding(self.scene.view.batch)) is _table(self.batch)
         return drawn.dataset is self.analysis.dataset and same_results and same_batch
 
-    def why_missing(self, result: str, in_progress: str) -> str:
+    def why_missing(self, step: Step[Any], in_progress: str) -> str:
         failures = self.analysis.failures if self.analysis else {}
-        return failures.get(result, in_progress if self.working else "Stopped. Press F5 to resume.")
+        return failures.get(step, in_progress if self.working else "Stopped. Press F5 to resume.")
 
     def completion(self) -> Callable[[Job], Shown]:
         """Work that gives what will be on show once all that is now chosen has been computed."""
@@ -138,7 +143,7 @@ class State(QObject):
     def open(self, saved: SavedProject, path: Path | None = None) -> None:
         project = saved.project
         self._start(
-            Chosen(project), lambda job: pipeline.run(project, WANTED, job.report), Opening(saved, path)
+            Chosen(project), lambda job: pipeline.run(project, USUAL, job.report), Opening(saved, path)
         )
 
     def change(self, project: Project, undo: str = "") -> None:
@@ -202,16 +207,22 @@ class State(QObject):
             self.show(batch=None)
         self.select(selection)
 
-    def select_disjunct(self, index: int) -> None:
-        if self.analysis and index < len(self.analysis.found):
-            hidden = tuple(name for name in self.view.hidden if name != self.analysis.found[index].label)
-            self.show(plane=Plane("disjunct", disjunct=index), batch=None, hidden=hidden)
-            self.select(disjunct_selection(self.analysis, index))
+    def select_card(self, name: CardId) -> None:
+        """Selects a finding's rows, and turns the map to them if it has a plane."""
+        analysis = self.analysis
+        if not (analysis and (card := analysis.card(name)) and (selection := card_selection(analysis, name))):
+            return
+        if card.plane is not None:
+            dataset = analysis.dataset
+            among = {dataset.classes[i] for i in np.unique(dataset.y[selection.rows]) if i >= 0}
+            hidden = tuple(one for one in self.view.hidden if one not in among)
+            self.show(plane=Plane("card", card=name), batch=None, hidden=hidden)
+        self.select_reference_rows(selection)
 
     def _analyses(self, evaluate: bool) -> Callable[[Job], Iterator[Analysis]]:
         """The steps from the analysis on show to that of the chosen project."""
         project, previous, checking = self.project, self.analysis, self._checking_files
-        wanted = WANTED | {"evaluation"} if evaluate else WANTED
+        wanted = (*USUAL, EVALUATION) if evaluate else USUAL
 
         def analyses(job: Job) -> Iterator[Analysis]:
             assert project and previous
@@ -309,7 +320,7 @@ class State(QObject):
 
 @one_blas_thread()
 def scored_rows(shown: Shown, job: Job) -> RowResults:
-    return shown.rows or row_results(shown.analysis, shown.batch, job.progress("Scoring rows"))
+    return shown.rows or row_results(shown.analysis, shown.batch_rows, job.progress("Scoring rows"))
 
 
 def _table(finding: BatchFinding | None) -> object:

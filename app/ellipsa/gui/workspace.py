@@ -21,7 +21,7 @@ from .documents import Documents
 from .exports import Exports
 from .jobs import Job, Jobs
 from .layout import Panels
-from .state import WANTED, State
+from .state import State
 
 type Command = tuple[str, str, Callable[[], object]]
 """Its text, its shortcut and what it does."""
@@ -58,7 +58,7 @@ class Workspace(QObject):
 
         def work(job: Job) -> None:
             project = Project((Source(SAMPLES[0].paths[0]),))
-            build_scene(pipeline.analyse(project, WANTED, lambda *_: job.check()), View())
+            build_scene(pipeline.analyse(project, pipeline.USUAL, lambda *_: job.check()), View())
             density.warm_up()
 
         self.state.jobs.start("warming", work, lambda _: None)

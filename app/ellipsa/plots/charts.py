@@ -8,7 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
 from ellipsa.algorithms.shift.diagnosis.changes import LARGE
-from ellipsa.analysis.findings.batches.monitor import BatchFinding
+from ellipsa.analysis.findings.batches.checked import CheckedBatches
+from ellipsa.analysis.findings.batches.finding import BatchFinding
 from ellipsa.analysis.findings.clusters.areas import ClassClusters
 from ellipsa.analysis.findings.evaluation.concentration import Concentration
 
@@ -138,3 +139,13 @@ class ErrorCharts(Figure):
         curve.getAxis("bottom").name("% of correct rows, small partitions first")
         curve.getAxis("left").name("% of errors")
         curve.setRange(xRange=(0, 100), yRange=(0, 100), padding=0.06)
+
+
+def chart_of(data: object, theme: Theme) -> tuple[Figure, int]:
+    """The chart that draws a finding's data, and the height that suits it."""
+    match data:
+        case CheckedBatches():
+            return TrendChart(theme, data.batches), 150
+        case Concentration():
+            return ErrorCharts(theme, data), 200
+    raise TypeError(f"No chart draws {type(data).__name__}")

@@ -1,4 +1,4 @@
-"""The layers that draw results: memberships, outlines and the rings round small disjuncts."""
+"""The layers that draw results: memberships, outlines and the rings round findings."""
 
 from functools import lru_cache
 
@@ -121,7 +121,7 @@ class RingsLayer(Layer):
         selection = canvas.selection
         markers = class_markers(theme, len(scene.shown) - 1, 6.5, 1, theme.ink)
         for ring, path, badge in reversed(ring_shapes(canvas)):
-            aside = scene.batch or (selection and selection.disjunct != ring.disjunct)
+            aside = scene.batch or (selection and selection.card != ring.card)
             painter.setOpacity(0.35 if aside else 1)
             # A group that is compact in other columns than these must not look like a region of the map.
             x0, x1, y0, y1 = scene.frame
@@ -132,7 +132,7 @@ class RingsLayer(Layer):
                 painter.strokePath(path, pen(theme.ink, 1, 0.55))
             pixels = canvas.viewport.pixels(scene.projection.xy[ring.rows])
             draw_markers(painter, pixels, markers, scene.analysis.dataset.y[ring.rows], canvas.vector)
-            draw_badge(painter, theme, badge, ring.disjunct + 1)
+            draw_badge(painter, theme, badge, ring.card.index + 1)
 
 
 def ring_shapes(canvas: Canvas) -> list[tuple[Ring, QPainterPath, QPointF]]:

@@ -112,8 +112,8 @@ def _mark_entries(scene: Scene, selection: Selection | None, theme: Theme) -> li
         entries.append(_Entry(scene.analysis.region_noun, partial(_oval, pen(theme.muted, 1.3)), 20))
     if selection and selection.region is not None and scene.projection.basis is not None:
         entries.append(_Entry("its full shadow", partial(_line, pen(theme.ink, 1.4, 0.8, SHADOW_DASHES)), 20))
-    if scene.rings:
-        entries.append(_Entry("small disjunct", partial(_marker, Marker(0, 12, None, 1, theme.ink, 1.7))))
+    for noun in dict.fromkeys(ring.noun for ring in scene.rings):
+        entries.append(_Entry(noun, partial(_marker, Marker(0, 12, None, 1, theme.ink, 1.7))))
     if scene.membership:
         class_id = scene.membership.class_id
         ink = theme.muted if class_id is None else theme.class_colour(class_id)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.project.view import CardId
 
 from .finding_layers import ring_shapes
 from .layer import Canvas, Viewport, polyline
@@ -20,7 +21,7 @@ _BADGE_REACH = 14
 class Hit:
     """At most one of them is set."""
 
-    disjunct: int | None = None
+    card: CardId | None = None
     region: int | None = None
     row: int | None = None
     """Of the batch on show, or else of the reference."""
@@ -30,7 +31,7 @@ def hit_at(canvas: Canvas, point: QPointF) -> Hit:
     """A ring's number, or else whichever of a row and an outline is nearer."""
     for ring, _, badge in ring_shapes(canvas):
         if (badge - point).manhattanLength() < _BADGE_REACH:
-            return Hit(disjunct=ring.disjunct)
+            return Hit(card=ring.card)
     row, row_gap = _nearest_row(canvas, point)
     region, region_gap = _nearest_outline(canvas, point)
     if min(row_gap, region_gap) > _REACH:

@@ -14,11 +14,11 @@ from ellipsa.data.errors import InputError
 from ellipsa.data.options import ReadOptions
 from ellipsa.data.ranges import Positive
 
-from .project import Project, Source
+from .project import PROJECT_SUFFIX, Project, Source
 from .settings import Settings
 from .view import Frame, View
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,23 @@ def project_text(saved: SavedProject, path: Path) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def open_project(path: Path) -> SavedProject:
+    """The project that is saved at `path`, or a new one on the table there."""
+    return (
+        read_project(path)
+        if path.suffix.lower() == PROJECT_SUFFIX
+        else SavedProject(Project((Source(path),)))
+    )
+
+
 def read_project(path: Path) -> SavedProject:
     try:
         # msgspec's own parser refuses such escapes, and the NaN that a saved zoom may hold.
         document = json.loads(path.read_bytes())
-        if msgspec.convert(document, _Header).format > FORMAT:
+        if (written_as := msgspec.convert(document, _Header).format) > FORMAT:
             raise InputError(f"{path.name} was saved by a newer Ellipsa. Update Ellipsa to open it.")
+        if written_as == 1:
+            _upgrade_format_1(document)
         saved = _from_document(document, path.resolve().parent)
     except OSError as error:
         raise InputError(f"{path.name} cannot be opened: {error.strerror}.") from error
@@ -93,6 +104,15 @@ def read_project(path: Path) -> SavedProject:
                 f"Put it back in {source.path.parent}, or open it from its new place."
             )
     return saved
+
+
+def _upgrade_format_1(document: dict[str, Any]) -> None:
+    """Its map could turn only to a small disjunct."""
+    match document:
+        case {"view": {"plane": {"disjunct": int(index)} as plane}}:
+            del plane["disjunct"]
+            if plane.get("kind") == "disjunct":
+                plane |= {"kind": "card", "card": {"kind": "disjuncts", "index": index}}
 
 
 def _from_document(written: dict[str, Any], folder: Path) -> SavedProject:

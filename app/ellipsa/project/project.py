@@ -45,6 +45,11 @@ class Project:
         """These differ from batch to batch by design, so they are no features."""
         return {s.split.column for s in self.reference + self.batches if s.split and s.split.column}
 
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """All that the reference's dataset depends on."""
+        return self.reference, self.options, self.splitting_columns
+
     def options_for(self, path: Path) -> ReadOptions:
         """The separator and the like were set for the first file, and others may be saved differently."""
         if path == self.reference[0].path:

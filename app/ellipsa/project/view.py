@@ -10,12 +10,20 @@ type Frame = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
+class CardId:
+    """A finding, by the name of its kind and its place among that kind's cards."""
+
+    kind: str
+    index: Natural
+
+
+@dataclass(frozen=True)
 class Plane:
-    kind: Literal["best", "principal", "columns", "disjunct"] = "best"
+    kind: Literal["best", "principal", "columns", "card"] = "best"
     columns: tuple[str, ...] = ()
     """Across and up, for "columns"."""
-    disjunct: Natural = 0
-    """Which finding should stand out, for "disjunct"."""
+    card: CardId | None = None
+    """The finding that should stand out, for "card"."""
 
 
 @dataclass(frozen=True)

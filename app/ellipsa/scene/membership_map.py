@@ -12,18 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
-from ellipsa.algorithms.common.progress import Progress, silent
-from ellipsa.algorithms.occluste.sampling import class_rows
+from ellipsa.algorithms.common.arrays import Bools, Floats
 from ellipsa.algorithms.projection.smoothing import Bells, Shape, cell_centres, cells, enlarged
-from ellipsa.analysis.findings.clusters.areas import Clusters, RowMemberships
-from ellipsa.data.dataset import Dataset
+from ellipsa.analysis.findings.clusters.areas import Clusters, MembershipSample
 from ellipsa.project.view import Frame
 
 from .projection import Projection
 
-SAMPLED_ROWS = 8000
-_FEWEST_CLASS_ROWS = 10
 _GRID_PAIRS = 16_000_000
 """The model is evaluated on a grid of as many cells as this many kernel values pay for."""
 _GRID_SIDES = (32, 80)
@@ -40,12 +35,6 @@ class Subject:
 
     class_id: int | None = None
     area: int | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class MembershipSample:
-    rows: Ints
-    memberships: RowMemberships
 
 
 class Center(NamedTuple):
@@ -74,14 +63,6 @@ class MembershipMap:
             return None
         up, across = cells(point, self.presence.shape)
         return self.layers[up[0], across[0]] if self.presence[up[0], across[0]] > _BLANK else None
-
-
-def sample_memberships(clusters: Clusters, dataset: Dataset, progress: Progress = silent) -> MembershipSample:
-    """The memberships of a bounded sample of rows, with some of even the smallest class."""
-    seed = clusters.settings.seed
-    of_each = (rows[sample_rows(len(rows), _FEWEST_CLASS_ROWS, seed)] for rows in class_rows(dataset.y))
-    rows = np.unique(np.concatenate([sample_rows(len(dataset.X), SAMPLED_ROWS, seed), *of_each]))
-    return MembershipSample(rows, clusters.score(dataset.X[rows], progress))
 
 
 def membership_map(

@@ -1,6 +1,7 @@
 """From an analysis and a view to everything that the map draws. The window and the exports share it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -8,10 +9,11 @@ from contourpy import contour_generator
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, silent
-from ellipsa.analysis.findings.batches.monitor import BatchFinding
-from ellipsa.analysis.findings.partitions.regions import class_sizes
+from ellipsa.analysis.contract import Kind
+from ellipsa.analysis.findings.batches.finding import BatchFinding
+from ellipsa.analysis.findings.clusters import CLUSTERS, MEMBERSHIPS
 from ellipsa.analysis.result import Analysis
-from ellipsa.project.view import Frame, Plane, View
+from ellipsa.project.view import CardId, Frame, Plane, View
 
 from .membership_map import MembershipMap, Subject, membership_map
 from .outlines import MAX_OUTLINES, Ellipse, Outline, enclosing_ellipse, region_outlines
@@ -23,6 +25,7 @@ from .projection import (
     linear_projection,
     principal_projection,
 )
+from .selection import card_name
 
 _MAX_RINGS = 8
 _MAP_SHAPE = (150, 200)
@@ -31,9 +34,10 @@ _MAP_MARGIN = 0.1
 
 @dataclass(frozen=True, eq=False)
 class Ring:
-    """Marks a small disjunct."""
+    """Marks a finding's rows."""
 
-    disjunct: int
+    card: CardId
+    noun: str
     rows: Ints
     ellipse: Ellipse
 
@@ -79,7 +83,7 @@ class Scene:
                 "" if self.view.membership_of is None else f" of {wording.quoted(self.view.membership_of)}"
             )
             return f"{name}: membership{subject}{area}"
-        regions = self.analysis.regions
+        regions = self.analysis.regions if self.outlines else ()
         return f"{name}: {wording.count(len(regions), self.analysis.region_noun)}" if regions else name
 
     @property
@@ -91,32 +95,39 @@ class Scene:
             notes.append(f"{wording.count(int(outside), 'row lies', 'rows lie')} beyond the frame.")
         if self.outlines and len(self.analysis.regions) > MAX_OUTLINES:
             notes.append(f"The {MAX_OUTLINES} largest partitions are outlined.")
-        if len(self.rings) >= _MAX_RINGS and len(self.analysis.found) > len(self.rings):
-            notes.append(
-                f"The {_MAX_RINGS} clearest of {len(self.analysis.found)} small disjuncts are ringed."
-            )
+        notes += [
+            f"The first {_MAX_RINGS} of {len(cards)} {kind.noun}s are ringed."
+            for kind, cards in _ringed(self.analysis).items()
+            if len(cards) > _MAX_RINGS <= len(self.rings)
+        ]
         return " ".join(filter(None, notes))
 
     @property
     def class_counts(self) -> Ints:
         """In the order of `shown`."""
         dataset = self.analysis.dataset
-        return np.append(class_sizes(dataset), dataset.table.n_rows - len(dataset.labelled))
+        return np.append(dataset.class_sizes, dataset.table.n_rows - len(dataset.labelled))
 
 
 def build_scene(
-    analysis: Analysis, view: View, progress: Progress = silent, previous: Scene | None = None
+    analysis: Analysis,
+    view: View,
+    progress: Progress = silent,
+    previous: Scene | None = None,
+    outlined: bool = True,
 ) -> Scene:
     """What `previous` already holds for the same rows in the same plane is not computed again."""
     view = fitted_view(analysis, view)
     if previous and not (previous.analysis.dataset is analysis.dataset and previous.view.plane == view.plane):
         previous = None
-    if previous and view.plane.kind == "disjunct" and previous.analysis.disjuncts is not analysis.disjuncts:
+    if previous and previous.analysis.findings_of(view.plane.card) is not analysis.findings_of(
+        view.plane.card
+    ):
         previous = None
     projection = previous.projection if previous else _projection(analysis, view.plane)
     progress(0)
 
-    if view.mode == "membership" and not view.outlines_over_membership:
+    if not outlined or (view.mode == "membership" and not view.outlines_over_membership):
         outlines: tuple[Outline, ...] = ()
     elif previous and previous.outlines and previous.analysis.regions is analysis.regions:
         outlines = previous.outlines
@@ -124,9 +135,10 @@ def build_scene(
         outlines = region_outlines(analysis.regions, projection, progress)
 
     rings = tuple(
-        Ring(index, finding.rows, enclosing_ellipse(projection.xy[finding.rows], projection))
-        for index, finding in enumerate(analysis.found)
-        if index < _MAX_RINGS or view.plane == Plane("disjunct", disjunct=index)
+        Ring(name, kind.noun, rows, enclosing_ellipse(projection.xy[rows], projection))
+        for kind, cards in _ringed(analysis).items()
+        for name, rows in cards.items()
+        if name.index < _MAX_RINGS or view.plane.card == name
     )
     finding = analysis.batch_finding(view.batch)
     batch = _batch_overlay(finding, projection) if finding else None
@@ -141,14 +153,26 @@ def fitted_view(analysis: Analysis, view: View) -> View:
     """`view` without whatever it names that the analysis does not have."""
     dataset, plane = analysis.dataset, view.plane
     unknown_column = not set(plane.columns) <= {column.name for column in dataset.features}
-    if unknown_column or (plane.kind == "disjunct" and plane.disjunct >= len(analysis.found)):
+    card = analysis.card(plane.card)
+    if unknown_column or (plane.kind == "card" and (card is None or card.plane is None)):
         view = replace(view, plane=Plane(), zoom=None)
     if view.membership_of not in dataset.classes:
         view = replace(view, membership_of=None, area=None)
-    elif analysis.clusters and view.area is not None:
-        areas = analysis.clusters.classes[dataset.classes.index(view.membership_of)].n_clusters
+    elif (clusters := analysis.get(CLUSTERS)) and view.area is not None:
+        areas = clusters.classes[dataset.classes.index(view.membership_of)].n_clusters
         view = view if view.area < areas else replace(view, area=None)
     return view if analysis.batch_finding(view.batch) else replace(view, batch=None)
+
+
+def _ringed(analysis: Analysis) -> dict[Kind[Any], dict[CardId, Ints]]:
+    return {
+        kind: {
+            CardId(kind.name, index): card.rows
+            for index, card in enumerate(found.cards())
+            if card.ringed and card.rows is not None
+        }
+        for kind, found in analysis.findings.items()
+    }
 
 
 def _projection(analysis: Analysis, plane: Plane) -> Projection:
@@ -157,11 +181,12 @@ def _projection(analysis: Analysis, plane: Plane) -> Projection:
         return column_projection(dataset, plane.columns)
     if plane.kind == "principal":
         return principal_projection(dataset)
-    if plane.kind == "disjunct":
-        best = analysis.found[plane.disjunct].plane
-        if isinstance(best, np.ndarray):
-            return linear_projection(dataset, best, f"the plane where group {plane.disjunct + 1} stands out")
-        return column_projection(dataset, best)
+    if plane.card and (card := analysis.card(plane.card)) and card.plane is not None:
+        if isinstance(card.plane, np.ndarray):
+            return linear_projection(
+                dataset, card.plane, f"the plane where {card_name(plane.card)} stands out"
+            )
+        return column_projection(dataset, card.plane)
     return best_projection(dataset)
 
 
@@ -177,7 +202,7 @@ def _batch_overlay(finding: BatchFinding, projection: Projection) -> BatchOverla
 
 
 def _membership(analysis: Analysis, view: View, projection: Projection) -> Membership | None:
-    if analysis.clusters is None or analysis.memberships is None:
+    if MEMBERSHIPS not in analysis.results:
         return None
     classes = analysis.dataset.classes
     class_id = None if view.membership_of is None else classes.index(view.membership_of)
@@ -185,7 +210,7 @@ def _membership(analysis: Analysis, view: View, projection: Projection) -> Membe
     dx, dy = _MAP_MARGIN * (x1 - x0), _MAP_MARGIN * (y1 - y0)
     frame = (x0 - dx, x1 + dx, y0 - dy, y1 + dy)
     subject = Subject(class_id, view.area)
-    grid = membership_map(analysis.clusters, analysis.memberships, projection, subject, frame, _MAP_SHAPE)
+    grid = membership_map(analysis[CLUSTERS], analysis[MEMBERSHIPS], projection, subject, frame, _MAP_SHAPE)
     cells = contour_generator(z=grid.acceptance, line_type="Separate").lines(0.5)
     cell_size = np.array([frame[1] - frame[0], frame[3] - frame[2]]) / _MAP_SHAPE[::-1]
     boundary = tuple((np.asarray(line) + 0.5) * cell_size + frame[::2] for line in cells)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ellipsa.algorithms.common.arrays import Ints
-from ellipsa.analysis.result import Analysis
+from ellipsa.analysis.result import KINDS, Analysis
+from ellipsa.project.view import CardId
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,12 +14,21 @@ class Selection:
     name: str = ""
     """What the rows are, such as 'partition 3'."""
     region: int | None = None
-    disjunct: int | None = None
+    card: CardId | None = None
 
 
 def region_selection(analysis: Analysis, index: int) -> Selection:
     return Selection(analysis.regions[index].rows, f"{analysis.region_noun} {index + 1}", region=index)
 
 
-def disjunct_selection(analysis: Analysis, index: int) -> Selection:
-    return Selection(analysis.found[index].rows, f"small disjunct {index + 1}", disjunct=index)
+def card_selection(analysis: Analysis, name: CardId) -> Selection | None:
+    card = analysis.card(name)
+    if card is None or card.rows is None:
+        return None
+    return Selection(card.rows, card_name(name) if card.ringed else card.title, card=name)
+
+
+def card_name(name: CardId) -> str:
+    """Such as 'small disjunct 2'."""
+    kind = KINDS[name.kind]
+    return f"{kind.noun or kind.heading.lower()} {name.index + 1}"

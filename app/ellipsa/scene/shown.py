@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from ellipsa.analysis.findings.batches.monitor import BatchFinding
+from ellipsa.analysis.findings.batches.finding import BatchFinding
 from ellipsa.analysis.result import Analysis
-from ellipsa.analysis.row_results import RowResults
+from ellipsa.analysis.row_results import RowResults, row_sources
+from ellipsa.data.batch import Batch
 from ellipsa.data.table import Table
 from ellipsa.project.project import Source
 from ellipsa.project.view import Plane, View
@@ -30,9 +31,12 @@ class Shown:
         return finding if finding and finding.batch else None
 
     @property
+    def batch_rows(self) -> Batch | None:
+        return self.batch.batch if self.batch else None
+
+    @property
     def table(self) -> Table:
-        finding = self.batch
-        return finding.batch.table if finding and finding.batch else self.analysis.dataset.table
+        return (self.batch_rows or self.analysis.dataset).table
 
     @property
     def rows(self) -> RowResults | None:
@@ -40,8 +44,7 @@ class Shown:
         if self.scored is None:
             return None
         analysis, rows = self.scored
-        used = ("regions", "model", "clusters", "disjuncts", "monitor" if self.batch else "dataset")
-        same = all(getattr(analysis, name) is getattr(self.analysis, name) for name in used)
+        same = row_sources(analysis, self.batch_rows) == row_sources(self.analysis, self.batch_rows)
         return rows if same and rows.table is self.table else None
 
     def with_view(self, view: View) -> Shown:
@@ -53,13 +56,13 @@ class Shown:
         old, view = self.analysis, self.view
         if old.dataset is not new.dataset:
             view = replace(view, zoom=None, hidden=())
-        if view.plane.kind == "disjunct" and old.disjuncts and old.disjuncts is not new.disjuncts:
+        if old.findings_of(view.plane.card) not in (None, new.findings_of(view.plane.card)):
             view = replace(view, plane=Plane(), zoom=None)
         return self._moved_on(new, view, self.batch_source)
 
     def _moved_on(self, analysis: Analysis, view: View, source: Source | None) -> Shown:
         if view.batch is not None and analysis.batches is not None:
-            sources = list(analysis.checked)
+            sources = analysis.batch_sources
             source = source or dict(enumerate(sources)).get(view.batch)
             view = replace(view, batch=sources.index(source) if source and source in sources else None)
         moved = Shown(analysis, view, None, None if view.batch is None else source, self.scored)
@@ -72,4 +75,4 @@ class Shown:
         selection, old = self.selection, self.analysis
         if selection and selection.region is not None:
             return old.regions is new.regions
-        return not selection or selection.disjunct is None or old.disjuncts is new.disjuncts
+        return not selection or old.findings_of(selection.card) is new.findings_of(selection.card)

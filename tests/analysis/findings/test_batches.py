@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control
 
-from ellipsa.analysis.findings.batches.monitor import adjust, fit_monitor, unreadable
+from ellipsa.analysis.findings.batches.finding import adjust, unreadable
+from ellipsa.analysis.findings.batches.monitor import fit_monitor
 from ellipsa.data.batch import read_batch
 from ellipsa.data.dataset import load_dataset
 from ellipsa.project.settings import Settings

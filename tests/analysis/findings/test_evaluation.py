@@ -36,22 +36,22 @@ def test_scores_and_cells(separated):
         assert method.accuracy > 0.9
         assert method.cell_rows(0, 1).tolist() == [5]
         assert len(method.cell_rows(1, 1)) == method.confusion[1, 1]
-    assert len(result.verdicts) == 3 and not any("more accurate" in text for text in result.verdicts)
-    assert result.notices == ()
+    assert len(result.comparisons) == 3 and not any("more accurate" in text for text in result.comparisons)
+    assert result.caveats == ()
 
 
 @pytest.mark.parametrize("labels", [["a"] + ["b"] * 15 + ["c"] * 15, ["a"] + ["b"] * 15])
 def test_a_class_of_one_row_counts_as_an_error(separated, labels):
     result = evaluate(separated(labels), Settings())
     assert all(method.confusion[0].sum() == 1 > method.confusion[0, 0] for method in result.methods)
-    assert "“a”" in result.notices[0]
+    assert "“a”" in result.caveats[0]
 
 
 def test_a_large_table_is_sampled_without_losing_a_class(separated, monkeypatch):
     monkeypatch.setattr(evaluation, "MAX_ROWS", 60)
     result = evaluate(separated(["a"] * 3 + ["b"] * 300 + ["c"] * 297), Settings())
     assert result.methods[0].confusion.sum(axis=1).tolist() == [3, 30, 30]
-    assert "63 of the 600" in result.notices[0]
+    assert "63 of the 600" in result.caveats[0]
 
 
 def test_one_class_cannot_be_evaluated(separated):

@@ -1,1 +1,26 @@
-"""A kind of finding."""
+"""The kinds of finding, each in a package of its own."""
+
+from typing import Any
+
+from ellipsa.analysis.contract import Kind
+
+from .batches import BATCHES
+from .clusters import CLUSTERS
+from .disjuncts import DISJUNCTS
+from .evaluation import EVALUATION
+from .label_errors import LABEL_ERRORS
+from .partitions import PARTITIONS
+from .predictions import PREDICTIONS
+from .unusual_rows import UNUSUAL_ROWS
+
+FINDINGS: tuple[Kind[Any], ...] = (
+    PARTITIONS,
+    DISJUNCTS,
+    LABEL_ERRORS,
+    CLUSTERS,
+    UNUSUAL_ROWS,
+    BATCHES,
+    PREDICTIONS,
+    EVALUATION,
+)
+"""They are started, shown and exported in this order."""

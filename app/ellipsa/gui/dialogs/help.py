@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QListWidget, QPlainTextEdit, QWidget
 
-from ellipsa.gui.widgets.basics import Scrolled, button, column, label, row
+from ellipsa.gui.widgets.basics import button, column, label, row
+from ellipsa.gui.widgets.cards import Scrolled
 
 TERMS = {
     "Label": "The column that gives each row its class. Without one, all rows are analysed as one class.",

@@ -9,24 +9,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QPushButton, QWidget
 
 from ellipsa import wording
-from ellipsa.analysis.findings.batches.monitor import BatchFinding
+from ellipsa.analysis.findings.batches import BATCHES
+from ellipsa.analysis.findings.batches.finding import BatchFinding
 from ellipsa.gui.dialogs.files import ask_files, ask_folder
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.dialogs.split import ask_split
 from ellipsa.gui.drops import FileDrops
 from ellipsa.gui.state import State
-from ellipsa.gui.widgets.basics import (
-    Card,
-    Scrolled,
-    button,
-    column,
-    explained,
-    folded,
-    label,
-    row,
-    styled_frame,
-    tip,
-)
+from ellipsa.gui.widgets.basics import button, column, explained, folded, label, row, styled_frame, tip
+from ellipsa.gui.widgets.cards import CardFrame, Scrolled
 from ellipsa.plots.charts import TrendChart
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
@@ -49,7 +40,7 @@ class BatchPanel(QWidget):
         self._heading = label(tone="heading", help=TERMS["Batch"], wrap=False)
         self._list = Scrolled()
         self._trend: TrendChart | None = None
-        self.cards: list[Card] = []
+        self.cards: list[CardFrame] = []
         self._undo = button("Undo", state.undo, flat=True)
         add = explained(
             QPushButton("Add ▾", flat=True), "Add batches. You can also drop files or a folder here."
@@ -90,8 +81,8 @@ class BatchPanel(QWidget):
             return
         self._undo.setVisible(bool(history))
         self._undo.setToolTip(tip(f"Undo {history[-1][0]}." if history else ""))
-        batches = analysis.batches if analysis.project.batches else ()
-        shown = self._state.why_missing("batches", "Checking…") if batches is None else batches
+        batches = analysis.batches
+        shown = self._state.why_missing(BATCHES, "Checking…") if batches is None else batches
         if shown == self._shown:
             return
         self._shown, self.cards = shown, []
@@ -127,7 +118,7 @@ class BatchPanel(QWidget):
         later = [button("Later batches", partial(self._show_page, page + 1), flat=True)] if more else []
         self._list.fill(*earlier, *self.cards, *later)
 
-    def _card(self, index: int, finding: BatchFinding) -> Card:
+    def _card(self, index: int, finding: BatchFinding) -> CardFrame:
         flag, tone = _FLAGS.get(finding.verdict, (finding.verdict.capitalize(), "muted"))
         if finding.verdict == "shifted":
             flag += f", {finding.size_word}"
@@ -138,7 +129,7 @@ class BatchPanel(QWidget):
             lines.append(
                 label(wording.count(len(finding.notices), "notice"), "muted", " ".join(finding.notices))
             )
-        card = Card(
+        card = CardFrame(
             f"{finding.name}: {flag}", heading, *lines, details=partial(self._details, index, finding)
         )
         card.pressed.connect(partial(self._toggle, index))
@@ -191,7 +182,7 @@ class BatchPanel(QWidget):
     def _toggle(self, index: int) -> None:
         plane = self._state.view.plane
         batch = None if self._state.view.batch == index else index
-        self._state.show(batch=batch, plane=Plane() if plane.kind == "disjunct" else plane)
+        self._state.show(batch=batch, plane=Plane() if plane.card else plane)
 
     def _follow_view(self) -> None:
         index = self._state.view.batch

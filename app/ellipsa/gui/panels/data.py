@@ -13,7 +13,8 @@ from ellipsa.data.options import ROLES, Role
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.dialogs.reading import ask_reading
 from ellipsa.gui.state import State
-from ellipsa.gui.widgets.basics import Choice, Scrolled, button, column, label, row, tip
+from ellipsa.gui.widgets.basics import Choice, button, column, label, row, tip
+from ellipsa.gui.widgets.cards import Scrolled
 from ellipsa.gui.widgets.tables import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, TableView
 from ellipsa.project.project import reading_sentence
 

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from ellipsa import wording
-from ellipsa.analysis.findings.partitions.regions import Traits
+from ellipsa.analysis.describing.traits import Traits
 from ellipsa.analysis.row_results import RowResults
 from ellipsa.plots import picking
 from ellipsa.plots.layer import Canvas
@@ -17,8 +17,8 @@ _LISTED_CLASSES = 3
 def hover_lines(canvas: Canvas, point: QPointF, results: RowResults | None) -> list[str]:
     scene, hit = canvas.scene, picking.hit_at(canvas, point)
     analysis = scene.analysis
-    if hit.disjunct is not None:
-        return [analysis.found[hit.disjunct].sentence]
+    if card := analysis.card(hit.card):
+        return [card.sentence]
     if hit.region is not None:
         region = analysis.regions[hit.region]
         label = wording.quoted(analysis.dataset.classes[region.class_id])

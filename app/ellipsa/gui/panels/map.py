@@ -104,8 +104,8 @@ class MapPanel(QWidget):
         if canvas is None:
             return
         hit = picking.hit_at(canvas, point)
-        if hit.disjunct is not None:
-            self._state.select_disjunct(hit.disjunct)
+        if hit.card is not None:
+            self._state.select_card(hit.card)
         elif hit.region is not None:
             self._state.select_reference_rows(region_selection(canvas.scene.analysis, hit.region))
         else:

@@ -4,12 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
+from ellipsa.analysis.findings.clusters import CLUSTERS
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import Choice, button, caption, column, explained, holder, label, row
 from ellipsa.project.view import Plane
 from ellipsa.scene.projection import telling_columns
 from ellipsa.scene.scene import fitted_view
+from ellipsa.scene.selection import card_name
 
 _PLANES: dict[object, str] = {
     "best": "Best separation",
@@ -79,10 +81,8 @@ class MapToolbar(QWidget):
         view = fitted_view(analysis, self._state.view)
         for mode, toggle in self.modes.items():
             toggle.setChecked(mode == view.mode)
-        disjunct = (
-            {"disjunct": f"Small disjunct {view.plane.disjunct + 1}"} if view.plane.kind == "disjunct" else {}
-        )
-        self.plane.offer({**_PLANES, **disjunct}, view.plane.kind)
+        card = {"card": card_name(view.plane.card).capitalize()} if view.plane.card else {}
+        self.plane.offer({**_PLANES, **card}, view.plane.kind)
         if view.plane.kind == "columns":
             for choice, name in zip((self.across, self.up), view.plane.columns, strict=False):
                 choice.offer({feature.name: feature.name for feature in analysis.dataset.features}, name)
@@ -98,7 +98,7 @@ class MapToolbar(QWidget):
 
     def _subjects(self) -> dict[object, str]:
         subjects: dict[object, str] = {(None, None): "all classes"}
-        clusters = self._state.analysis.clusters if self._state.analysis else None
+        clusters = self._state.analysis.get(CLUSTERS) if self._state.analysis else None
         for one in clusters.classes if clusters else ():
             subjects[one.name, None] = one.name
             if one.n_clusters > 1:

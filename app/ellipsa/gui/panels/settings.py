@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QSpinBox, QWidget
 
 from ellipsa.algorithms.occluste.indexes import INDEXES
+from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import Choice, column, explained, label, row
@@ -59,7 +60,8 @@ class SettingsPanel(QWidget):
             return
         value = settings.max_impurities
         if value is None:
-            value = analysis.partitioning.max_impurities if analysis.partitioning else self.impurities.value()
+            partitions = analysis.get(PARTITIONS)
+            value = partitions.max_impurities if partitions else self.impurities.value()
         self._stops = _stops(len(analysis.dataset.labelled))
         with QSignalBlocker(self.slider), QSignalBlocker(self.impurities):
             self.slider.setMaximum(len(self._stops) - 1)

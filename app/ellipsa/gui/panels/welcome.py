@@ -9,7 +9,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from ellipsa.gui.preferences import recent_files
-from ellipsa.gui.widgets.basics import Card, button, caption, column, holder, label, row, styled_frame
+from ellipsa.gui.widgets.basics import button, caption, column, holder, label, row, styled_frame
 from ellipsa.resources import ICON, SAMPLES, Sample
 
 _WIDTH = 700

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from ellipsa import wording
 from ellipsa.algorithms.occluste.indexes import INDEXES
+from ellipsa.analysis.findings.clusters import CLUSTERS
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import Choice, column, label, row, tip
 from ellipsa.plots.charts import IndexCharts
@@ -40,12 +41,13 @@ class ClustersTab(QWidget):
         if analysis is None or self.charts is None or not self.isVisible():
             return
         self._class.offer(dict(enumerate(analysis.dataset.classes)), self._class.currentIndex())
-        self.charts.setEnabled(analysis.clusters is not None)
-        if analysis.clusters is None:
+        clusters = analysis.get(CLUSTERS)
+        self.charts.setEnabled(clusters is not None)
+        if clusters is None:
             self.charts.clear_curves()
-            self._summary.setText(self._state.why_missing("clusters", "Finding clusters…"))
+            self._summary.setText(self._state.why_missing(CLUSTERS, "Finding clusters…"))
             return
-        one, settings = analysis.clusters.classes[self._class.currentIndex()], analysis.project.settings
+        one, settings = clusters.classes[self._class.currentIndex()], analysis.project.settings
         self.charts.show_class(one, None if settings.n_clusters else settings.index)
         self._summary.setText(
             f"{wording.count(one.n_clusters, 'cluster')} in use; automatic picks {one.choices['auto']}. "

@@ -6,11 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QRadioButton, QTableWidget, QTableWidgetItem, QWidget
 
 from ellipsa import wording
+from ellipsa.analysis.findings.evaluation import EVALUATION
 from ellipsa.analysis.findings.evaluation.methods import Evaluation
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.appearance import tint
-from ellipsa.gui.widgets.basics import Scrolled, button, column, explained, holder, label, row, tip
+from ellipsa.gui.widgets.basics import button, column, explained, holder, label, row, tip
+from ellipsa.gui.widgets.cards import Scrolled
 from ellipsa.plots.charts import ErrorCharts
 from ellipsa.plots.theme import Theme
 from ellipsa.scene.selection import Selection
@@ -39,19 +41,20 @@ class EvaluationTab(QWidget):
         analysis, state = self._state.analysis, self._state
         if analysis is None:
             return
-        shown = analysis.evaluation or (len(analysis.dataset.classes), state.evaluating, analysis.failures)
+        evaluation = analysis.get(EVALUATION)
+        shown = evaluation or (len(analysis.dataset.classes), state.evaluating, analysis.failures)
         if shown == self._shown:
             return
         self._shown, self.matrix = shown, None
-        if analysis.evaluation:
-            self._show(analysis.evaluation, analysis.dataset.classes)
+        if evaluation:
+            self._show(evaluation, analysis.dataset.classes)
         elif len(analysis.dataset.classes) < 2:
             self._content.fill(label("Evaluation needs a label with two or more classes.", "muted"))
         elif state.evaluating:
             self._content.fill(label("Cross-validating…", "muted"))
         else:
             start = button("Cross-validate", partial(state.resume, evaluate=True), _ABOUT)
-            self._content.fill(label(analysis.failures.get("evaluation", _ABOUT), "muted"), row(start, None))
+            self._content.fill(label(analysis.failures.get(EVALUATION, _ABOUT), "muted"), row(start, None))
 
     def _show(self, evaluation: Evaluation, classes: tuple[str, ...]) -> None:
         self.matrix = self._empty_matrix(classes)
@@ -59,7 +62,7 @@ class EvaluationTab(QWidget):
         self.matrix.cellActivated.connect(partial(self._select_cell, evaluation, classes))
         key = label("True class down, predicted across. Click a cell for its rows.", "muted")
         scores = holder(
-            column(self._scores(evaluation), *(label(v, "muted") for v in evaluation.verdicts), None)
+            column(self._scores(evaluation), *(label(v, "muted") for v in evaluation.comparisons), None)
         )
         upper = row(scores, column(key, self.matrix, None), spacing=16)
         upper.setStretch(0, 1)
@@ -67,7 +70,7 @@ class EvaluationTab(QWidget):
         charts = ErrorCharts(self._theme, evaluation.concentration)
         charts.setFixedHeight(170)
         heading = label("ERROR AGAINST PARTITION SIZE", "heading", TERMS["Error concentration"])
-        notices = (label(notice, "muted") for notice in evaluation.notices)
+        notices = (label(notice, "muted") for notice in evaluation.notices())
         self._content.fill(
             upper, heading, label(evaluation.concentration.sentence, "muted"), charts, *notices
         )

@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
-from ellipsa.analysis.findings.partitions.regions import Region, Traits
+from ellipsa.analysis.describing.traits import Traits
+from ellipsa.analysis.findings.partitions.regions import Region
 from ellipsa.analysis.result import Analysis
 from ellipsa.data.table import Column
 from ellipsa.gui.dialogs.help import TERMS

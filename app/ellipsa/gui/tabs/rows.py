@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Bools, Ints
-from ellipsa.analysis.row_results import MEANINGS, ROW_NUMBER, expected_results
+from ellipsa.analysis.row_results import ROW_COLUMNS, ROW_NUMBER, expected_columns
 from ellipsa.data.table import Column, Table
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.appearance import tint
@@ -18,7 +18,6 @@ from ellipsa.plots.theme import Theme
 from ellipsa.scene.selection import Selection
 
 _BACKGROUND = int(Qt.ItemDataRole.BackgroundRole)
-_LEADING = ("prediction", "trust")
 _REASON_WIDTH = 420
 
 
@@ -59,21 +58,21 @@ class RowsTab(QWidget):
         state.selection_changed.connect(self._follow_selection)
 
     def refresh(self) -> None:
-        analysis, finding, rows = self._state.analysis, self._state.batch, self._state.rows
-        if analysis is None:
+        if (on_show := self._state.shown) is None:
             return
-        table = finding.batch.table if finding and finding.batch else analysis.dataset.table
+        analysis, table, rows = on_show.analysis, on_show.table, on_show.rows
         ready = {c.name: c for c in rows.columns} if rows and rows.table is table else {}
         # Results have their columns from the start, so that nothing moves when they arrive.
         blank = np.broadcast_to(np.nan, table.n_rows)
         results = [
-            ready.get(name) or Column(name, "number", blank) for name in expected_results(analysis, finding)
+            ready.get(c.name) or Column(c.name, "number", blank)
+            for c in expected_columns(analysis, on_show.batch_rows)
         ]
-        numbers = Column(ROW_NUMBER, "number", table.row_numbers)
+        numbers = Column(ROW_NUMBER.name, "number", table.row_numbers)
         labels = [c for c in table.columns if c.name == analysis.dataset.label]
-        columns = [numbers, *labels, *(c for c in results if c.name in _LEADING)]
+        columns = [numbers, *labels, *(c for c in results if ROW_COLUMNS[c.name].leading)]
         columns += [c for c in (*table.columns, *results) if c not in columns]
-        self.model.meanings = {c: MEANINGS[c.name] for c in (numbers, *results)}
+        self.model.meanings = {c: ROW_COLUMNS[c.name].meaning for c in (numbers, *results)}
 
         if table is self._table:
             self.model.columns = columns

@@ -19,10 +19,8 @@ from ellipsa.project.settings import Settings
 from ellipsa.wording import count
 
 from .columns import ColumnPair, cells_of
-from .finding import BatchFinding, Shift, adjust, unreadable
+from .finding import BatchFinding, Shift
 from .sentences import Account, lost_summary
-
-__all__ = ["BatchFinding", "Monitor", "adjust", "fit_monitor", "unreadable"]
 
 _COLUMNS_COMPARED = 3
 

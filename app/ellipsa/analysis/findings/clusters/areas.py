@@ -3,26 +3,35 @@
 Only the sweep and the chosen counts are computed at once. Everything else waits until it is asked for.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
+from typing import Any
 
 import numpy as np
 
 from ellipsa import wording
-from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
-from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
+from ellipsa.algorithms.common.progress import Progress, part, runs, silent
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid
 from ellipsa.algorithms.occluste.cmeans import Clustering
 from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, Model, fit_model
 from ellipsa.algorithms.occluste.sampling import class_rows
-from ellipsa.algorithms.occluste.sweep import AUTO, Sweep, sweep_classes
+from ellipsa.algorithms.occluste.sweep import AUTO, Sweep
+from ellipsa.analysis.cards import Block, Illustration
+from ellipsa.analysis.contract import Findings, number_column
+from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
+from ellipsa.data.table import Column
 from ellipsa.project.settings import Settings
+from ellipsa.project.view import View
 
 _ROWS_AT_ONCE = 10_000
+_MAPPED_ROWS = 8000
+_FEWEST_CLASS_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +108,13 @@ class RowMemberships:
 
 
 @dataclass(frozen=True, eq=False)
-class Clusters:
+class MembershipSample:
+    rows: Ints
+    memberships: RowMemberships
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters(Findings):
     classes: tuple[ClassClusters, ...]
     dataset: Dataset = field(repr=False)
     settings: Settings
@@ -107,9 +122,48 @@ class Clusters:
     _fitted: list[Model] = field(default_factory=list, repr=False)
     _fitting: Lock = field(default_factory=Lock, repr=False)
 
-    @property
     def notices(self) -> tuple[str, ...]:
         return (*_sampling_notices(self.classes), *_shortfall_notices(self.classes, self.settings.n_clusters))
+
+    def blocks(self) -> list[Block]:
+        counts = [f"{one.n_clusters} in {wording.quoted(one.name)}" for one in self.classes]
+        return [
+            "The stronger the colour, the more a place belongs to that class. The dashed boundary is set to "
+            f"accept {wording.percent(self.acceptance_rate)} of a class's own rows.",
+            Illustration(View("membership"), "The membership of each place in the classes"),
+            f"Clusters found: {wording.listing(counts, len(counts))}.",
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        clusters = [
+            {
+                "label": c.name,
+                "n_clusters": c.n_clusters,
+                "sizes": list(map(len, c.areas)),
+                "choices": c.choices,
+            }
+            for c in self.classes
+        ]
+        return {"clusters": clusters}
+
+    def row_columns(self, batch: Batch | None, progress: Progress) -> Iterator[Column]:
+        X, y = (batch or self.dataset).X, (batch or self.dataset).y
+        y = np.full(len(X), -1) if y is None else y
+        membership, unusualness = np.empty(len(X)), np.empty(len(X))
+        for rows, step in runs(len(X), progress):
+            scored = self.score(X[rows], step)
+            classes = np.where(y[rows] < 0, scored.classes.argmax(axis=1), y[rows])
+            membership[rows] = scored.classes[np.arange(len(classes)), classes]
+            unusualness[rows] = scored.unusualness
+        yield number_column("membership", membership)
+        yield number_column("unusualness", unusualness)
+
+    def sample(self, progress: Progress = silent) -> MembershipSample:
+        """The memberships of a bounded sample of rows, with some of even the smallest class."""
+        X, seed = self.dataset.X, self.settings.seed
+        of_each = (one.rows[sample_rows(len(one.rows), _FEWEST_CLASS_ROWS, seed)] for one in self.classes)
+        rows = np.unique(np.concatenate([sample_rows(len(X), _MAPPED_ROWS, seed), *of_each]))
+        return MembershipSample(rows, self.score(X[rows], progress))
 
     def model(self, progress: Progress = silent) -> Model:
         """The ensembles, fitted by the first call. Any thread may call."""
@@ -138,24 +192,15 @@ class Clusters:
         return RowMemberships(classes, accepted, 1 - typicality, belonging)
 
 
-def find_clusters(
-    dataset: Dataset, settings: Settings, progress: Progress = silent, previous: Clusters | None = None
+def choose_clusters(
+    dataset: Dataset, sweeps: Sequence[Sweep], settings: Settings, progress: Progress = silent
 ) -> Clusters:
-    """`previous` lends its sweeps, if they are of the same table with the same range and seed."""
-    if previous and previous.dataset is dataset and _sweep_terms(previous.settings) == _sweep_terms(settings):
-        sweeps = [each.sweep for each in previous.classes]
-    else:
-        sweeps = sweep_classes(dataset.X, dataset.y, *_sweep_terms(settings), part(progress, 0, 0.8))
     classes: list[ClassClusters] = []
     for name, rows, sweep in zip(dataset.classes, class_rows(dataset.y), sweeps, strict=True):
-        progress(0.8 + 0.2 * len(classes) / len(sweeps))
+        progress(len(classes) / len(sweeps))
         clustering = sweep.clustering(settings.n_clusters, settings.index)
         classes.append(ClassClusters(name, rows, sweep, clustering, dataset.X))
     return Clusters(tuple(classes), dataset, settings)
-
-
-def _sweep_terms(settings: Settings) -> tuple[int, int]:
-    return settings.max_clusters, settings.seed
 
 
 def _sampling_notices(classes: tuple[ClassClusters, ...]) -> list[str]:

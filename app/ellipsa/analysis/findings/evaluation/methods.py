@@ -1,15 +1,16 @@
-"""SEP-C and OCClustE cross-validated beside a standard classifier."""
+"""The methods' scores on the same folds, and whether they differ."""
 
 import math
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
-from ellipsa.algorithms.common.progress import Progress, part, shared, silent
+from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.threads import in_parallel
 from ellipsa.algorithms.occluste import model as occluste
 from ellipsa.algorithms.occluste.sampling import class_rows
 from ellipsa.algorithms.occluste.sweep import sweep_classes
@@ -17,6 +18,8 @@ from ellipsa.algorithms.sepc import model as sepc
 from ellipsa.algorithms.sepc.partitioning import partition_rows
 from ellipsa.algorithms.validation.baseline import MAX_TRAINING_ROWS, STANDARD_NAME, standard_classifier
 from ellipsa.algorithms.validation.five_by_two import REPEATS, combined_f_test, five_by_two
+from ellipsa.analysis.cards import Block, Grid, Illustration, Verdict
+from ellipsa.analysis.contract import Findings
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.encoding.encoder import fit_encoder
 from ellipsa.data.errors import InputError
@@ -53,11 +56,35 @@ class MethodResult:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Findings):
     methods: tuple[MethodResult, ...]
-    verdicts: tuple[str, ...]
+    comparisons: tuple[str, ...]
     concentration: Concentration
-    notices: tuple[str, ...]
+    caveats: tuple[str, ...]
+
+    def verdicts(self) -> list[Verdict]:
+        scores = ", ".join(f"{method.name} {method.accuracy:.1%}" for method in self.methods)
+        return [Verdict("Cross-validated accuracy", " ".join([f"{scores}.", *self.comparisons]))]
+
+    def blocks(self) -> list[Block]:
+        rows = [(m.name, f"{m.accuracy:.1%}", f"{m.balanced_accuracy:.1%}") for m in self.methods]
+        return [
+            Grid(("Method, cross-validated", "Accuracy", "Balanced accuracy"), rows, (1, 2)),
+            self.concentration.sentence,
+            Illustration(self.concentration, "Held-out error against partition size"),
+        ]
+
+    def notices(self) -> tuple[str, ...]:
+        return self.caveats
+
+    def to_json(self) -> dict[str, Any]:
+        fields = ("name", "accuracy", "balanced_accuracy", "confusion")
+        evaluation = {
+            "methods": [{name: getattr(method, name) for name in fields} for method in self.methods],
+            "verdicts": self.comparisons,
+            "error_concentration": self.concentration.value,
+        }
+        return {"evaluation": evaluation}
 
 
 def evaluate(dataset: Dataset, settings: Settings, progress: Progress = silent) -> Evaluation:
@@ -71,11 +98,10 @@ def evaluate(dataset: Dataset, settings: Settings, progress: Progress = silent) 
     rows = _evaluated_rows(dataset, settings.seed)
     y = dataset.y[rows]
     folds = five_by_two(y, settings.seed)
-    tasks = (
-        delayed(_predict_fold)(dataset, rows, held, settings, step)
-        for held, step in zip(folds, shared(progress, len(folds)), strict=True)
+    by_fold = in_parallel(
+        lambda held, step: _predict_fold(dataset, rows, held, settings, step), folds, progress, WORKERS
     )
-    predictions, sizes = zip(*Parallel(WORKERS, prefer="threads")(tasks), strict=True)
+    predictions, sizes = zip(*by_fold, strict=True)
     methods = tuple(
         _result(name, rows, y, folds, [fold[method] for fold in predictions])
         for method, name in enumerate(METHOD_NAMES)

@@ -1,0 +1,175 @@
+"""From a file and the caller's choices to a `Result`."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from ellipsa import wording
+from ellipsa.algorithms.occluste.sweep import index_name
+from ellipsa.analysis.findings import FINDINGS
+from ellipsa.analysis.findings.evaluation import EVALUATION
+from ellipsa.analysis.pipeline import analyse
+from ellipsa.analysis.scheduler import Report
+from ellipsa.analysis.steps import Steps
+from ellipsa.data.errors import InputError
+from ellipsa.data.options import Role
+from ellipsa.project.file import open_project
+from ellipsa.project.project import Source, Split
+
+from .result import Result
+
+type File = str | PathLike[str]
+
+_ALWAYS_GIVEN = ("format", "data", "notices")
+
+
+def analyze(
+    source: File,
+    *,
+    label: str | None = None,
+    batches: File | Iterable[File] = (),
+    only: str | Collection[str] = (),
+    roles: Mapping[str, Role] | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    split_by: str | None = None,
+    split_rows: int | None = None,
+    reference_parts: int = 1,
+    impurities: int | None = None,
+    index: str | None = None,
+    clusters: int | None = None,
+    alpha: float | None = None,
+    seed: int | None = None,
+    solver: Literal["fast", "reference"] | None = None,
+    evaluate: bool = False,
+    progress: Report | None = None,
+) -> Result:
+    """Analyse a table as the window and `ellipsa analyze` do.
+
+    Whatever is None is guessed, automatic, or as the project has it.
+
+    Parameters
+    ----------
+    source : path
+        A table, or a saved `.ellipsa` project.
+    label : str
+        The column of classes, or "" for none.
+    batches : paths
+        Later files, or folders of them, to check against the table.
+    only : str or collection of str
+        Top-level keys of the JSON. All that they do not need is skipped.
+    roles : mapping
+        From a column's name to "number", "category", "label" or "ignored".
+    separator, decimal, encoding, header_row
+        How the file is read. A `header_row` of 0 means that there is none.
+    split_by, split_rows, reference_parts
+        Cut each batch on a column or into runs of rows. With no batches they cut the table itself, whose
+        first `reference_parts` parts are then the reference.
+    impurities : int
+        Rows of other classes that one ellipsoid may hold.
+    index, clusters
+        The validity index that chooses each class's number of clusters, or that number.
+    alpha : float
+        The accepted chance of a false finding, 0.05 by default.
+    seed : int
+        Of all that is random.
+    solver : {"fast", "reference"}
+        The reference partitions with cvxpy, for checking.
+    evaluate : bool
+        Also cross-validate the methods against each other.
+    progress : callable
+        Called from any thread with what is being done and the share done. It may raise to stop the work.
+
+    Returns
+    -------
+    Result
+        The findings, and their exports.
+
+    Raises
+    ------
+    InputError
+        If the table or a choice cannot be used. The message says what to do.
+
+    References
+    ----------
+    Niranjan and Rao, "Handling shift and irregularities in data through sequential ellipsoidal partitioning".
+    Krawczyk and Cyganek, "Selecting locally specialised classifiers for one-class classification ensembles".
+
+    Examples
+    --------
+    >>> from ellipsa.api import analyze
+    >>> from ellipsa.resources import SAMPLES
+    >>> reference, *weeks = SAMPLES[0].paths
+    >>> found = analyze(reference, batches=weeks, only="batches").to_dict()
+    >>> found["batches"][0]["verdict"], found["batches"][-1]["verdict"]
+    ('no shift found', 'shifted')
+    """
+    saved = open_project(Path(source).absolute())
+    project = saved.project
+    options = _chosen(
+        project.options,
+        label=label,
+        roles={**project.options.roles, **(roles or {})},
+        separator=separator,
+        decimal=decimal,
+        encoding=encoding,
+        header_row=header_row,
+    )
+    settings = _chosen(
+        project.settings,
+        max_impurities=impurities,
+        index=_known_index(index or project.settings.index),
+        n_clusters=clusters,
+        alpha=alpha,
+        seed=seed,
+        solver=solver,
+    )
+    project = replace(project, options=options, settings=settings)
+
+    split = _chosen(Split(), column=split_by, run=split_rows) if split_by or split_rows is not None else None
+    files = [batches] if isinstance(batches, str | PathLike) else list(batches)
+    if split and not files:
+        if reference_parts < 1:
+            raise InputError("The reference needs at least one part.")
+        project = project.with_reference_split(split, reference_parts)
+    else:
+        project = project.with_batches(*(Source(Path(file).absolute(), split) for file in files))
+
+    keys = (only,) if isinstance(only, str) else tuple(only)
+    keys += ("evaluation",) * bool(keys and evaluate)
+    analysis = analyse(project, _wanted(keys, evaluate), progress)
+    return Result(replace(analysis, file_changes=saved.changes(analysis.hashes)), saved.view, keys, progress)
+
+
+def _chosen[T](defaults: T, **choices: Any) -> T:
+    """`defaults` with the choices that were made, held to the ranges of a project file."""
+    given = {name: value for name, value in choices.items() if value is not None}
+    try:
+        plain = msgspec.to_builtins(vars(defaults) | given, enc_hook=lambda number: number.item())
+        return msgspec.convert(plain, type(defaults))
+    except msgspec.ValidationError as error:
+        raise InputError(f"A choice cannot be used: {error}.") from None
+
+
+def _known_index(name: str) -> str:
+    try:
+        return index_name(name)
+    except ValueError as error:
+        raise InputError(f"The {error}") from None
+
+
+def _wanted(keys: Collection[str], evaluate: bool) -> Steps:
+    known = [key for kind in FINDINGS for key in kind.keys]
+    if unknown := [wording.quoted(key) for key in keys if key not in (*known, *_ALWAYS_GIVEN)]:
+        raise InputError(
+            f"There is no finding {unknown[0]}. Choose from {wording.listing(known, len(known))}."
+        )
+    if keys:
+        return tuple(kind for kind in FINDINGS if not kind.keys.keys().isdisjoint(keys))
+    return tuple(kind for kind in FINDINGS if kind.keys and not kind.on_request) + (EVALUATION,) * evaluate

@@ -1,0 +1,167 @@
+"""A finished analysis, with its exports."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from ellipsa import wording
+from ellipsa.algorithms.common.threads import one_blas_thread
+from ellipsa.analysis.findings.clusters import CLUSTERS, MEMBERSHIPS
+from ellipsa.analysis.findings.disjuncts import DISJUNCTS
+from ellipsa.analysis.pipeline import USUAL, analyse
+from ellipsa.analysis.result import Analysis
+from ellipsa.analysis.row_results import row_results
+from ellipsa.analysis.scheduler import Report
+from ellipsa.analysis.steps import Step
+from ellipsa.data.errors import InputError
+from ellipsa.export.document import analysis_document, summary_text
+from ellipsa.export.files import json_text, whole_file, write_whole
+from ellipsa.export.rows import write_rows
+from ellipsa.project.file import SavedProject, project_text
+from ellipsa.project.view import CardId, Plane, View
+from ellipsa.scene.selection import Selection, card_selection
+
+
+class Result:
+    """What `analyze` found.
+
+    Each export writes its file whole or not at all, never over an input, and raises `InputError` if it
+    cannot. It first computes anything more that it needs. Only pictures and reports load Qt.
+
+    Examples
+    --------
+    >>> from ellipsa.api import analyze
+    >>> from ellipsa.resources import SAMPLES
+    >>> result = analyze(SAMPLES[0].paths[0], only="partitions")
+    >>> result.to_dict()["data"]["label"]
+    'grade'
+    """
+
+    def __init__(
+        self, analysis: Analysis, view: View, only: Collection[str] = (), progress: Report | None = None
+    ) -> None:
+        self.analysis = analysis
+        self._view, self._only, self._progress = view, only, progress
+        self._selection: Selection | None = None
+        self._batch: int | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON of `ellipsa analyze`, as plain dictionaries and lists."""
+        return json.loads(self.to_json())
+
+    def to_json(self) -> str:
+        return json_text(analysis_document(self.analysis, self._only))
+
+    def summary(self) -> str:
+        """The few lines that `ellipsa analyze` prints."""
+        return summary_text(self.analysis)
+
+    def look(
+        self,
+        *,
+        view: Literal["partitions", "membership"] | None = None,
+        plane: Literal["best", "principal"] | None = None,
+        columns: Sequence[str] | None = None,
+        batch: int | None = None,
+        disjunct: int | None = None,
+    ) -> Result:
+        """Choose what the exports that follow show.
+
+        Parameters
+        ----------
+        view, plane, columns
+            What the map shows, and the plane or the two columns that it is seen in.
+        batch, disjunct : int
+            The picture and the rows are of this one, counted from 1.
+
+        Returns
+        -------
+        Result
+            This one, so that an export can follow.
+        """
+        dataset, old = self.analysis.dataset, self._view
+        for name in columns or ():
+            if dataset.table.column(name) not in dataset.features:
+                raise InputError(f"{wording.quoted(name)} cannot be an axis: it is the label, or is ignored.")
+        self._batch = None if batch is None else self._batch_index(batch)
+        card = None if disjunct is None else self._disjunct_card(disjunct)
+        self._selection = card_selection(self.analysis, card) if card else None
+        named = Plane(plane) if plane else Plane("card", card=card) if card else old.plane
+        new = Plane("columns", tuple(columns)) if columns else named
+        self._view = replace(
+            old,
+            mode=view or old.mode,
+            plane=new,
+            batch=old.batch if batch is None and card is None else self._batch,
+            zoom=old.zoom if new == old.plane else None,
+        )
+        return self
+
+    def write_json(self, path: str | PathLike[str]) -> None:
+        self._write(path, self.to_json().encode())
+
+    @one_blas_thread()
+    def write_rows(self, path: str | PathLike[str]) -> None:
+        """A CSV: the file's own columns as typed, then the results of each row."""
+        self._complete([] if self._only else [step for step in USUAL if step is not MEMBERSHIPS])
+        finding = self.analysis.batch_finding(self._batch)
+        results = row_results(self.analysis, finding.batch if finding else None)
+        with whole_file(Path(path), self.analysis.hashes) as file:
+            write_rows(file, results, self._selection.rows if self._selection else None)
+
+    @one_blas_thread()
+    def write_picture(
+        self,
+        path: str | PathLike[str],
+        size: Sequence[int] = (),
+        dpi: int | None = None,
+        dark: bool = False,
+        svg: bool | None = None,
+    ) -> None:
+        """The map, laid out at `size` in screen pixels. It is a PNG unless `svg` or the suffix says SVG."""
+        from .drawing import picture
+
+        self._complete([MEMBERSHIPS] if self._view.mode == "membership" else [])
+        svg = Path(path).suffix.lower() == ".svg" if svg is None else svg
+        self._write(path, picture(self.analysis, self._view, self._selection, size, dpi, dark, svg))
+
+    @one_blas_thread()
+    def write_report(self, *paths: str | PathLike[str]) -> None:
+        """As a PDF where a path ends so, and otherwise as one offline HTML file."""
+        from .drawing import reports
+
+        self._complete([MEMBERSHIPS] * (CLUSTERS in self.analysis.results) if self._only else USUAL)
+        as_pdf = [Path(path).suffix.lower() == ".pdf" for path in paths]
+        for path, content in zip(paths, reports(self.analysis, self._view, as_pdf), strict=True):
+            self._write(path, content)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """A `.ellipsa` project, which the window and `analyze` open."""
+        saved = SavedProject(self.analysis.project, self._view, self.analysis.hashes)
+        self._write(path, project_text(saved, Path(path)).encode())
+
+    def _batch_index(self, number: int) -> int:
+        finding = self.analysis.batch_finding(number - 1) if number > 0 else None
+        if not (finding and finding.batch):
+            raise InputError(f"There is no readable batch {number}.")
+        return number - 1
+
+    def _disjunct_card(self, number: int) -> CardId:
+        self._complete([DISJUNCTS])
+        found = self.analysis[DISJUNCTS].found if DISJUNCTS in self.analysis.results else ()
+        if not 0 < number <= len(found):
+            raise InputError(f"There is no small disjunct {number}: {len(found)} were found.")
+        return CardId(DISJUNCTS.name, number - 1)
+
+    def _complete(self, steps: Sequence[Step[Any]]) -> None:
+        before = self.analysis
+        after = analyse(
+            before.project, [s for s in steps if s not in before.failures], self._progress, before
+        )
+        self.analysis = replace(after, failures={**before.failures, **after.failures})
+
+    def _write(self, path: str | PathLike[str], content: bytes) -> None:
+        write_whole(Path(path), content, self.analysis.hashes)
