@@ -2,10 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from ellipsa.analysis.listed import MAX_LABEL_ERRORS
 
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS, SEARCH
-from ellipsa.analysis.findings.label_errors import LABEL_ERRORS
+from ellipsa.analysis.findings.label_errors import LABEL_ERRORS, MAX_LABEL_ERRORS
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.project.project import Project, Source
 from ellipsa.project.settings import Settings

@@ -25,7 +25,9 @@ class Welcome(QWidget):
         super().__init__()
         samples = []
         for sample in SAMPLES:
-            samples.append(Card(sample.title, label(sample.title, "strong"), label(sample.about, "muted")))
+            samples.append(
+                CardFrame(sample.title, label(sample.title, "strong"), label(sample.about, "muted"))
+            )
             samples[-1].pressed.connect(partial(open_sample, sample))
         recent: list[QWidget] = [
             button(caption(path.name), partial(open_file, path), str(path), flat=True)
