@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.analysis import sources
 from ellipsa.analysis.findings import clusters, partitions
+from ellipsa.analysis.findings.batches import BATCHES
 from ellipsa.analysis.findings.clusters import CLUSTERS
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS, SEARCH
 from ellipsa.analysis.findings.partitions import PARTITIONS
@@ -55,9 +56,7 @@ def test_a_file_that_changes_as_it_is_read_is_refused(tour_files, monkeypatch, r
     monkeypatch.setattr(sources, reader, read_then_change)
     try:
         said = (
-            analyse(Project((Source(tour_files[0]),), (Source(tour_files[1]),)), ["batches"])
-            .batches[0]
-            .summary
+            analyse(Project((Source(tour_files[0]),), (Source(tour_files[1]),)), [BATCHES]).batches[0].summary
         )
     except InputError as error:
         said = str(error)

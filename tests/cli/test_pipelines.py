@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from ellipsa.cli import analyze
 from ellipsa.cli.main import main
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's files")
@@ -78,7 +77,7 @@ def test_a_full_standard_output_is_named(option):
 
 
 def test_running_out_of_memory_is_named(run, table, monkeypatch):
-    monkeypatch.setattr(analyze, "analyse", lambda *_: np.empty(2**58))
+    monkeypatch.setattr("ellipsa.api.entry.analyse", lambda *_: np.empty(2**58))
     status, _, err = run("analyze", table(60))
     assert status == 2
     assert "not enough memory" in err

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from ellipsa.algorithms.common.arrays import Ints
+if TYPE_CHECKING:  # The window shows before numpy loads.
+    from ellipsa.algorithms.common.arrays import Ints
 
 LONGEST_EXCERPT = 40
 

@@ -159,6 +159,6 @@ def test_one_batch_is_flagged_among_thousands(check):
 
 def test_the_slow_libraries_stay_unloaded():
     code = (
-        "import sys, ellipsa.analysis.batches; sys.exit(bool({'sklearn', 'scipy.stats'} & set(sys.modules)))"
+        "import sys, ellipsa.analysis.pipeline; sys.exit(bool({'sklearn', 'scipy.stats'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

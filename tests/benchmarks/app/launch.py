@@ -33,7 +33,7 @@ from ellipsa.cli.main import main
 from ellipsa.gui.window import Window
 def check(window, _):
     scene = window.workspace and window.workspace.state.scene
-    if scene and scene.analysis.disjuncts and scene.analysis.clusters and scene.analysis.batches:
+    if scene and {"disjuncts", "clusters", "batches"} <= {kind.name for kind in scene.analysis.findings}:
         os._exit(0)
 Window.showEvent = lambda window, _: window.startTimer(20)
 Window.timerEvent = check

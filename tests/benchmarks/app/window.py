@@ -10,6 +10,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from ellipsa.analysis.findings.clusters import CLUSTERS
+from ellipsa.analysis.findings.disjuncts import DISJUNCTS
 from ellipsa.gui.window import Window
 from ellipsa.plots import picking
 from ellipsa.project.view import Plane
@@ -66,7 +68,7 @@ class Driver:
         self.window.open_files([path])
         picture = self.wait(lambda: state.scene is not old)
         partition = self.wait(lambda: state.scene.outlines)
-        findings = self.wait(lambda: state.analysis.clusters and state.scene.analysis.disjuncts)
+        findings = self.wait(lambda: state.analysis.get(CLUSTERS) and state.scene.analysis.get(DISJUNCTS))
         self.wait(self.idle)
         return (
             picture - start,

@@ -7,10 +7,10 @@ from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor
 from sklearn.svm import SVC, OneClassSVM
 
 from ellipsa.algorithms import OCClustE, OCClustEClassifier
-from ellipsa.algorithms.occluste.sweep import sweep_clusters
-from ellipsa.analysis.findings.clusters.areas import find_clusters
+from ellipsa.algorithms.occluste.sweep import sweep_classes, sweep_clusters
+from ellipsa.analysis.findings.clusters.areas import choose_clusters
 from ellipsa.project.settings import Settings
-from ellipsa.scene.membership_map import Subject, membership_map, sample_memberships
+from ellipsa.scene.membership_map import Subject, membership_map
 from ellipsa.scene.projection import best_projection
 from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, few, load, parser, print_table, sized
 from tests.benchmarks.occluste.paper import ACCURACY, encoded_folds, majority_class
@@ -98,8 +98,9 @@ def map_agreement(folder):
     rows = []
     for name in few(MAP_SETS):
         dataset = load(folder, name)
-        clusters, projection = find_clusters(dataset, Settings()), best_projection(dataset)
-        sample = sample_memberships(clusters, dataset)
+        sweeps = sweep_classes(dataset.X, dataset.y, Settings().max_clusters, 0)
+        clusters, projection = choose_clusters(dataset, sweeps, Settings()), best_projection(dataset)
+        sample = clusters.sample()
         picture = membership_map(clusters, sample, projection, Subject(), projection.frame)
         strongest = clusters.score(dataset.X).classes.argmax(axis=1)
         shown = np.array([-1 if (here := picture.at(*xy)) is None else here.argmax() for xy in projection.xy])

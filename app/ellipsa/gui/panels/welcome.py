@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from ellipsa.gui.preferences import recent_files
 from ellipsa.gui.widgets.basics import button, caption, column, holder, label, row, styled_frame
+from ellipsa.gui.widgets.cards import CardFrame
 from ellipsa.resources import ICON, SAMPLES, Sample
 
 _WIDTH = 700

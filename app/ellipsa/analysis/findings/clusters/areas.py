@@ -21,7 +21,7 @@ from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, Model, fit_model
 from ellipsa.algorithms.occluste.sampling import class_rows
 from ellipsa.algorithms.occluste.sweep import AUTO, Sweep
-from ellipsa.analysis.cards import Block, Illustration
+from ellipsa.analysis.cards import Block, Illustration, Verdict
 from ellipsa.analysis.contract import Findings, number_column
 from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
@@ -125,13 +125,15 @@ class Clusters(Findings):
     def notices(self) -> tuple[str, ...]:
         return (*_sampling_notices(self.classes), *_shortfall_notices(self.classes, self.settings.n_clusters))
 
-    def blocks(self) -> list[Block]:
+    def verdicts(self) -> list[Verdict]:
         counts = [f"{one.n_clusters} in {wording.quoted(one.name)}" for one in self.classes]
+        return [Verdict("Clusters", f"{wording.listing(counts, 10)}.")] if len(counts) > 1 else []
+
+    def blocks(self) -> list[Block]:
         return [
             "The stronger the colour, the more a place belongs to that class. The dashed boundary is set to "
             f"accept {wording.percent(self.acceptance_rate)} of a class's own rows.",
             Illustration(View("membership"), "The membership of each place in the classes"),
-            f"Clusters found: {wording.listing(counts, len(counts))}.",
         ]
 
     def to_json(self) -> dict[str, Any]:
