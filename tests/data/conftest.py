@@ -38,6 +38,6 @@ def load_columns(load):
 @pytest.fixture
 def small_blocks(monkeypatch):
     """So that a small file has a late part, which the guesses have not seen."""
-    monkeypatch.setattr("ellipsa.data.formats.csv.source.BLOCK_BYTES", 2_048)
+    monkeypatch.setattr("ellipsa.data.formats.csv.text.BLOCK_BYTES", 2_048)
     monkeypatch.setattr("ellipsa.data.formats.csv.body.BYTES_A_COLUMN", 1)
-    monkeypatch.setattr("ellipsa.data.formats.csv.layout.HEAD_CHARACTERS", 2_000)
+    monkeypatch.setattr("ellipsa.data.formats.csv.head.HEAD_CHARACTERS", 2_000)

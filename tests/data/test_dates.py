@@ -5,7 +5,7 @@ import pytest
 
 from ellipsa.data.dataset import build_dataset
 from ellipsa.data.dates import day_order, is_date, read_dates
-from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.data.formats.files import read_table
 from ellipsa.data.splitting import split_table
 
 pytestmark = pytest.mark.filterwarnings("error")

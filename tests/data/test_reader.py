@@ -5,7 +5,7 @@ import pytest
 
 from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.csv.reader import preview_lines, read_table, table_files
+from ellipsa.data.formats.files import preview_lines, read_table, table_files
 from ellipsa.data.options import ReadOptions
 
 HEADER = "height,girth,kind\n"
@@ -341,7 +341,7 @@ def test_a_few_signs_are_not_garbled(read, word, text):
 @pytest.mark.parametrize("line_end", ["\r", "\r\n"])
 @pytest.mark.parametrize("block_bytes", [1, 7, 14, 15])
 def test_a_block_may_end_anywhere_in_a_line_end(read, monkeypatch, line_end, block_bytes):
-    monkeypatch.setattr("ellipsa.data.formats.csv.source.BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr("ellipsa.data.formats.csv.text.BLOCK_BYTES", block_bytes)
     table = read((HEADER + ROWS).rstrip().replace("\n", line_end).encode())
     assert table.column("height").values.tolist() == HEIGHTS
     assert table.row_numbers.tolist() == list(range(2, 8))

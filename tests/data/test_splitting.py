@@ -3,7 +3,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.data.formats.files import read_table
 from ellipsa.data.splitting import split_table
 
 

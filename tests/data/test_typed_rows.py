@@ -8,8 +8,8 @@ from ellipsa.data import typed_rows as module
 from ellipsa.data.batch import read_batch
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.csv import source
-from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.data.formats.csv import text as source
+from ellipsa.data.formats.files import read_table
 from ellipsa.data.joining import join
 from ellipsa.data.splitting import split_table
 from ellipsa.data.typed_rows import typed_rows

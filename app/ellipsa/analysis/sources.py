@@ -10,7 +10,7 @@ from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.data.batch import Batch, conform, read_batch
 from ellipsa.data.dataset import Dataset, build_dataset
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.csv.reader import read_table, table_files
+from ellipsa.data.formats.files import read_table, table_files
 from ellipsa.data.joining import join
 from ellipsa.data.splitting import split_table
 from ellipsa.data.table import Table

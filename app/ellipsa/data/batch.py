@@ -16,7 +16,7 @@ from ellipsa.data.columns.conversion import (
     conversion_notices,
     with_unticked,
 )
-from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.data.formats.files import read_table
 from ellipsa.wording import count, excerpts, quoted, row_list
 
 from .cells import spelling_key

@@ -12,7 +12,7 @@ from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.data.columns.conversion import as_categories, as_numbers, conversion_notices, with_unticked
 from ellipsa.data.columns.roles import Guess, guess_role, label_fault, likely_label, named_label
 from ellipsa.data.encoding.encoder import Encoder, fit_encoder
-from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.data.formats.files import read_table
 from ellipsa.wording import count, excerpts, listing, quoted, row_list
 
 from .cells import NO_NUMBER

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.csv.reader import table_files
+from ellipsa.data.formats.files import table_files
 from ellipsa.export.files import write_whole
 from ellipsa.gui.dialogs.files import ask_target
 from ellipsa.gui.dialogs.reading import ask_reading

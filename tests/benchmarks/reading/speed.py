@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ellipsa.data.dataset import load_dataset
-from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.data.formats.files import read_table
 from tests.benchmarks.common import parser, print_table, sized
 
 DISTINCT_ROWS = sized(20_000, 200)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QSpinBox, QWidget
 
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.csv.reader import preview_lines, read_table
+from ellipsa.data.formats.files import preview_lines, read_table
 from ellipsa.data.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions
 from ellipsa.data.table import Table
 from ellipsa.gui.jobs import Job, Jobs

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QSpinBox, QWidget
 
-from ellipsa.data.formats.csv.reader import read_table
+from ellipsa.data.formats.files import read_table
 from ellipsa.data.table import Table
 from ellipsa.gui.jobs import Jobs
 from ellipsa.gui.widgets.basics import Choice, button, column, explained, label, ok_cancel, row

@@ -15,10 +15,11 @@ import pandas as pd
 
 from ellipsa.algorithms.common.arrays import Bools, Ints
 from ellipsa.data.errors import InputError
+from ellipsa.data.formats.grid.layout import Layout
+from ellipsa.data.formats.grid.records import is_comment, used_width
 from ellipsa.wording import count, excerpt, row_list
 
-from .layout import Layout
-from .records import is_comment, split_lines, used_width
+from .separator import split_lines
 
 THREADS = min(4, os.cpu_count() or 1)
 BYTES_A_COLUMN = 4_000
@@ -52,10 +53,10 @@ class Body:
     """pandas parses regular blocks as they are. Others are first evened out, record by record."""
 
     def __init__(
-        self, name: str, blocks: Iterator[bytes], layout: Layout, parsing: Mapping[str, Any]
+        self, name: str, blocks: Iterator[bytes], separator: str, layout: Layout, parsing: Mapping[str, Any]
     ) -> None:
         self._name, self._blocks, self._parsing = name, blocks, parsing
-        self._separator, self._width = layout.separator, len(layout.names)
+        self._separator, self._width = separator, len(layout.names)
         self._first_row = self._next_row = layout.first_row
         self._notes, self._short, self._long, self._joined = Tally(), Tally(), Tally(), Tally()
 

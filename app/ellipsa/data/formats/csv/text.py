@@ -50,7 +50,7 @@ OTHER_FORMATS = {
 }
 
 
-class Source:
+class TextBlocks:
     """Iterates once over a file's text as UTF-8, in blocks of whole lines that end with a line feed."""
 
     def __init__(self, path: Path, encoding: str | None = None, progress: Progress = silent) -> None:

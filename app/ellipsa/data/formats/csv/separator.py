@@ -3,50 +3,29 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 
-from ellipsa.data.cells import NO_VALUE, is_number, tidy
+from ellipsa.data.cells import is_number, tidy
+from ellipsa.data.errors import InputError
+from ellipsa.data.formats.grid.records import Record, is_comment, usual_width
+from ellipsa.data.options import SEPARATORS, ReadOptions
+from ellipsa.wording import quoted
 
 SEPARATORS_BY_PREFERENCE = "\t;|, "
-COMMENT_MARKS = ("#", "//", "%")
 HEAD_RECORDS = 300
 FEWEST_HEAD_RECORDS = 60
 HEAD_CELLS = 30_000
 JUDGED_CELLS = 600
+DECIMAL_COMMA = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
 
 _PUNCTUATED = re.compile(r'[,;](?! )|[|\t"]')
-
-
-@dataclass(frozen=True)
-class Record:
-    """A row that is not blank, among the first of a file."""
-
-    number: int
-    """As a spreadsheet shows it."""
-    line: int
-    """How many lines come before it."""
-    cells: list[str]
-
-    @property
-    def used(self) -> int:
-        """The number of cells up to the last one that is filled."""
-        return used_width(self.cells)
-
-    @property
-    def filled(self) -> int:
-        return len(self.cells) - self.cells.count("")
-
-
-def used_width(cells: Sequence[str]) -> int:
-    return next((len(cells) - place for place, cell in enumerate(reversed(cells)) if cell.strip()), 0)
-
-
-def is_comment(first_cell: str) -> bool:
-    return first_cell.startswith(COMMENT_MARKS) and first_cell.lower() not in NO_VALUE
+_SEPARATOR_NAMES = {name: mark for mark, name in SEPARATORS.items()} | {
+    "\\t": "\t",
+    "space": " ",
+    "pipe": "|",
+}
 
 
 def split_lines(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -79,14 +58,27 @@ def head_records(text: str, separator: str) -> list[Record]:
     return records
 
 
-def usual_width(records: Sequence[Record]) -> int:
-    """The number of cells of the rows that hold most cells, so that a long preamble does not outvote them."""
-    rows = [record for record in records if not is_comment(record.cells[0])]
-    widths = Counter(len(record.cells) for record in (rows if len(rows) > 1 else records))
-    return max(widths, key=lambda width: (widths[width] > 1, widths[width] * min(width, 8), width))
+def chosen_separator(options: ReadOptions) -> str | None:
+    separator = _SEPARATOR_NAMES.get((options.separator or "").lower(), options.separator)
+    if separator and (len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0'):
+        raise InputError(
+            f"{quoted(separator)} cannot be the separator. Give one character, such as ; or tab."
+        )
+    return separator
 
 
-def guess_separator(text: str) -> str:
+def guess_separator(text: str, decimal: str | None) -> str:
+    """A European spreadsheet of one column has no semicolon, and its decimal commas pass for separators."""
+    separator = _best_fitting(text)
+    if separator != "," or len(records := head_records(text, ";")) < 2:
+        return separator
+    first, *rest = (";".join(record.cells) for record in records)
+    if not any("," in line for line in rest) or not all(map(DECIMAL_COMMA.fullmatch, rest)):
+        return separator
+    return ";" if decimal == "," or ("," not in first and decimal != ".") else separator
+
+
+def _best_fitting(text: str) -> str:
     # Runs of tabs, which line columns up, count as spaces.
     present = [mark for mark in SEPARATORS_BY_PREFERENCE if mark in text or (mark == " " and "\t" in text)]
     if len(present) < 2 and present != [" "]:
