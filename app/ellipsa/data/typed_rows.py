@@ -90,5 +90,6 @@ def _require_unchanged(path: Path, hashes: Mapping[Path, str]) -> None:
         )
     if digest != hashes.get(path):
         raise InputError(
-            f"The rows were not written: {path.name} has changed since it was analysed. Analyse it again first."
+            f"The rows were not written: {path.name} has changed since it was analysed. "
+            "Analyse it again first."
         )

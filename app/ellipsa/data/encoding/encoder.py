@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, sample_rows
+from ellipsa.algorithms.common.pca import randomised_components
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.data.table import Column, Table
 from ellipsa.wording import count, quoted
@@ -127,12 +128,8 @@ def fit_encoder(features: Sequence[Column], reduce: bool = True, progress: Progr
 def _principal_components(sample: Floats, progress: Progress) -> tuple[Floats, float]:
     """(d, k) leading directions by randomised SVD, scaled to a mean variance of 1, and their share of it."""
     sample = sample - sample.mean(axis=0)
-    basis = np.random.default_rng(0).standard_normal((sample.shape[1], COMPONENTS + SPARE_COMPONENTS))
-    for step in range(POWER_STEPS + 1):
-        progress(step / POWER_STEPS)
-        basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
-    _, lengths, turn = np.linalg.svd(sample @ basis, full_matrices=False)
+    lengths, directions = randomised_components(sample, COMPONENTS + SPARE_COMPONENTS, POWER_STEPS, progress)
     kept = int(np.clip(np.count_nonzero(lengths > 1e-6 * lengths[0]), 1, COMPONENTS))
     variance = float(np.sum(lengths[:kept] ** 2)) or 1.0
     scale = np.sqrt(kept * len(sample) / variance)
-    return scale * basis @ turn[:kept].T, variance / (float(np.vdot(sample, sample)) or 1.0)
+    return scale * directions[:, :kept], variance / (float(np.vdot(sample, sample)) or 1.0)

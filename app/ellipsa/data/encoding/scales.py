@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, sample_rows
+from ellipsa.algorithms.common.scaling import deviation_quantile
 from ellipsa.data.table import Column
 
 FITTED_VALUES = 20_000
@@ -82,24 +83,18 @@ def _in_reaches(values: Floats, median: float, reach: float) -> Floats:
         return (values - median) / reach
 
 
-def _quantile(values: Floats, share: float) -> float:
-    """One of the values, never a blend with a wild neighbour."""
-    place = int(share * (len(values) - 1))
-    return float(np.partition(values, place)[place])
-
-
 def _fit_numbers(column: Column) -> NumberScale:
     values = column.values[~column.absent] if column.missing else column.values
     if not len(values):
         return NumberScale(column.name, 0.0, 1.0, 0.0, 1.0)
     sample = values[sample_rows(len(values), FITTED_VALUES)]
-    median = _quantile(sample, 0.5)
+    median = float(np.quantile(sample, 0.5, method="lower"))
     differing = sample[sample != median]
     if len(differing) < FITTED_VALUES // 100:
         differing = values[values != median]
     if not len(differing):
         return NumberScale(column.name, median, abs(median) or 1.0, 0.0, 1.0)
-    reach = min(_quantile(np.abs(_in_reaches(differing, median, 1.0)), REACH_QUANTILE), np.finfo(float).max)
+    reach = min(float(deviation_quantile(_in_reaches(differing, median, 1.0), REACH_QUANTILE)), np.finfo(float).max)
     reaches = _in_reaches(sample, median, reach)
     ordinary = reaches[np.abs(reaches) <= LINEAR_REACHES]
     spread = max(float(ordinary.std()), 1 / LONGEST_REACH)
