@@ -4,7 +4,7 @@ import pytest
 from ellipsa.data.batch import conform, read_batch
 from ellipsa.data.dataset import build_dataset
 from ellipsa.data.errors import InputError
-from ellipsa.data.joining import join
+from ellipsa.data.rows.joining import join
 
 HEADER = "Leaf size,soil,site,class\n"
 ROWS = "1.5,clay,A,1\n2.25,sand,A,2\n3.125,peat,A,1\n4.5,clay,A,2\n"

@@ -11,8 +11,8 @@ from ellipsa.data.batch import Batch, conform, read_batch
 from ellipsa.data.dataset import Dataset, build_dataset
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats.files import read_table, table_files
-from ellipsa.data.joining import join
-from ellipsa.data.splitting import split_table
+from ellipsa.data.rows.joining import join
+from ellipsa.data.rows.splitting import split_table
 from ellipsa.data.table import Table
 from ellipsa.project.project import Project, Source, Split
 from ellipsa.wording import count

@@ -9,6 +9,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.data.cells.text import spelling_key
 from ellipsa.data.columns.conversion import (
     UNTICKED,
     as_categories,
@@ -17,12 +18,11 @@ from ellipsa.data.columns.conversion import (
     with_unticked,
 )
 from ellipsa.data.formats.files import read_table
+from ellipsa.data.rows.fingerprints import fingerprints
 from ellipsa.wording import count, excerpts, quoted, row_list
 
-from .cells import spelling_key
 from .dataset import Dataset
 from .errors import InputError
-from .fingerprints import fingerprints
 from .options import GUESS_ALL
 from .table import Column, Table, blank_column
 

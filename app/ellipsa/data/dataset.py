@@ -9,15 +9,15 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.data.cells.text import NO_NUMBER
 from ellipsa.data.columns.conversion import as_categories, as_numbers, conversion_notices, with_unticked
 from ellipsa.data.columns.roles import Guess, guess_role, label_fault, likely_label, named_label
 from ellipsa.data.encoding.encoder import Encoder, fit_encoder
 from ellipsa.data.formats.files import read_table
+from ellipsa.data.rows.fingerprints import fingerprints
 from ellipsa.wording import count, excerpts, listing, quoted, row_list
 
-from .cells import NO_NUMBER
 from .errors import InputError
-from .fingerprints import fingerprints
 from .options import GUESS_ALL, ROLES, ReadOptions, Role
 from .table import Column, Table
 

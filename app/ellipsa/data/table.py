@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.data.cells.dates import read_dates
+from ellipsa.data.cells.text import NO_NUMBER, closing_zeros, natural_key, number_text
+from ellipsa.data.rows.origin import Appended, Origin
 from ellipsa.wording import excerpts, quoted
 
-from .cells import NO_NUMBER, closing_zeros, natural_key, number_text
-from .dates import read_dates
 from .errors import InputError
 from .options import GUESS_ALL, ReadOptions
-from .origin import Appended, Origin
 
 type Kind = Literal["number", "text", "date"]
 type Rows = Ints | Bools | Sequence[int] | slice

@@ -11,8 +11,8 @@ from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.progress import Progress, silent
 from ellipsa.analysis.row_results import ROW_COLUMNS, ROW_NUMBER, RowResults
 from ellipsa.data.columns.roles import RESULT_PREFIX
+from ellipsa.data.rows.typed import typed_rows
 from ellipsa.data.table import Column
-from ellipsa.data.typed_rows import typed_rows
 
 _SIGNS = "=+\\-@\uff1d\uff0b\uff0d\uff20"
 _SUSPECT = re.compile(f"[{_SIGNS}\t\r]")

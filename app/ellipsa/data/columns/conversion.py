@@ -10,7 +10,8 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, silent
-from ellipsa.data.cells import (
+from ellipsa.data.cells.dates import SECONDS_A_DAY
+from ellipsa.data.cells.text import (
     NO_NUMBER,
     NO_VALUE,
     closing_zeros,
@@ -19,7 +20,6 @@ from ellipsa.data.cells import (
     quantity,
     spelling_key,
 )
-from ellipsa.data.dates import SECONDS_A_DAY
 from ellipsa.data.table import Column
 from ellipsa.wording import count, excerpt, excerpts, listing, quoted, row_list
 

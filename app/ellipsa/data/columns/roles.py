@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ellipsa.data.cells import NO_VALUE, are_codes, spelling_key
-from ellipsa.data.dates import are_serial_days, is_compact_date
+from ellipsa.data.cells.dates import are_serial_days, is_compact_date
+from ellipsa.data.cells.text import NO_VALUE, are_codes, spelling_key
 from ellipsa.data.limits import MAX_CLASSES
 from ellipsa.data.options import Role
 from ellipsa.data.table import Column

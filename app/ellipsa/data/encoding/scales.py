@@ -94,7 +94,8 @@ def _fit_numbers(column: Column) -> NumberScale:
         differing = values[values != median]
     if not len(differing):
         return NumberScale(column.name, median, abs(median) or 1.0, 0.0, 1.0)
-    reach = min(float(deviation_quantile(_in_reaches(differing, median, 1.0), REACH_QUANTILE)), np.finfo(float).max)
+    distance = float(deviation_quantile(_in_reaches(differing, median, 1.0), REACH_QUANTILE))
+    reach = min(distance, np.finfo(float).max)
     reaches = _in_reaches(sample, median, reach)
     ordinary = reaches[np.abs(reaches) <= LINEAR_REACHES]
     spread = max(float(ordinary.std()), 1 / LONGEST_REACH)

@@ -29,7 +29,7 @@ class Format:
 
 
 def _delimited_text() -> Reader:
-    from ellipsa.data.formats.csv import reader
+    from .csv import reader
 
     return reader
 

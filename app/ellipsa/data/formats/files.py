@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from ellipsa.algorithms.common.progress import Progress, silent
-from ellipsa.data.cells import natural_key
+from ellipsa.data.cells.text import natural_key
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.data.table import Table

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from ellipsa.data.dates import is_date
+from ellipsa.data.cells.dates import is_date
 from ellipsa.data.formats.grid.layout import Layout, find_layout, mismatch
 from ellipsa.data.formats.grid.records import Record
 from ellipsa.data.options import ReadOptions

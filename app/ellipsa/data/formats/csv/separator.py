@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from ellipsa.data.cells import is_number, tidy
+from ellipsa.data.cells.text import is_number, tidy
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats.grid.records import Record, is_comment, usual_width
 from ellipsa.data.options import SEPARATORS, ReadOptions

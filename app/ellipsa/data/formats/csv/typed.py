@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.progress import Progress, silent
-from ellipsa.data.cells import tidy
+from ellipsa.data.cells.text import tidy
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats.grid.layout import Layout
 

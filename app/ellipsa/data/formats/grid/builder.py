@@ -12,7 +12,7 @@ from ellipsa.algorithms.common.progress import Progress
 from ellipsa.data import limits
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import ReadOptions
-from ellipsa.data.origin import Origin, TypedFile
+from ellipsa.data.rows.origin import Origin, TypedFile
 from ellipsa.data.table import Column, Table
 from ellipsa.wording import excerpts, listing
 

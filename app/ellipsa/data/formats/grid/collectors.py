@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
-from ellipsa.data.cells import NO_NUMBER, are_codes, decimal_votes, is_number, number_text, tidy_all
+from ellipsa.data.cells.dates import are_dates
+from ellipsa.data.cells.text import NO_NUMBER, are_codes, decimal_votes, is_number, number_text, tidy_all
 from ellipsa.data.columns.conversion import read_numbers
-from ellipsa.data.dates import are_dates
 from ellipsa.data.table import Column
 from ellipsa.wording import excerpts, quoted
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ellipsa.data.cells import decimal_votes, number_text, other_mark, quantity
+from ellipsa.data.cells.text import decimal_votes, number_text, other_mark, quantity
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import DECIMALS, ReadOptions
 from ellipsa.wording import quoted

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ellipsa.data.cells import NO_NUMBER, is_number, is_sign, quantity
+from ellipsa.data.cells.dates import is_date
+from ellipsa.data.cells.text import NO_NUMBER, is_number, is_sign, quantity
 from ellipsa.data.columns.roles import LABEL_WORDS
-from ellipsa.data.dates import is_date
 
 from .records import Record, is_comment
 

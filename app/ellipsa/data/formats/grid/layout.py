@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ellipsa.data import limits
-from ellipsa.data.cells import is_number
+from ellipsa.data.cells.text import is_number
 from ellipsa.data.errors import InputError
 from ellipsa.wording import count, excerpt, row_list
 

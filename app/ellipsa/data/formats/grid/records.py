@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ellipsa.data.cells import NO_VALUE
+from ellipsa.data.cells.text import NO_VALUE
 
 COMMENT_MARKS = ("#", "//", "%")
 

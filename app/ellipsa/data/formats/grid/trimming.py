@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Ints
-from ellipsa.data.cells import NO_NUMBER
+from ellipsa.data.cells.text import NO_NUMBER
 from ellipsa.data.table import Column
 from ellipsa.wording import excerpt, row_list
 

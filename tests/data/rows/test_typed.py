@@ -4,15 +4,15 @@ import hashlib
 import numpy as np
 import pytest
 
-from ellipsa.data import typed_rows as module
 from ellipsa.data.batch import read_batch
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats.csv import text as source
 from ellipsa.data.formats.files import read_table
-from ellipsa.data.joining import join
-from ellipsa.data.splitting import split_table
-from ellipsa.data.typed_rows import typed_rows
+from ellipsa.data.rows import typed as module
+from ellipsa.data.rows.joining import join
+from ellipsa.data.rows.splitting import split_table
+from ellipsa.data.rows.typed import typed_rows
 
 HEADER = ["id", "größe", "sku", "class"]
 ROWS = [[f"{row:03}", f"{row}.50", f"1{row % 7}E2", "ab"[row % 2]] for row in range(40)]

@@ -5,8 +5,8 @@ import pytest
 from ellipsa.data.batch import NEW_CLASS, read_batch
 from ellipsa.data.dataset import build_dataset
 from ellipsa.data.formats.files import read_table
-from ellipsa.data.joining import join
-from ellipsa.data.splitting import split_table
+from ellipsa.data.rows.joining import join
+from ellipsa.data.rows.splitting import split_table
 
 
 def table(labels, name="class"):

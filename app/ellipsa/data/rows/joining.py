@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ellipsa.data.table import Column, Table, blank_column
+
 from .origin import Appended
-from .table import Column, Table, blank_column
 
 
 def join(tables: Sequence[Table]) -> Table:

@@ -4,7 +4,7 @@ import pytest
 
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats.files import read_table
-from ellipsa.data.splitting import split_table
+from ellipsa.data.rows.splitting import split_table
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.hashing import rounded_mantissa, row_hashes
-
-from .table import Column
+from ellipsa.data.table import Column
 
 _NOISE_BITS = 8
 """The last bits of a float depend on the program that wrote and the parser that read it."""

@@ -9,11 +9,11 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.data.errors import InputError
 from ellipsa.data.formats.files import file_hash
+from ellipsa.data.table import Table
 
-from .errors import InputError
 from .origin import Origin
-from .table import Table
 
 CELLS_AT_ONCE = 40_000
 

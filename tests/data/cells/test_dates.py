@@ -3,10 +3,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+from ellipsa.data.cells.dates import day_order, is_date, read_dates
 from ellipsa.data.dataset import build_dataset
-from ellipsa.data.dates import day_order, is_date, read_dates
 from ellipsa.data.formats.files import read_table
-from ellipsa.data.splitting import split_table
+from ellipsa.data.rows.splitting import split_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.data.cells.dates import are_serial_days, day_order, is_compact_date, serial_texts
 from ellipsa.data.columns.conversion import as_categories, as_numbers, holds_numbers
 from ellipsa.data.columns.roles import is_numeric_date
+from ellipsa.data.errors import InputError
+from ellipsa.data.limits import MAX_BATCHES
+from ellipsa.data.table import Column, Table
 from ellipsa.wording import excerpt, quoted, row_list
-
-from .dates import are_serial_days, day_order, is_compact_date, serial_texts
-from .errors import InputError
-from .limits import MAX_BATCHES
-from .table import Column, Table
 
 PERIODS = {
     "min": "%Y-%m-%d %H:%M",
