@@ -7,6 +7,8 @@ from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
+from ellipsa.data.formats import SUFFIXES
+
 sys.path.insert(0, SPECPATH)
 from licences import write_licences
 
@@ -60,7 +62,8 @@ executables = [
 folder = COLLECT(*executables, binaries, datas, name="ellipsa")
 
 if sys.platform == "darwin":
-    kinds = {"Table": ("Viewer", ["csv", "tsv", "txt", "data"]), "Ellipsa project": ("Editor", ["ellipsa"])}
+    tables = [suffix[1:] for suffix in SUFFIXES if suffix.count(".") == 1]
+    kinds = {"Table": ("Viewer", tables), "Ellipsa project": ("Editor", ["ellipsa"])}
     documents = [
         {"CFBundleTypeName": name, "CFBundleTypeRole": role, "CFBundleTypeExtensions": suffixes}
         for name, (role, suffixes) in kinds.items()

@@ -4,14 +4,21 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from ellipsa.data.formats import SUFFIXES
 from ellipsa.gui.preferences import last_folder
 
-_TABLES = "*.csv *.tsv *.txt *.data *.gz *.CSV *.TSV *.TXT"
+_TABLES = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in SUFFIXES)
 
 
 def ask_files(parent: QWidget, title: str, projects: bool = False) -> list[Path]:
     kinds = f"Tables and projects ({_TABLES} *.ellipsa)" if projects else f"Tables ({_TABLES})"
-    names, _ = QFileDialog.getOpenFileNames(parent, title, str(last_folder()), f"{kinds};;All files (*)")
+    names, _ = QFileDialog.getOpenFileNames(
+        parent,
+        title,
+        str(last_folder()),
+        f"{kinds};;All files (*)",
+        options=QFileDialog.Option.HideNameFilterDetails,
+    )
     return [Path(name) for name in names]
 
 
