@@ -9,7 +9,8 @@ from ellipsa.analysis.describing.comparison import ColumnComparison
 from ellipsa.analysis.describing.planes import GroupPlane
 from ellipsa.project.view import View
 
-type Severity = Literal["alert", "plain", "good"]
+type Severity = Literal["alert", "warning", "plain", "good"]
+"""From the most serious: wrong results follow unless the user acts; worth a look; a fact; an all-clear."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,28 @@ class Verdict:
     text: str
     severity: Severity = "plain"
     advice: str = ""
+    weight: float = 0.0
+    """Ranks verdicts of one severity: 0 to 1, roughly the share of rows or of accuracy at stake."""
+
+
+@dataclass(frozen=True)
+class IgnoreColumn:
+    column: str
+
+
+@dataclass(frozen=True, eq=False)
+class Relabel:
+    rows: Ints
+    classes: Ints
+    """Each row's new class."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """A button on a card. `State.act` carries it out."""
+
+    text: str
+    change: IgnoreColumn | Relabel
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +63,9 @@ class Card:
     """Whether the map rings and numbers them."""
     batch: int | None = None
     """The batch that it speaks of."""
+    colour_by: str = ""
+    """What the map is coloured by while it is chosen, such as "errors"."""
+    actions: tuple[Action, ...] = ()
     weight: float = 0.0
     """Where there is room for only some of a kind's pictures, the heaviest cards get them."""
     folded_under: str = ""

@@ -64,6 +64,8 @@ class Kind[R: Findings](Step[R]):
     """Of two kinds' columns with one name, the later kind's is kept."""
     panel: Literal["always", "with cards", "never"] = "never"
     """When it has a section in the window's list of findings."""
+    section: str = ""
+    """A heading of that list that it shares with other kinds, such as "Problems", in place of its own."""
     on_request: bool = False
 
 

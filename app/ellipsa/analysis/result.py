@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from ellipsa.analysis.findings import FINDINGS
 from ellipsa.analysis.findings.batches import BATCHES
@@ -16,7 +16,7 @@ from ellipsa.project.project import Project, Source
 from ellipsa.project.view import CardId
 
 from .batch_files import BATCH_FILES
-from .cards import Card, Verdict
+from .cards import Card, Severity, Verdict
 from .contract import Findings, Kind
 from .steps import Step
 
@@ -61,8 +61,11 @@ class Analysis:
 
     @property
     def verdicts(self) -> list[Verdict]:
+        """The most serious first."""
         said = [verdict for found in self.findings.values() for verdict in found.verdicts()]
-        return said + [Verdict("Not done", text, "alert") for text in self.failed]
+        said += [Verdict("Not done", text, "alert") for text in self.failed]
+        severities = get_args(Severity.__value__)
+        return sorted(said, key=lambda verdict: (severities.index(verdict.severity), -verdict.weight))
 
     @property
     def failed(self) -> tuple[str, ...]:
