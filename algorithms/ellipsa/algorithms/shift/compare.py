@@ -11,7 +11,7 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.shift.constants import CONSTANTS
-from ellipsa.algorithms.shift.diagnosis.changes import change_size, find_changes, rank_by_blame
+from ellipsa.algorithms.shift.diagnosis.changes import change_sizes, find_changes, rank_by_blame, usual_size
 from ellipsa.algorithms.shift.diagnosis.ellipsoids import examine_ellipsoids
 from ellipsa.algorithms.shift.row_model.model import NO_LABEL, Measures, join
 from ellipsa.algorithms.shift.testing.columns import column_probes, rank_columns
@@ -69,12 +69,15 @@ def compare_batch(
 
     readings = np.concatenate([panel.readings for panel in panels.values()])
     ranking, responsible = rank_by_blame(readings, rows.shape[1])
+    size, column_sizes = change_sizes(readings, rows.shape[1])
     shifted = p_value <= alpha
     scores = _score_rows(reference, rows, tested, measures, part(progress, 0.6, 1))
     return ShiftResult(
         shifted,
         p_value,
-        change_size(readings),
+        size,
+        usual_size(len(reference.rows), len(sample)),
+        column_sizes,
         find_changes(readings) if shifted else (),
         responsible if shifted else [],
         ranking,

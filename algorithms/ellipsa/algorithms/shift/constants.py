@@ -44,6 +44,7 @@ class ShiftConstants:
 
     # Diagnosis
     chance_support: float = 1.5  # what the best probe shows by chance, taken off the size
+    usual_squared_z: float = 5.0  # what is left of the best probe's z^2 in one clean batch of 20
     clear_support: float = 3.5  # -log p, after Bonferroni's correction, that makes a change clear
     close_to_leader: float = 0.7  # share of the best support from which a change is named too
     grid_discount: float = 0.25  # weight of evidence that a column left its grid of values

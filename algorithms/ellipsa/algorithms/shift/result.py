@@ -21,6 +21,10 @@ class ShiftResult:
         The chance of a difference this clear if batch and reference came from one source.
     size : float
         The largest change as Cohen's d, less what chance would give.
+    usual_size : float
+        The size that about 19 clean batches in 20 stay under.
+    column_sizes : ndarray of shape (d,)
+        The size of each column's change.
     changes : tuple of Change
         What differs, the clearest first. Empty unless shifted.
     columns, ranking : list of int
@@ -49,6 +53,8 @@ class ShiftResult:
     shifted: bool
     p_value: float
     size: float
+    usual_size: float
+    column_sizes: Floats = field(repr=False)
     changes: tuple[Change, ...]
     columns: list[int]
     ranking: list[int] = field(repr=False)

@@ -36,19 +36,24 @@ def size_word(size: float) -> str:
     return "large" if size >= LARGE else "moderate" if size >= MODERATE else "slight"
 
 
-def change_size(readings: np.ndarray) -> float:
-    """The largest effect, shrunk by the part of it that the best of so many probes would show by chance."""
-    real = np.maximum(_support(readings) - CONSTANTS.chance_support, 0) / np.maximum(
-        readings["evidence"], 1e-9
-    )
-    sizes = np.abs(readings["effect"]) * np.sqrt(real)
-    largest = sizes[_of(readings, *(aspect for aspect in Aspect if aspect.sized))].max(initial=0)
+def change_sizes(readings: np.ndarray, n_columns: int) -> tuple[float, Floats]:
+    """The largest effect of all, and each column's, less what the best of so many probes shows by chance."""
+    beyond_chance = np.maximum(_support(readings) - CONSTANTS.chance_support, 0)
+    sizes = np.abs(readings["effect"]) * np.sqrt(beyond_chance / np.maximum(readings["evidence"], 1e-9))
+    largest, piled, drained = np.zeros((3, n_columns + 1))  # the last place takes NO_COLUMN
+    sized = _of(readings, *(aspect for aspect in Aspect if aspect.sized))
+    np.maximum.at(largest, readings["column"][sized], sizes[sized])
     # A stuck column piles rows on one value. A nudged one only trades one pile for another.
     values = _of(readings, Aspect.VALUE)
-    piled, drained = np.zeros((2, readings["column"].max(initial=0) + 1))
     np.maximum.at(piled, readings["column"][values], (sizes * (readings["z"] > 0))[values])
     np.maximum.at(drained, readings["column"][values], -readings["effect"][values])
-    return float(max(largest, np.max(piled - drained)))
+    largest = np.maximum(largest, piled - drained)
+    return float(largest.max()), largest[:-1]
+
+
+def usual_size(n_reference: int, n_batch: int) -> float:
+    """About the size that 19 clean batches of independent rows in 20 stay under."""
+    return float(np.sqrt(CONSTANTS.usual_squared_z * (1 / n_reference + 1 / n_batch)))
 
 
 def find_changes(readings: np.ndarray) -> tuple[Change, ...]:

@@ -1,6 +1,6 @@
 """What is known about one batch, and the verdicts of several together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,13 +12,16 @@ from ellipsa.analysis.describing.comparison import ColumnComparison
 from ellipsa.data.batch import Batch
 
 type Verdict = Literal["shifted", "no shift found", "too few rows", "unreadable"]
+WITHIN_USUAL = "Differs, but no more than usual."
+_MOST_LINES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Shift:
     """What to say of a batch if its verdict is "shifted"."""
 
-    summary: str
+    clauses: tuple[str, ...]
+    """Short statements, the clearest first."""
     kinds: tuple[str, ...]
     columns: tuple[str, ...]
     certain: bool = False
@@ -47,14 +50,35 @@ class BatchFinding:
     reference_accuracy: float | None = None
     comparisons: tuple[ColumnComparison, ...] = ()
     evidence: tuple[str, ...] = ()
+    usual_size: float = 0.0
+    """The size that about 19 clean batches in 20 stay under."""
+    column_sizes: Mapping[str, float] = field(default_factory=dict)
+    """The size of each watched column's change, in the reference's order. Empty if untested."""
+    basis: str = ""
+    """What it was judged against, if that is stretches of the reference and not its independent rows."""
 
     @property
     def _told(self) -> Shift:
-        return self.shift if self.shift and self.verdict == "shifted" else Shift(self.remark, (), ())
+        return self.shift if self.shift and self.verdict == "shifted" else Shift((self.remark,), (), ())
 
     @property
     def summary(self) -> str:
-        return self._told.summary
+        return "; ".join(self._told.clauses)
+
+    @property
+    def headline(self) -> str:
+        return self._told.clauses[0].removesuffix(".")
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        """At most three, to stand under the headline."""
+        basis = (self.basis,) if self.basis else ()
+        return (*self._told.clauses[1 : 1 + _MOST_LINES - len(basis)], *basis)
+
+    @property
+    def within_usual(self) -> bool:
+        """It differs from the reference as a whole, but no more than the reference's own stretches do."""
+        return self.verdict == "no shift found" and self.remark == WITHIN_USUAL
 
     @property
     def kinds(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from ellipsa.wording import count
 
 from .columns import ColumnPair, cells_of
 from .finding import BatchFinding, Shift
-from .sentences import Account, lost_summary
+from .sentences import Account, lost_clauses
 
 _COLUMNS_COMPARED = 3
 
@@ -45,9 +45,12 @@ class Monitor:
         if not lost:
             return finding
         others = [name for name in finding.columns if name not in lost]
-        summary = lost_summary(batch.missing_columns, batch.emptied_columns, others)
-        shift = Shift(summary, ("columns",), (*lost, *others), certain=True)
-        return replace(finding, verdict="shifted", shift=shift, size=max(finding.size, LARGE))
+        clauses = lost_clauses(batch.missing_columns, batch.emptied_columns, others)
+        shift = Shift(clauses, ("columns",), (*lost, *others), certain=True)
+        sizes = {**finding.column_sizes, **{n: max(finding.column_sizes.get(n, 0), LARGE) for n in lost}}
+        return replace(
+            finding, verdict="shifted", shift=shift, size=max(finding.size, LARGE), column_sizes=sizes
+        )
 
     def _untested(self, batch: Batch) -> BatchFinding:
         side, n_rows, fewest = "batch", batch.table.n_rows, FEWEST_BATCH_ROWS
@@ -67,7 +70,7 @@ class Monitor:
         account = Account(result, pairs, self.dataset.classes, self.dataset.y, y)
         names = tuple(self.watched[j].name for j in result.columns)
         progress(0.9)
-        shift = Shift(account.summary(), result.kinds, names, expanded=self._expanded(result))
+        shift = Shift(account.clauses(), result.kinds, names, expanded=self._expanded(result))
         progress(0.95)
         return BatchFinding(
             batch.name,
@@ -88,6 +91,8 @@ class Monitor:
             result.reference_accuracy,
             tuple(_compare(pairs[j]) for j in result.ranking[:_COLUMNS_COMPARED]),
             account.evidence(),
+            result.usual_size,
+            dict(zip((column.name for column in self.watched), result.column_sizes.tolist(), strict=True)),
         )
 
     def _expanded(self, result: ShiftResult) -> tuple[tuple[int, Ints, Ints], ...]:

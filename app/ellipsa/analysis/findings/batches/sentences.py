@@ -1,4 +1,4 @@
-"""A batch's result in sentences: one that sums it up, and the evidence behind it."""
+"""A batch's result in words: a few short statements, and the evidence behind them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from ellipsa.wording import count, listing, number, p_value, percent, quoted
 
 from .columns import ColumnPair, column_clause, share_change
 
+_MOST_CLAUSES = 4
 _COLUMNS_IN_SUMMARY = 2
 _COLUMNS_IN_EVIDENCE = 5
 _FEWEST_ELLIPSOIDS = 2
@@ -49,8 +50,8 @@ class Account:
     y_before: Ints
     y_after: Ints | None
 
-    def summary(self) -> str:
-        """One sentence on a shifted batch, the clearest kind of change first."""
+    def clauses(self) -> tuple[str, ...]:
+        """Up to four short statements on a shifted batch, the clearest kind of change first."""
         kinds = self.result.kinds
         about_rows = {
             "duplicates": self._duplicates_clause(),
@@ -60,17 +61,18 @@ class Account:
         told = {kind: clause for kind in kinds if (clause := about_rows.get(kind))}
         shown = list(self._column_clauses.items())[: 1 if len(told) > 1 else _COLUMNS_IN_SUMMARY]
         by_column = [clause for clause, _ in shown]
-        if shown and (more := set(self.result.columns).difference(*(named for _, named in shown))):
-            by_column[-1] += f", and {count(len(more), 'more column')} changed"
+        named = {column for _, columns in shown for column in columns}
+        if shown and (more := [self.columns[j].name for j in self.result.columns if j not in named]):
+            by_column.append(f"{listing(more, 2)} also changed")
         leading = [told.pop(kinds[0])] if kinds and kinds[0] in told else []
-        clauses = [*leading, *by_column, *told.values()]
+        clauses = [*leading, *by_column[: len(shown)], *told.values(), *by_column[len(shown) :]]
         if self._many_unusual:
             clauses.append(self._unusual_clause())
         if clauses:
-            return "; ".join(clauses)
+            return tuple(clauses[:_MOST_CLAUSES])
         if "unseen rows" in kinds:
-            return "the rows resemble the reference rows less than usual, though no single column stands out"
-        return "several columns differ a little, though no single one stands out"
+            return "the rows resemble the reference rows less than usual", "no single column stands out"
+        return "several columns differ a little", "no single one stands out"
 
     def evidence(self) -> tuple[str, ...]:
         clauses = (
@@ -181,7 +183,7 @@ def _appeal(change: Change) -> float:
     return max(change.support, 0.1) * _PLAINNESS.get(change.aspect, _LEAST_PLAIN) * discount
 
 
-def lost_summary(missing: Sequence[str], emptied: Sequence[str], changed: Sequence[str]) -> str:
+def lost_clauses(missing: Sequence[str], emptied: Sequence[str], changed: Sequence[str]) -> tuple[str, ...]:
     """Every row is odd without a column, so this leaves out what the test says of rows."""
     clauses = []
     if missing:
@@ -190,4 +192,4 @@ def lost_summary(missing: Sequence[str], emptied: Sequence[str], changed: Sequen
         clauses.append(f"{listing(emptied)} {'has' if len(emptied) == 1 else 'have'} no values")
     if changed:
         clauses.append(f"{listing(changed)} also changed")
-    return "; ".join(clauses)
+    return tuple(clauses)
