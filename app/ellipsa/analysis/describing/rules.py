@@ -79,6 +79,32 @@ class Rule:
     """Every row of the table that meets all the conditions."""
     covered: int
     """How many of those are the group's."""
+    size: int = 0
+    """How many rows the group has."""
+
+    @property
+    def others_caught(self) -> int:
+        return len(self.caught) - self.covered
+
+    @property
+    def fits(self) -> bool:
+        """Whether it holds for most of the group, and the group is most of what it catches."""
+        return bool(self.conditions) and self.covered >= max(0.7 * self.size, self.others_caught)
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        first, *others = self.conditions or (self,)
+        return (str(first), *(f"and {condition}" for condition in others))
+
+    @property
+    def coverage(self) -> str:
+        own = f"all {self.size:,}" if self.covered == self.size else f"{self.covered:,} of the {self.size:,}"
+        others = wording.count(self.others_caught, "other row") if self.others_caught else "no other row"
+        return f"The rule covers {own} and catches {others}."
+
+    def to_json(self) -> dict[str, object]:
+        counts = {"covered": self.covered, "others_caught": self.others_caught}
+        return {"rule": str(self), "conditions": [_json(c) for c in self.conditions], **counts}
 
     @property
     def merit(self) -> float:
@@ -183,7 +209,7 @@ def _rounded(conditions: Sequence[Condition], everything: Rule, group: Ints) -> 
         if isinstance(condition, Between):
             rows = _meeting(final[:place] + final[place + 1 :], everything.caught)
             final[place] = _loosened(condition, condition.column.values[rows])
-    return Rule(tuple(final), _meeting(final, everything.caught), len(_meeting(final, group)))
+    return Rule(tuple(final), _meeting(final, everything.caught), len(_meeting(final, group)), len(group))
 
 
 def _loosened(exact: Between, values: Floats) -> Between:
@@ -210,3 +236,13 @@ def _roundings(bound: float, width: float, down: bool) -> list[float]:
     coarsest = max(Decimal(width).adjusted(), finest)
     units = (Decimal(1).scaleb(power) for power in range(coarsest, max(finest, coarsest - 4) - 1, -1))
     return [float(exact.quantize(unit, ROUND_FLOOR if down else ROUND_CEILING)) for unit in units]
+
+
+def _json(condition: Condition) -> dict[str, object]:
+    name = condition.column.name
+    if isinstance(condition, Between):
+        low, high = (bound if math.isfinite(bound) else None for bound in (condition.low, condition.high))
+        return {"column": name, "min": low, "max": high}
+    if isinstance(condition, OneOf):
+        return {"column": name, "values": [condition.column.levels[code] for code in condition.codes]}
+    return {"column": name, "values": [None]}
