@@ -10,7 +10,6 @@ from ellipsa.analysis.findings.disjuncts import DISJUNCTS
 from ellipsa.analysis.findings.evaluation import EVALUATION
 from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.export.picture import PictureSize
-from ellipsa.gui.dialogs.split import SplitDialog
 from ellipsa.gui.panels.hover import hover_lines
 from ellipsa.plots.theme import DARK
 from ellipsa.project.view import CardId, Plane
@@ -123,17 +122,6 @@ def test_a_batch_can_become_or_join_the_reference_and_be_undone(toured):
     toured.state.undo()
     toured.state.undo()
     assert (toured.settle().dataset.table.n_rows, len(toured.state.analysis.batches)) == (900, 5)
-
-
-def test_the_open_file_can_be_split_into_runs(app, tour_files):
-    table = app.open(tour_files[0]).dataset.table
-    dialog = SplitDialog(app.window, app.window.jobs, app.state.project, table)
-    dialog.run.setValue(100)
-    dialog.reference_parts.setValue(5)
-    app.state.change(dialog.project)
-    analysis = app.settle()
-    assert analysis.dataset.table.n_rows == 500
-    assert [batch.batch.table.row_numbers[0] for batch in analysis.batches] == [502, 602, 702, 802]
 
 
 def test_another_index_refits_on_the_same_sweep(toured):

@@ -12,7 +12,7 @@ from ellipsa.data.dataset import Dataset, build_dataset
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats.files import read_table, table_files
 from ellipsa.data.rows.joining import join
-from ellipsa.data.rows.splitting import split_table
+from ellipsa.data.rows.splitting import Parts, split_table
 from ellipsa.data.table import Table
 from ellipsa.project.project import Project, Source, Split
 from ellipsa.wording import count
@@ -40,7 +40,7 @@ class SourceReader:
         """`hashes` are of files that were read before, and that must still be the same if read again."""
         self._project = project
         self._hashes = dict(hashes or {})
-        self._parts: dict[tuple[Path, Split], list[Table]] = {}
+        self._parts: dict[tuple[Path, Split], Parts] = {}
         self._notices: dict[Path, tuple[str, ...]] = {}
 
     def hashes(self, sources: Iterable[Source]) -> dict[Path, str]:
@@ -48,13 +48,16 @@ class SourceReader:
         return {source.path: self._hash(source.path) for source in sources}
 
     def reference(self, progress: Progress) -> Dataset:
-        first, *added = self._project.reference
+        first, *added = self._reference_sources(part(progress, 0, 0.7 / len(self._project.reference)))
         parts = [first, *(s for s in added if s.split and (s.path, s.split) == (first.path, first.split))]
         others = [source for source in added if source not in parts]
         step = part(progress, 0, 1 / (1 + len(others)))
         table = join([self._table(source, part(step, 0, 0.7)) for source in parts])
         if first.split:
-            name = f"{first.path.name} ({table.name if len(parts) == 1 else count(len(parts), 'part')})"
+            cut = self.parts(first.path, first.split, step)
+            whole = [cut.names[s.part] for s in parts if s.part is not None and s.part >= cut.strays]
+            told = count(len(whole), cut.period or "part") if len(whole) > 1 else (*whole, table.name)[0]
+            name = f"{first.path.name} ({told})"
             table = replace(table, name=name, notices=(*self._notices[first.path], *table.notices))
         dataset = self._dataset(table, part(step, 0.7, 1))
         if not others:
@@ -68,7 +71,9 @@ class SourceReader:
     def batch_sources(self, progress: Progress) -> list[Source]:
         """One source a batch: folders and splits are spelled out, and the reference's own parts left out."""
         sources = (one for source in self._project.batches for one in self._spelled_out(source, progress))
-        return [s for s in dict.fromkeys(sources) if s.split is None or s not in self._project.reference]
+        listed = list(dict.fromkeys(sources))
+        own = self._reference_sources(progress) if any(s.split for s in listed) else ()
+        return [source for source in listed if source.split is None or source not in own]
 
     def batch(self, source: Source, dataset: Dataset, progress: Progress) -> Batch:
         if source.path.is_dir():
@@ -78,10 +83,10 @@ class SourceReader:
                 return read_batch(source.path, dataset, progress)
         return conform(self._table(source, progress), dataset)
 
-    def parts(self, path: Path, split: Split, progress: Progress) -> list[Table]:
+    def parts(self, path: Path, split: Split, progress: Progress) -> Parts:
         if (path, split) not in self._parts:
             table = self._read(path, progress)
-            self._parts[path, split] = split_table(table, split.column, split.run)
+            self._parts[path, split] = split_table(table, split.column, split.run, split.period)
             self._notices[path] = table.notices
         return self._parts[path, split]
 
@@ -116,12 +121,23 @@ class SourceReader:
             if source.path.is_dir():
                 inputs = {reference.path for reference in self._project.reference}
                 return [Source(path) for path in table_files(source.path) if path not in inputs] or [source]
-            if source.split is not None and source.part is None:
-                parts = self.parts(source.path, source.split, progress)
-                return [replace(source, part=number) for number in range(len(parts))]
+            return self._each_part(source, progress)
         except InputError:
-            pass  # Reading it as a batch fails the same way, and that is reported beside its name.
-        return [source]
+            return [source]  # Reading it as a batch fails the same way, and that is reported beside its name.
+
+    def _reference_sources(self, progress: Progress) -> list[Source]:
+        each = (one for source in self._project.reference for one in self._each_part(source, progress))
+        return list(dict.fromkeys(each))
+
+    def _each_part(self, source: Source, progress: Progress) -> list[Source]:
+        if source.split is None or source.part is not None:
+            return [source]
+        parts = self.parts(source.path, source.split, progress)
+        if source.dates:
+            places = parts.between(*source.dates)
+        else:
+            places = parts.first(source.first_parts) if source.first_parts else range(len(parts))
+        return [Source(source.path, source.split, place) for place in places]
 
     def _table(self, source: Source, progress: Progress) -> Table:
         if source.split is None:

@@ -1,7 +1,8 @@
 """From a file and the caller's choices to a `Result`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +18,7 @@ from ellipsa.analysis.scheduler import Report
 from ellipsa.analysis.steps import Steps
 from ellipsa.data.errors import InputError
 from ellipsa.data.options import Role
+from ellipsa.data.periods import Period
 from ellipsa.project.file import open_project
 from ellipsa.project.project import Source, Split
 
@@ -40,7 +42,9 @@ def analyze(
     header_row: int | None = None,
     split_by: str | None = None,
     split_rows: int | None = None,
+    split_period: Period | None = None,
     reference_parts: int = 1,
+    reference_dates: Sequence[str | date] | None = None,
     impurities: int | None = None,
     index: str | None = None,
     clusters: int | None = None,
@@ -71,6 +75,10 @@ def analyze(
     split_by, split_rows, reference_parts
         Cut each batch on a column or into runs of rows. With no batches they cut the table itself, whose
         first `reference_parts` parts are then the reference.
+    split_period : {"minute", "hour", "day", "week", "month", "quarter", "year"}
+        What a column of dates is cut by. Without `split_by`, that is the first such column.
+    reference_dates : pair of dates
+        The reference's first and last day or month, such as "2024-01-31", in place of `reference_parts`.
     impurities : int
         Rows of other classes that one ellipsoid may hold.
     index, clusters
@@ -132,14 +140,17 @@ def analyze(
     )
     project = replace(project, options=options, settings=settings)
 
-    split = _chosen(Split(), column=split_by, run=split_rows) if split_by or split_rows is not None else None
+    split = _chosen(Split(), column=split_by or None, run=split_rows, period=split_period)
+    cut = None if split == Split() else split
     files = [batches] if isinstance(batches, str | PathLike) else list(batches)
-    if split and not files:
-        if reference_parts < 1:
-            raise InputError("The reference needs at least one part.")
-        project = project.with_reference_split(split, reference_parts)
+    if cut and not files:
+        project = project.with_reference_split(cut, _reference_parts(reference_parts, reference_dates))
+    elif reference_dates:
+        raise InputError(
+            "A reference between two dates needs the table itself split by date, and no batches."
+        )
     else:
-        project = project.with_batches(*(Source(Path(file).absolute(), split) for file in files))
+        project = project.with_batches(*(Source(Path(file).absolute(), cut) for file in files))
 
     keys = (only,) if isinstance(only, str) else tuple(only)
     keys += ("evaluation",) * bool(keys and evaluate)
@@ -155,6 +166,17 @@ def _chosen[T](defaults: T, **choices: Any) -> T:
         return msgspec.convert(plain, type(defaults))
     except msgspec.ValidationError as error:
         raise InputError(f"A choice cannot be used: {error}.") from None
+
+
+def _reference_parts(n_parts: int, dates: Sequence[str | date] | None) -> int | tuple[str, str]:
+    if n_parts < 1:
+        raise InputError("The reference needs at least one part.")
+    if dates is None:
+        return int(n_parts)
+    if n_parts > 1 or len(dates) != 2:
+        raise InputError("Give the reference as its first and last date, or else as a number of parts.")
+    first, last = (f"{day:%Y-%m-%d}" if isinstance(day, date) else str(day) for day in dates)
+    return first, last
 
 
 def _known_index(name: str) -> str:

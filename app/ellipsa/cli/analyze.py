@@ -58,7 +58,8 @@ def _check_request(arguments: Namespace) -> None:
         raise InputError("Two outputs have the same path. Give each its own.")
     for path in targets:
         check_target(path, [*project.paths, arguments.file, *arguments.batches])
-    has_batches = project.batches or arguments.batches or arguments.split_by or arguments.split_rows
+    split = arguments.split_by or arguments.split_rows or arguments.split_period
+    has_batches = project.batches or arguments.batches or split
     if arguments.fail_on_shift and not has_batches:
         raise InputError("--fail-on-shift has nothing to check. Add --batch FILE.")
     if arguments.fail_on_shift and arguments.only and "batches" not in arguments.only:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from ellipsa.data.options import ROLES
+from ellipsa.data.periods import PERIODS
 from ellipsa.data.ranges import Chance, Natural, Positive
 
 COMMANDS = ("inspect", "analyze", "install-desktop")
@@ -83,12 +84,19 @@ def _add_batches(parser: argparse.ArgumentParser) -> None:
     )
     add("--split-by", metavar="COLUMN", help="split each --batch, or else FILE itself, on this column")
     add("--split-rows", type=_number(Positive), metavar="N", help="split into runs of N rows")
+    add("--split-period", choices=PERIODS, metavar="PERIOD", help=f"split dates by {', '.join(PERIODS)}")
+    add(
+        "--reference-dates",
+        nargs=2,
+        metavar=("FIRST", "LAST"),
+        help="the days of FILE that are the reference",
+    )
     add(
         "--reference-parts",
         type=_number(_Parts),
         default=1,
         metavar="N",
-        help="parts of FILE that are the reference",
+        help="or its first N parts",
     )
     add("--fail-on-shift", action="store_true", help="exit with 3 if a batch has shifted")
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ellipsa.data.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions
+from ellipsa.data.periods import Period
 from ellipsa.data.ranges import Natural, Positive
 
 from .settings import Settings
@@ -17,6 +18,8 @@ class Split:
 
     column: str | None = None
     run: Positive | None = None
+    period: Period | None = None
+    """For a column of dates. None takes the finest that gives batches of a useful size."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,10 @@ class Source:
     path: Path
     split: Split | None = None
     part: Natural | None = None
-    """One part of the split. None stands for all of them."""
+    """One part of the split."""
+    first_parts: Positive | None = None
+    dates: tuple[str, str] | None = None
+    """The parts from one day or month to another. With none of these three, all parts."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +65,15 @@ class Project:
     def with_batches(self, *sources: Source) -> Project:
         return replace(self, batches=tuple(dict.fromkeys(self.batches + sources)))
 
-    def with_reference_split(self, split: Split, reference_parts: int) -> Project:
-        """The first parts of the reference file become the reference, and the rest its batches."""
+    def with_reference_split(self, split: Split, parts: int | tuple[str, str]) -> Project:
+        """The file's first parts, or those between two dates, become the reference, and the rest batches."""
         path = self.reference[0].path
-        reference = tuple(Source(path, split, part) for part in range(reference_parts))
+        whole = Source(path, split)
+        reference = (
+            replace(whole, first_parts=parts) if isinstance(parts, int) else replace(whole, dates=parts)
+        )
         others = tuple(source for source in self.batches if source.path != path)
-        return replace(self, reference=reference, batches=(Source(path, split), *others))
+        return replace(self, reference=(reference,), batches=(whole, *others))
 
 
 def reading_sentence(reading: ReadOptions) -> str:

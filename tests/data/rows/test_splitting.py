@@ -9,9 +9,9 @@ from ellipsa.data.rows.splitting import split_table
 
 @pytest.fixture
 def split(write):
-    def split(cells, column="key", run=None):
+    def split(cells, column="key", run=None, period=None):
         text = "key\tx\n" + "".join(f"{cell}\t1.5\n" for cell in cells)
-        return split_table(read_table(write(text)), column, run)
+        return split_table(read_table(write(text)), column, run, period)
 
     return split
 
@@ -81,3 +81,54 @@ def test_refusals(split, column, run, message):
 def test_each_period_has_a_name(split, hours_apart, second):
     moments = [datetime(2024, 1, 1) + timedelta(hours=hours_apart * row) for row in range(300)]
     assert split([f"{moment:%Y-%m-%d %H:%M}" for moment in moments])[1].name == second
+
+
+@pytest.fixture
+def spring():
+    """A stray row, then ten a day from 1 March to 9 April."""
+    return ["2024-02-29", *(date(2024, 3, 1) + timedelta(row // 10) for row in range(400))]
+
+
+@pytest.mark.parametrize(
+    ("period", "second"),
+    [
+        ("day", ("2024-03-01", 10)),
+        ("week", ("week of 2024-03-04", 70)),
+        ("month", ("2024-03", 310)),
+        ("quarter", ("2024 Q2", 90)),
+    ],
+)
+def test_the_period_can_be_chosen(split, spring, period, second):
+    assert sizes(split(spring, period=period))[1] == second
+    assert sizes(split(spring, None, period=period))[1] == second
+
+
+def test_a_stray_first_row_is_no_period(split, spring):
+    days = split(spring, period="day")
+    assert days.names[days.first(15)[-1]] == "2024-03-15"
+    assert days.first(15) == days.between("2024-03-01", "2024-03-15")
+    assert split(spring[:101]).period == "week"
+
+
+def test_dates_take_whole_periods(split, spring):
+    weeks = split([*spring, ""], period="week")
+    assert [weeks.names[p][-5:] for p in weeks.between("2024-03-06", "2024-03-11")] == ["03-04", "03-11"]
+    assert len(split(spring, period="day").between("2024-04", "2024-04")) == 9
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "message"),
+    [
+        ("2023", "2023", "run from 2024-02-29"),
+        ("1/3/2024", "2024", "no date"),
+        ("2024-02-31", "2024", "no date"),
+    ],
+)
+def test_dates_that_cannot_be_used(split, spring, first, last, message):
+    with pytest.raises(InputError, match=message):
+        split(spring).between(first, last)
+
+
+def test_a_period_needs_dates(split):
+    with pytest.raises(InputError, match="holds no dates"):
+        split("abab", period="day")

@@ -67,12 +67,7 @@ class BatchPanel(QWidget):
         self.add(ask_folder(self, "Add a folder of batches"))
 
     def split(self) -> None:
-        analysis, project = self._state.analysis, self._state.project
-        if (
-            analysis
-            and project
-            and (split := ask_split(self, self._state.jobs, project, analysis.dataset.table))
-        ):
+        if (project := self._state.project) and (split := ask_split(self, self._state.jobs, project)):
             self._state.change(split, undo="splitting")
 
     def refresh(self) -> None:
