@@ -139,4 +139,6 @@ class Analysis:
         if batch.y is None and label == names.get(self.dataset.label or ""):
             label = ""
         roles = {names[name]: role for name, role in options.roles.items() if name in names}
-        return replace(project, reference=(source,), options=replace(options, label=label, roles=roles))
+        return replace(
+            project, reference=(source,), edits=(), options=replace(options, label=label, roles=roles)
+        )

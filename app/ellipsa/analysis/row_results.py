@@ -10,6 +10,7 @@ from ellipsa.algorithms.common.threads import in_parallel
 from ellipsa.analysis.findings import FINDINGS
 from ellipsa.data.batch import Batch
 from ellipsa.data.table import Column, Table
+from ellipsa.project.edits import Edit
 from ellipsa.project.settings import WORKERS
 
 from .contract import Findings, Kind, RowColumn
@@ -26,6 +27,7 @@ class RowResults:
     hashes: Mapping[Path, str]
     used_columns: frozenset[str]
     """The casefolded names of the file's columns that the analysis read."""
+    edits: tuple[Edit, ...] = ()
 
 
 def expected_columns(analysis: Analysis, batch: Batch | None) -> list[RowColumn]:
@@ -50,7 +52,8 @@ def row_results(analysis: Analysis, batch: Batch | None = None, progress: Progre
     columns = {column.name: column for given in each for column in given}
     dataset = analysis.dataset
     used = frozenset(name.casefold() for name, role in dataset.roles.items() if role != "ignored")
-    return RowResults((batch or dataset).table, tuple(columns.values()), analysis.hashes, used)
+    edits = () if batch else analysis.project.edits
+    return RowResults((batch or dataset).table, tuple(columns.values()), analysis.hashes, used, edits)
 
 
 def _declared(kind: Kind[Any], batch: Batch | None) -> list[RowColumn]:

@@ -17,6 +17,8 @@ from ellipsa.data.table import Table
 from ellipsa.project.project import Project, Source, Split
 from ellipsa.wording import count
 
+from .editing import edited
+
 
 def file_hash(path: Path) -> str:
     """The SHA-256 of a file, or "" if it cannot be read."""
@@ -59,14 +61,14 @@ class SourceReader:
             told = count(len(whole), cut.period or "part") if len(whole) > 1 else (*whole, table.name)[0]
             name = f"{first.path.name} ({told})"
             table = replace(table, name=name, notices=(*self._notices[first.path], *table.notices))
-        dataset = self._dataset(table, part(step, 0.7, 1))
         if not others:
-            return dataset
+            return self._dataset(self._edited(table), part(step, 0.7, 1))
+        dataset = self._dataset(table, part(step, 0.7, 1))
         # They were batches, so their columns are matched and read as a batch's are.
         step = part(progress, 1 / (1 + len(others)), 1)
         batches = [self.batch(source, dataset, part(step, 0, 0.7)).table for source in others]
         name = f"{table.name} + {batches[0].name if len(others) == 1 else f'{len(others)} batches'}"
-        return self._dataset(replace(join([table, *batches]), name=name), part(step, 0.7, 1))
+        return self._dataset(self._edited(replace(join([table, *batches]), name=name)), part(step, 0.7, 1))
 
     def batch_sources(self, progress: Progress) -> list[Source]:
         """One source a batch: folders and splits are spelled out, and the reference's own parts left out."""
@@ -109,6 +111,9 @@ class SourceReader:
     def _read(self, path: Path, progress: Progress) -> Table:
         with self._unchanged(path):
             return read_table(path, self._project.options_for(path), progress)
+
+    def _edited(self, table: Table) -> Table:
+        return edited(table, self._project.edits, self.hashes(self._project.reference))
 
     def _dataset(self, table: Table, progress: Progress) -> Dataset:
         options = self._project.options

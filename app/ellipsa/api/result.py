@@ -19,7 +19,7 @@ from ellipsa.analysis.steps import Step
 from ellipsa.data.errors import InputError
 from ellipsa.export.document import analysis_document, summary_text
 from ellipsa.export.files import json_text, whole_file, write_whole
-from ellipsa.export.rows import write_rows
+from ellipsa.export.rows import write_cleaned, write_rows
 from ellipsa.project.file import SavedProject, project_text
 from ellipsa.project.view import CardId, Plane, View
 from ellipsa.scene.selection import Selection, card_selection
@@ -111,6 +111,11 @@ class Result:
         results = row_results(self.analysis, finding.batch if finding else None)
         with whole_file(Path(path), self.analysis.hashes) as file:
             write_rows(file, results, self._selection.rows if self._selection else None)
+
+    def write_cleaned(self, path: str | PathLike[str]) -> None:
+        """A CSV of the table with the project's edits, and all other cells as typed."""
+        with whole_file(Path(path), self.analysis.hashes) as file:
+            write_cleaned(file, self.analysis)
 
     @one_blas_thread()
     def write_picture(

@@ -49,10 +49,12 @@ def _check_request(arguments: Namespace) -> None:
     """Refuses what can be seen to be wrong before any work is done."""
     project = open_project(arguments.file.absolute()).project
     pictures = [path for path in (arguments.png, arguments.svg, *arguments.report) if path]
-    if _STANDARD_OUTPUT in (*pictures, arguments.rows, arguments.save):
+    if _STANDARD_OUTPUT in (*pictures, arguments.rows, arguments.cleaned, arguments.save):
         raise InputError("Only --json can be printed with -. Give the other outputs a file name.")
     targets = [
-        path for path in (*pictures, arguments.json, arguments.rows) if path and path != _STANDARD_OUTPUT
+        path
+        for path in (*pictures, arguments.json, arguments.rows, arguments.cleaned)
+        if path and path != _STANDARD_OUTPUT
     ]
     if len({path.resolve() for path in targets}) < len(targets):
         raise InputError("Two outputs have the same path. Give each its own.")
@@ -83,6 +85,8 @@ def _export(result: api.Result, arguments: Namespace) -> None:
             result.write_picture(path, arguments.size, arguments.dpi, arguments.dark, svg)
     if arguments.rows:
         result.write_rows(arguments.rows)
+    if arguments.cleaned:
+        result.write_cleaned(arguments.cleaned)
     if arguments.json and arguments.json != _STANDARD_OUTPUT:
         result.write_json(arguments.json)
     if arguments.save:

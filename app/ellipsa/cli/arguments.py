@@ -133,6 +133,9 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
         metavar="PATH.html|PATH.pdf",
     )
     add("--rows", type=Path, metavar="PATH.csv", help="the rows with their results")
+    add(
+        "--cleaned", type=Path, metavar="PATH.csv", help="the table with a project's edits, and nothing added"
+    )
     add("--save", type=_ending(".ellipsa"), metavar="PATH.ellipsa", help="a project that the window opens")
     only = parser.add_mutually_exclusive_group().add_argument
     only("--of-batch", type=_number(Positive), metavar="N", help="the map and --rows are of the Nth batch")

@@ -3,16 +3,21 @@
 import csv
 import io
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count
 from typing import BinaryIO
 
+import numpy as np
+
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.analysis.editing import new_values
+from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import ROW_COLUMNS, ROW_NUMBER, RowResults
 from ellipsa.data.columns.roles import RESULT_PREFIX
-from ellipsa.data.rows.typed import typed_rows
-from ellipsa.data.table import Column
+from ellipsa.data.rows.typed import TypedRows, typed_rows
+from ellipsa.data.table import Column, Table
+from ellipsa.project.edits import Edit
 
 _SIGNS = "=+\\-@\uff1d\uff0b\uff0d\uff20"
 _SUSPECT = re.compile(f"[{_SIGNS}\t\r]")
@@ -36,14 +41,43 @@ def write_rows(
     taken = {typed.names[place].casefold() for place in kept}
     header = [typed.header[place] for place in kept] + [_unused(RESULT_PREFIX + c.name, taken) for c in added]
 
+    def blocks() -> Iterator[Sequence[Sequence[str]]]:
+        for positions, own in _edited_blocks(typed, table, results.edits):
+            yield [*(own[place] for place in kept), *(column.texts(positions) for column in added)]
+
+    _write_csv(file, header, blocks(), ",")
+
+
+def write_cleaned(file: BinaryIO, analysis: Analysis, progress: Progress = silent) -> None:
+    """The reference with its edits and nothing added, in its own separator."""
+    table = analysis.dataset.table
+    typed = typed_rows(table, analysis.hashes, None, progress)
+    blocks = (own for _, own in _edited_blocks(typed, table, analysis.project.edits))
+    separator = table.reading.separator or ","
+    _write_csv(file, typed.header, blocks, separator if separator in ",;\t|" else ",")
+
+
+def _edited_blocks(
+    typed: TypedRows, table: Table, edits: Sequence[Edit]
+) -> Iterator[tuple[Ints, list[Sequence[str]]]]:
+    """Each block's positions in the table, and its columns."""
+    changes = [(typed.names.index(name), value, rows) for name, value, rows in new_values(table, edits)]
+    for positions, cells in typed.blocks:
+        for place, value, rows in changes:
+            for line in np.flatnonzero(rows[positions]):
+                cells[line][place] = value
+        yield positions, list(zip(*cells, strict=True))
+
+
+def _write_csv(
+    file: BinaryIO, header: Sequence[str], blocks: Iterable[Sequence[Sequence[str]]], separator: str
+) -> None:
     # Excel reads a CSV as UTF-8 only if it starts with the byte order mark.
     text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
     try:
-        writer = csv.writer(text)
+        writer = csv.writer(text, delimiter=separator)
         writer.writerow(map(_inert, header))
-        for positions, cells in typed.blocks:
-            own = list(zip(*cells, strict=True))
-            columns = [*(own[place] for place in kept), *(column.texts(positions) for column in added)]
+        for columns in blocks:
             safe = (map(_inert, texts) if _SUSPECT.search("".join(texts)) else texts for texts in columns)
             writer.writerows(zip(*safe, strict=True))
     finally:

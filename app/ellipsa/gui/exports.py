@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSize, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from ellipsa.algorithms.common.threads import one_blas_thread
+from ellipsa.analysis.pipeline import analyse
 from ellipsa.analysis.result import Analysis
 from ellipsa.data.errors import InputError
 from ellipsa.export.document import analysis_document
@@ -16,7 +17,7 @@ from ellipsa.export.files import json_text, whole_file, write_whole
 from ellipsa.export.pdf import pdf
 from ellipsa.export.picture import PictureSize, encoded, map_figure, to_image, to_svg
 from ellipsa.export.report import build_report
-from ellipsa.export.rows import write_rows
+from ellipsa.export.rows import write_cleaned, write_rows
 from ellipsa.gui.dialogs.files import ask_target
 from ellipsa.gui.dialogs.picture import ask_picture_size
 from ellipsa.gui.widgets.appearance import current_theme
@@ -44,6 +45,8 @@ class Exports(QObject):
         self._paths: set[Path] = set()
         self._close_when_done = False
         self._failures = 0
+        state.selection_export_asked.connect(partial(self.ask_rows, selected=True))
+        state.cleaned_export_asked.connect(self.ask_cleaned)
 
     @property
     def unfinished(self) -> list[Path]:
@@ -87,6 +90,21 @@ class Exports(QObject):
     def ask_rows(self, selected: bool) -> None:
         if path := self._ask("Export the rows", "-selection.csv" if selected else "-rows.csv"):
             self.rows(path, selected)
+
+    def ask_cleaned(self) -> None:
+        if path := self._ask("Export the cleaned table", "-cleaned.csv"):
+            self.cleaned(path)
+
+    def cleaned(self, path: Path) -> None:
+        project = self._state.project
+
+        def write(job: Job, shown: Shown) -> None:
+            assert project
+            analysis = analyse(project, (), job.report, shown.analysis)
+            with whole_file(path, _inputs(analysis)) as file:
+                write_cleaned(file, analysis, job.progress("Writing the table"))
+
+        self._start(path, write, complete=False)
 
     def ask_json(self) -> None:
         if path := self._ask("Export the results", "-results.json"):

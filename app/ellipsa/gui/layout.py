@@ -15,6 +15,7 @@ from ellipsa.gui.tabs.rows import RowsTab
 from ellipsa.gui.widgets.basics import column, holder, tip
 from ellipsa.plots.theme import Theme
 
+from .editing import EditStrip
 from .preferences import preferences
 from .state import State
 
@@ -25,7 +26,7 @@ class Panels(QWidget):
     def __init__(self, state: State, theme: Theme) -> None:
         super().__init__()
         self.data, self.settings = DataPanel(state), SettingsPanel(state)
-        self.map = MapPanel(state, theme)
+        self.map, self.edits = MapPanel(state, theme), EditStrip(state)
         self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
         self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
         side = SidePanel(state, theme)
@@ -44,7 +45,9 @@ class Panels(QWidget):
         left = column(self.data, self.settings, margin=10, spacing=12)
         left.setStretch(0, 1)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        centre = _splitter("centre", down, (self.map, 470, 3), (self.tabs, 195, 1))
+        centre = _splitter(
+            "centre", down, (holder(column(self.edits, self.map, spacing=0)), 470, 3), (self.tabs, 195, 1)
+        )
         whole = _splitter("whole", across, (holder(left), 236, 0), (centre, 700, 1), (side, 320, 0))
         self._splitters = (centre, whole)
         self.setLayout(column(whole))

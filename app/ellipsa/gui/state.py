@@ -11,14 +11,18 @@ from PySide6.QtCore import QObject, Signal
 
 from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.analysis import pipeline
+from ellipsa.analysis.cards import Action, Relabel
+from ellipsa.analysis.editing import relabelling
 from ellipsa.analysis.findings.batches.finding import BatchFinding
 from ellipsa.analysis.findings.evaluation import EVALUATION
 from ellipsa.analysis.pipeline import USUAL
 from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import RowResults, row_results
 from ellipsa.analysis.steps import Step
+from ellipsa.data.options import Role
 from ellipsa.plots import density
 from ellipsa.plots.row_layers import MAX_MARKERS
+from ellipsa.project.edits import Edit
 from ellipsa.project.file import SavedProject
 from ellipsa.project.project import Project
 from ellipsa.project.view import CardId, Frame, Plane, View
@@ -58,6 +62,8 @@ class State(QObject):
     scene_changed = Signal()
     selection_changed = Signal()
     rows_changed = Signal()
+    selection_export_asked = Signal()
+    cleaned_export_asked = Signal()
     refused = Signal(str, object)
     """Why a `Project` could not be used. What was open stays."""
 
@@ -154,8 +160,39 @@ class State(QObject):
         if self.project:
             self.change(replace(self.project, settings=replace(self.project.settings, **settings)))
 
+    def edit(self, edit: Edit | None) -> None:
+        """Also fixes the label, which might be guessed otherwise for the edited rows."""
+        project, analysis = self.project, self.analysis
+        if edit and project and analysis and project.reference == analysis.project.reference:
+            label = analysis.dataset.label or "" if project.options.label is None else project.options.label
+            options = replace(project.options, label=label)
+            self.change(replace(project, options=options, edits=(*project.edits, edit)), undo="the edit")
+
+    def relabel(self, change: Relabel) -> None:
+        if analysis := self.analysis:
+            self.edit(relabelling(analysis.dataset, analysis.reference_hashes, change.rows, change.classes))
+
+    def act(self, action: Action) -> None:
+        if isinstance(action.change, Relabel):
+            self.relabel(action.change)
+        elif project := self.project:
+            roles: dict[str, Role] = {**project.options.roles, action.change.column: "ignored"}
+            self.change(replace(project, options=replace(project.options, roles=roles)))
+
+    def undo_edit(self) -> None:
+        """Also one that was saved with the project, or made before another change."""
+        if (project := self.project) and project.edits:
+            if self.history and self.history[-1][1].edits == project.edits[:-1]:
+                self.undo()
+            else:
+                self.change(replace(project, edits=project.edits[:-1]), undo="taking back the edit")
+
+    def clear_edits(self) -> None:
+        if self.project:
+            self.change(replace(self.project, edits=()), undo="clearing the edits")
+
     def undo(self) -> None:
-        """Takes back a change of files. Settings stay, and so do the roles if the first file does."""
+        """Takes back an edit or a change of files. Settings stay, and so do the same file's roles."""
         if self.history and self.project:
             before = self.history[-1][1]
             same_file = before.reference[0].path == self.project.reference[0].path

@@ -38,7 +38,7 @@ class Window(QMainWindow):
         self.status.cancel.hide()  # Loading the libraries cannot be cancelled.
         self.pages = QStackedWidget()
         self.menus = {
-            name: self.menuBar().addMenu(f"&{name}") for name in ("File", "View", "Analysis", "Help")
+            name: self.menuBar().addMenu(f"&{name}") for name in ("File", "Edit", "View", "Analysis", "Help")
         }
 
         QApplication.setStyle("Fusion")

@@ -17,6 +17,7 @@ from ellipsa.project.view import View
 from ellipsa.resources import SAMPLES
 from ellipsa.scene.scene import build_scene
 
+from . import editing
 from .documents import Documents
 from .exports import Exports
 from .jobs import Job, Jobs
@@ -94,7 +95,16 @@ class Workspace(QObject):
                     ("Export report as P&DF…", "Ctrl+P", partial(exports.ask_report, ".pdf")),
                     ("Export ro&ws…", "", partial(exports.ask_rows, selected=False)),
                     ("Export se&lected rows…", "", partial(exports.ask_rows, selected=True)),
+                    ("Export clea&ned table…", "", exports.ask_cleaned),
                     ("Export results as &JSON…", "", exports.ask_json),
+                ],
+            ],
+            "Edit": [
+                [("&Undo", "Ctrl+Z", state.undo), ("&Search rows", "Ctrl+F", self._search)],
+                [
+                    ("&Focus on the selected rows", "", partial(editing.focus, state)),
+                    ("E&xclude the selected rows", "", partial(editing.exclude, state)),
+                    ("&Clear the edits", "", state.clear_edits),
                 ],
             ],
             "View": [
@@ -110,7 +120,6 @@ class Workspace(QObject):
                     ("Add &batches…", "Ctrl+B", lambda: self.panels.batches.browse()),
                     ("Add a &folder of batches…", "", lambda: self.panels.batches.browse_folder()),
                     ("&Split a file into batches…", "", lambda: self.panels.batches.split()),
-                    ("&Undo", "Ctrl+Z", state.undo),
                 ],
                 [
                     ("How the file is &read…", "", lambda: self.panels.data.ask_reading()),
@@ -139,6 +148,10 @@ class Workspace(QObject):
         else:
             self.state.show(batch=None)
 
+    def _search(self) -> None:
+        self.panels.tabs.setCurrentWidget(self.panels.rows)
+        self.panels.rows.finder.search.setFocus()
+
     def _evaluate(self) -> None:
         self.panels.tabs.setCurrentWidget(self.panels.evaluation)
         self.state.resume(evaluate=True)
@@ -153,6 +166,9 @@ class Workspace(QObject):
         usable = state.analysis is not None and not state.opening
         needs = {
             "Export selected rows…": state.selection is not None,
+            "Focus on the selected rows": editing.can_edit(state),
+            "Exclude the selected rows": editing.can_edit(state),
+            "Clear the edits": bool(state.project and state.project.edits),
             "Undo": bool(state.history),
             "Cross-validate": bool(state.analysis and len(state.analysis.dataset.classes) > 1),
         }

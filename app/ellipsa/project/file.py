@@ -14,6 +14,7 @@ from ellipsa.data.errors import InputError
 from ellipsa.data.options import ReadOptions
 from ellipsa.data.ranges import Positive
 
+from .edits import Edit
 from .project import PROJECT_SUFFIX, Project, Source
 from .settings import Settings
 from .view import Frame, View
@@ -34,6 +35,7 @@ class _Document(_Header):
     reading: ReadOptions
     settings: Settings
     view: View
+    edits: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ def project_text(saved: SavedProject, path: Path) -> str:
         "reading": {**vars(project.options), "roles": dict(project.options.roles)},
         "settings": asdict(project.settings),
         "view": asdict(saved.view),
+        "edits": list(map(asdict, project.edits)),
     }
     text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     # The bytes of a file name that is not UTF-8 become JSON's escapes, which read back as those bytes.
@@ -128,7 +131,7 @@ def _from_document(written: dict[str, Any], folder: Path) -> SavedProject:
     if view.plane.kind == "columns" and len(view.plane.columns) not in (1, 2):
         raise ValueError("Expected one or two names - at `$.view.plane.columns`")
     return SavedProject(
-        Project(document.reference, document.batches, document.reading, document.settings),
+        Project(document.reference, document.batches, document.reading, document.settings, document.edits),
         view if view.zoom is None or _can_be_shown(view.zoom) else replace(view, zoom=None),
         {absolute(Path, relative): digest for relative, digest in document.sha256.items()},
     )

@@ -7,6 +7,7 @@ from ellipsa.data.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions
 from ellipsa.data.periods import Period
 from ellipsa.data.ranges import Natural, Positive
 
+from .edits import Edit
 from .settings import Settings
 
 PROJECT_SUFFIX = ".ellipsa"
@@ -41,6 +42,7 @@ class Project:
     batches: tuple[Source, ...] = ()
     options: ReadOptions = field(default_factory=ReadOptions)
     settings: Settings = field(default_factory=Settings)
+    edits: tuple[Edit, ...] = ()
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -54,7 +56,7 @@ class Project:
     @property
     def reading(self) -> tuple[object, ...]:
         """All that the reference's dataset depends on."""
-        return self.reference, self.options, self.splitting_columns
+        return self.reference, self.options, self.splitting_columns, self.edits
 
     def options_for(self, path: Path) -> ReadOptions:
         """The separator and the like were set for the first file, and others may be saved differently."""

@@ -1,21 +1,27 @@
 """The Rows tab: the reference's rows or the chosen batch's, with what the analysis says of each."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QObject, Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QItemSelectionModel, QObject, QPoint, Qt
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QMenu, QWidget
 
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Bools, Ints
 from ellipsa.analysis.row_results import ROW_COLUMNS, ROW_NUMBER, expected_columns
+from ellipsa.data.rows.matching import Filter
 from ellipsa.data.table import Column, Table
+from ellipsa.gui import editing
+from ellipsa.gui.dialogs.filter import ask_filter
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.appearance import tint
-from ellipsa.gui.widgets.basics import button, column, holder, label, row
+from ellipsa.gui.widgets.basics import button, caption, column, holder, row
 from ellipsa.gui.widgets.tables import DISPLAY, ColumnsModel, Index, TableView, sorted_rows
 from ellipsa.plots.theme import Theme
 from ellipsa.scene.selection import Selection
+
+from .row_finder import RowFinder
 
 _BACKGROUND = int(Qt.ItemDataRole.BackgroundRole)
 _REASON_WIDTH = 420
@@ -46,10 +52,16 @@ class RowsTab(QWidget):
         self.model = _RowsModel(self, theme)
         self.view = TableView(self.model, "Rows")
         self._header = self.view.make_sortable()
-        self._note = label(tone="muted", wrap=False)
-        self._show_all = button("Show all rows", self._widen, flat=True)
-        self.corner = holder(row(self._note, self._show_all, margin=1))
-        self.setLayout(column(self.view))
+        self.finder = RowFinder(self, state)
+        self._show_all = button(
+            "Show all", self._widen, "List the other rows beside the selected ones.", True
+        )
+        self._show_all.hide()
+        self.corner = holder(row(self._show_all, self.finder.search, margin=2))
+        self.setLayout(column(self.finder.bar, self.view, spacing=0))
+        for widget in (self.view, self._header):
+            widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            widget.customContextMenuRequested.connect(partial(self._pop_up, widget))
 
         self._header.sortIndicatorChanged.connect(self._list)
         self.view.selectionModel().selectionChanged.connect(self._select)
@@ -74,6 +86,7 @@ class RowsTab(QWidget):
         columns += [c for c in (*table.columns, *results) if c not in columns]
         self.model.meanings = {c: ROW_COLUMNS[c.name].meaning for c in (numbers, *results)}
 
+        self.finder.columns = [numbers, *table.columns]
         if table is self._table:
             self.model.columns = columns
             self.view.viewport().update()
@@ -108,12 +121,12 @@ class RowsTab(QWidget):
                 self._only = selection.rows if selection else None
                 self._list()
         self.view.viewport().update()
-        self._describe()
+        self._show_all.setVisible(self._only is not None)
 
     def _widen(self) -> None:
         self._only = None
         self._list()
-        self._describe()
+        self._show_all.setVisible(self._only is not None)
 
     def _list(self) -> None:
         if self._table is None:
@@ -134,12 +147,39 @@ class RowsTab(QWidget):
         self.model.set_columns(self.model.columns, order)
         self.view.scrollToTop()
 
-    def _describe(self) -> None:
-        selection, text = self._state.selection, ""
-        if self._table and self._state.batch:
-            text = f"{wording.count(self._table.n_rows, 'row')} of the batch "
-        if selection:
-            text = f"{wording.count(len(selection.rows), 'row')} selected"
-            text += f": {selection.name} " if selection.name else " "
-        self._note.setText(self._note.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 270))
-        self._show_all.setVisible(self._only is not None)
+    def _pop_up(self, widget: QAbstractItemView, point: QPoint) -> None:
+        line = self.view.rowAt(point.y()) if widget is self.view else -1
+        menu = self.menu(line, self.view.columnAt(point.x()))
+        menu.exec(widget.viewport().mapToGlobal(point))
+        menu.deleteLater()
+
+    def menu(self, line: int, place: int) -> QMenu:
+        """For a cell, or with a `line` of -1 for a column's heading."""
+        menu, state = QMenu(self), self._state
+        row = int(self.model.order[line]) if line >= 0 else None
+        if row is not None and not (self.model.marked is not None and self.model.marked[row]):
+            self.view.selectRow(line)
+        if place >= 0:
+            shown = self.model.columns[place]
+            if row is not None:
+                same = Filter.like(shown, row)
+                menu.addAction(_entry(f"Select rows where {same}"), partial(self.finder.add, same))
+            menu.addAction(
+                _entry(f"Filter by {shown.name}") + "…", lambda: self.finder.add(ask_filter(self, shown))
+            )
+            if row is not None:
+                menu.addAction("Copy the cell", partial(QApplication.clipboard().setText, shown.text(row)))
+        if state.selection and row is not None:
+            rows = wording.count(len(state.selection.rows), "row")
+            menu.addSeparator()
+            if editing.can_edit(state):
+                menu.addAction(f"Focus on {rows}", partial(editing.focus, state))
+                menu.addAction(f"Exclude {rows}", partial(editing.exclude, state))
+            if editing.can_relabel(state):
+                editing.fill_relabel_menu(menu.addMenu(f"Relabel {rows}"), state)
+            menu.addAction(f"Export {rows}…", state.selection_export_asked.emit)
+        return menu
+
+
+def _entry(text: str) -> str:
+    return caption(wording.shortened(text, 70))
