@@ -41,7 +41,7 @@ def test_a_tail_gets_one_round_bound(rule_for):
     columns, group = noise(), np.arange(ROWS) < 10
     columns["b"][group] = np.linspace(7.3184, 9.2, 10)
     rule = rule_for(columns, group)
-    assert (str(rule), rule.covered, len(rule.caught)) == ("b ≥ 5", 10, 10)
+    assert (str(rule), rule.covered, len(rule.caught)) == ("b ≥ 7", 10, 10)
 
 
 def test_a_box_gets_its_own_columns(rule_for):

@@ -53,13 +53,16 @@ def _upper_bound(numbers: Floats, tallies: Ints, bound: float, goal: Goal, slack
     lows, highs = numbers[last[good]], np.append(numbers, np.inf)[last[good] + 1]
     if np.isinf(highs[0]):
         return math.inf
-    return _roundest(lows, highs)
+    return _roundest(lows, highs, float(lows[0] - numbers[0]) or abs(float(lows[0])) or 1.0)
 
 
-def _roundest(lows: Floats, highs: Floats) -> float:
-    """The roundest number in any range from `lows` up to, not including, `highs`. Earlier ones win ties."""
-    largest = math.floor(math.log10(np.abs(lows).max() or 1))
-    for power in range(largest, max(largest - _MOST_DIGITS, -300), -1):
+def _roundest(lows: Floats, highs: Floats, width: float) -> float:
+    """The roundest number in any range from `lows` up to, not including, `highs`. Earlier ones win ties.
+
+    It is rounded to at most about the `width` of what the condition keeps, and so stays near those rows.
+    """
+    finest = math.floor(math.log10(np.abs(lows).max() or width)) - _MOST_DIGITS
+    for power in range(math.floor(math.log10(width)) - 1, max(finest, -300), -1):
         for multiple in (10, 5):
             with np.errstate(over="ignore"):
                 nearest = np.round(lows / 10.0**power / multiple)
