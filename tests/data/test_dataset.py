@@ -77,10 +77,8 @@ def test_without_a_label_all_rows_are_one_class(load_columns):
     )
 
 
-@pytest.mark.parametrize(
-    ("cells", "cause"), [(X, "continuous"), ([f"n{row}" for row in range(N)], "each row")]
-)
-def test_an_unfit_label_gets_a_way_forward(load_columns, cells, cause):
+def test_an_unfit_label_gets_a_way_forward(load_columns):
+    cells, cause = [f"n{row}" for row in range(N)], "each row"
     guessed = load_columns({"x": Z, "target": cells})
     assert guessed.label is None and cause in guessed.notices[0]
     with pytest.raises(InputError, match=f"{cause}.*Choose another"):

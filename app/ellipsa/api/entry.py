@@ -33,6 +33,8 @@ def analyze(
     source: File,
     *,
     label: str | None = None,
+    prediction: str | None = None,
+    probability: str | Iterable[str] | None = None,
     batches: File | Iterable[File] = (),
     only: str | Collection[str] = (),
     roles: Mapping[str, Role] | None = None,
@@ -63,13 +65,17 @@ def analyze(
     source : path
         A table, or a saved `.ellipsa` project.
     label : str
-        The column of classes, or "" for none.
+        The column of classes or of a quantity, or "" for none.
+    prediction : str
+        The column of your own model's predictions, or "" for none.
+    probability : str or collection of str
+        Its probabilities: a column for each class, one column for two classes, or "" for none.
     batches : paths
         Later files, or folders of them, to check against the table.
     only : str or collection of str
         Top-level keys of the JSON. All that they do not need is skipped.
     roles : mapping
-        From a column's name to "number", "category", "label" or "ignored".
+        From a column's name to "number", "category", "label", "prediction", "probability" or "ignored".
     separator, decimal, encoding, header_row
         How the file is read. A `header_row` of 0 means that there is none.
     split_by, split_rows, reference_parts
@@ -120,9 +126,12 @@ def analyze(
     """
     saved = open_project(Path(source).absolute())
     project = saved.project
+    chances = [probability] if isinstance(probability, str) else probability
     options = _chosen(
         project.options,
         label=label,
+        prediction=prediction,
+        probability=None if chances is None else tuple(filter(None, chances)),
         roles={**project.options.roles, **(roles or {})},
         separator=separator,
         decimal=decimal,

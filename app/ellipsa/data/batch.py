@@ -18,6 +18,8 @@ from ellipsa.data.columns.conversion import (
     with_unticked,
 )
 from ellipsa.data.formats.files import read_table
+from ellipsa.data.labels.label import Label
+from ellipsa.data.labels.outputs import Outputs
 from ellipsa.data.rows.fingerprints import fingerprints
 from ellipsa.wording import count, excerpts, quoted, row_list
 
@@ -26,7 +28,6 @@ from .errors import InputError
 from .options import GUESS_ALL
 from .table import Column, Table, blank_column
 
-NEW_CLASS = -2
 CHANCE_OF_EMPTY = 0.001
 """A column is emptied unless the reference's own blanks would leave it empty more often than this."""
 NOTABLE_Z = 2.0
@@ -48,11 +49,16 @@ class Batch:
     notices: tuple[str, ...]
     repeated: Bools
     """(n,) which rows equal a reference row in every feature."""
+    target: Floats | None
+    predicted: Ints | None
+    probabilities: Floats | None
+    predicted_target: Floats | None
+    """These four are as on `Dataset`, and None if the batch lacks their columns or values."""
 
 
 def read_batch(path: Path | str, dataset: Dataset, progress: Progress = silent) -> Batch:
     """Reads with the overrides that the reference needed, unless the file fits better without."""
-    overrides = replace(dataset.options, label=None, roles={})
+    overrides = replace(dataset.options, label=None, roles={}, prediction=None, probability=None)
     if dataset.table.reading.header_row == 0:
         overrides = replace(overrides, header_row=0)
     tables, errors = [], []
@@ -87,6 +93,10 @@ def conform(table: Table, dataset: Dataset, progress: Progress = silent) -> Batc
     hashes = fingerprints([columns[column.name] for column in dataset.features])
     known = dataset.fingerprints
     repeated = known[np.searchsorted(known, hashes) % len(known)] == hashes
+    label = Label(dataset.table.column(dataset.label), dataset.ranges) if dataset.label else None
+    own = columns.get(dataset.label or "")
+    own = own if own and own.missing < table.n_rows else None
+    outputs = dataset.model_columns.read(lined_up, label) if label else Outputs()
     facts = [
         (table.reading.header_row == 0, "The file has no header, so its columns are matched by position."),
         (missing, f"Missing from this batch: {excerpts(missing)}."),
@@ -98,12 +108,16 @@ def conform(table: Table, dataset: Dataset, progress: Progress = silent) -> Batc
         name=table.name,
         table=lined_up,
         X=dataset.encoder.transform(lined_up, part(progress, 0.4, 1.0)),
-        y=_class_ids(columns.get(dataset.label or ""), len(dataset.classes)),
+        y=label.class_ids(own) if label and own else None,
         own_names={name: column.name for name, column in matches.items()},
         missing_columns=missing,
         emptied_columns=emptied,
-        notices=(*table.notices, *(text for applies, text in facts if applies), *notices),
+        notices=(*table.notices, *(text for applies, text in facts if applies), *notices, *outputs.faults),
         repeated=repeated,
+        target=own.values if own and dataset.ranges else None,
+        predicted=outputs.predicted,
+        probabilities=outputs.probabilities,
+        predicted_target=outputs.predicted_target,
     )
 
 
@@ -144,20 +158,16 @@ def _convert(
             if name not in dataset.options.roles:
                 notices += _constant_notices(column, reference, table.row_numbers)
             continue
-        columns[name] = as_numbers(column) if role == "number" else as_categories(column, reference.levels)
+        columns[name] = (
+            as_numbers(column) if reference.kind == "number" else as_categories(column, reference.levels)
+        )
         notices += conversion_notices(column, columns[name], table.row_numbers)
         if role == "category" and reference.levels[1:] == (UNTICKED,):
             columns[name] = with_unticked(columns[name])
         notices += _unit_notices(columns[name], reference)
-        notices += _new_level_notices(columns[name], reference, role == "label", table.row_numbers)
+        notices += _new_level_notices(columns[name], reference, role != "category", table.row_numbers)
         notices += _blank_notices(columns[name], reference, table.row_numbers)
     return columns, notices
-
-
-def _class_ids(label: Column | None, n_classes: int) -> Ints | None:
-    if label is None or label.missing == len(label.values):
-        return None
-    return np.where(label.values < n_classes, label.values, NEW_CLASS).astype(np.int64)
 
 
 def _is_emptied(column: Column, reference: Column) -> bool:

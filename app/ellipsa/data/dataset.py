@@ -1,6 +1,5 @@
 """A table with its columns' roles, its classes and its encoded rows."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,27 +8,29 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
-from ellipsa.data.cells.text import NO_NUMBER
 from ellipsa.data.columns.conversion import as_categories, as_numbers, conversion_notices, with_unticked
-from ellipsa.data.columns.roles import Guess, guess_role, label_fault, likely_label, named_label
+from ellipsa.data.columns.roles import CHOSEN, Guess, guess_role, id_column
 from ellipsa.data.encoding.encoder import Encoder, fit_encoder
 from ellipsa.data.formats.files import read_table
+from ellipsa.data.labels.choice import choose_label
+from ellipsa.data.labels.model_columns import model_columns
+from ellipsa.data.labels.outputs import ModelColumns, Outputs
+from ellipsa.data.labels.target import Ranges
 from ellipsa.data.rows.fingerprints import fingerprints
-from ellipsa.wording import count, excerpts, listing, quoted, row_list
+from ellipsa.wording import count, listing, quoted
 
 from .errors import InputError
-from .options import GUESS_ALL, ROLES, ReadOptions, Role
+from .notices import ignored_notices, label_notices, missing_notices
+from .options import DATA_ROLES, GUESS_ALL, ROLES, ReadOptions, Role
 from .table import Column, Table
 
 NO_LABEL_CLASS = "all rows"
-CHOSEN = "you chose so"
-COLUMNS_NAMED = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     table: Table
-    """Number columns hold floats; category columns and the label hold codes."""
+    """Number columns and a label that is a quantity hold floats. Categories and classes are codes."""
     options: ReadOptions
     roles: dict[str, Role]
     reasons: dict[str, str]
@@ -44,6 +45,29 @@ class Dataset:
     """(n, d) for all rows, finite and C-contiguous."""
     encoder: Encoder
     notices: tuple[str, ...]
+    ranges: Ranges | None
+    """If the label is a quantity, the ranges of it that are the `classes`, from low to high."""
+    label_candidates: tuple[str, ...]
+    """The columns that look most like a label, the best first, whichever was chosen."""
+    label_is_clear: bool
+    """False if the label, or the lack of one, is a guess that another candidate could well replace."""
+    model_columns: ModelColumns
+    predicted: Ints | None
+    """(n,) the class that the user's model gives, as `y`, or `NEW_CLASS`. Else its likeliest class."""
+    probabilities: Floats | None
+    """(n, classes) by the user's model, NaN in a row that has none."""
+    predicted_target: Floats | None
+    """(n,) the user's model's number for a quantity. `predicted` is then its range."""
+
+    @property
+    def target(self) -> Floats | None:
+        """(n,) the label's own numbers if it is a quantity, NaN where missing."""
+        return self.table.column(self.label).values if self.label and self.ranges else None
+
+    @cached_property
+    def id_column(self) -> Column | None:
+        """The column by which the user knows the rows. It is never a feature."""
+        return id_column([column for column in self.table.columns if self.roles[column.name] == "ignored"])
 
     @cached_property
     def fingerprints(self) -> Ints:
@@ -66,48 +90,64 @@ def load_dataset(path: Path | str, options: ReadOptions = GUESS_ALL, progress: P
 
 
 def build_dataset(table: Table, options: ReadOptions = GUESS_ALL, progress: Progress = silent) -> Dataset:
-    """Gives each column its role and encodes the rows. Only `options.label` and `options.roles` matter."""
+    """Gives each column its role and encodes the rows. The options of the file's format do not matter."""
     guesses = _feature_roles(table, options, part(progress, 0.0, 0.2))
-    label, notices = _choose_label(table, options, guesses)
-    columns = []
+    choice = choose_label(table, options, guesses)
+    label = choice.label
+    model, unused, model_notices = model_columns(table, label, options)
+    guesses |= {name: Guess("ignored", why) for name, why in unused.items()}
+    for name in model.names:
+        chosen = name in (options.prediction, *(options.probability or ()), *options.roles)
+        reason = CHOSEN if chosen else "its name and its values say so"
+        guesses[name] = Guess("prediction" if name == model.prediction else "probability", reason)
+    if label:
+        guesses[label.column.name] = Guess("label", choice.reason)
+    notices, columns = [*choice.notices, *model_notices], []
     for done, column in enumerate(table.columns):
         share = 0.2 + 0.1 * done / len(table.columns)
         progress(share)
         role = guesses[column.name].role
-        columns.append(converted(column, role, part(progress, share, share)))
+        if label and role in ("label", "prediction"):
+            columns.append(label.column if role == "label" else label.alike(column))
+        else:
+            columns.append(converted(column, role, part(progress, share, share)))
         if role != "ignored":
             notices += conversion_notices(column, columns[-1], table.row_numbers)
     table = replace(table, columns=tuple(columns))
     features = tuple(column for column in columns if guesses[column.name].role in ("number", "category"))
-    ignored = _ignored_notices(guesses)
+    ignored = ignored_notices(guesses)
     _require_features(table, features, ignored)
+    y = label.class_ids(label.column) if label else np.zeros(table.n_rows, np.int64)
+    outputs = model.read(table, label) if label else Outputs()
     encoder = fit_encoder(features, progress=part(progress, 0.3, 0.5))
-    classes: tuple[str, ...]
-    if label is None:
-        classes, y = (NO_LABEL_CLASS,), np.zeros(table.n_rows, np.int64)
-    else:
-        classes, y = table.column(label).levels, table.column(label).values.astype(np.int64)
-        notices += _label_notices(table, table.column(label))
+    notices += label_notices(table, label) if label else []
     return Dataset(
         table=table,
         options=options,
         roles={name: guess.role for name, guess in guesses.items()},
         reasons={name: f"{g.role.capitalize()}, because {g.reason}." for name, g in guesses.items()},
         features=features,
-        label=label,
-        classes=classes,
+        label=label.column.name if label else None,
+        classes=label.classes if label else (NO_LABEL_CLASS,),
         y=y,
         labelled=np.flatnonzero(y >= 0),
         X=encoder.transform(table, part(progress, 0.5, 1.0)),
         encoder=encoder,
-        notices=(*table.notices, *notices, *ignored, *_missing_notices(table, features), *encoder.notices),
+        notices=(*table.notices, *notices, *ignored, *missing_notices(table, features), *encoder.notices),
+        ranges=label.ranges if label else None,
+        label_candidates=choice.candidates,
+        label_is_clear=choice.is_clear,
+        model_columns=model,
+        predicted=outputs.predicted,
+        probabilities=outputs.probabilities,
+        predicted_target=outputs.predicted_target,
     )
 
 
 def converted(column: Column, role: Role, progress: Progress = silent) -> Column:
     if role == "ignored":
         return column
-    if role == "number":
+    if role in ("number", "probability"):
         return as_numbers(column, progress)
     coded = as_categories(column)
     return with_unticked(coded) if role == "category" and len(coded.levels) == 1 and coded.missing else coded
@@ -121,41 +161,11 @@ def _feature_roles(table: Table, options: ReadOptions, progress: Progress) -> di
     guesses = {}
     for place, column in enumerate(table.columns):
         progress(place / len(table.columns))
-        role = options.roles.get(column.name, "label")
-        guesses[column.name] = guess_role(column, place == 0) if role == "label" else Guess(role, CHOSEN)
+        own = options.roles.get(column.name)
+        guesses[column.name] = (
+            Guess(own, CHOSEN) if own and own in DATA_ROLES else guess_role(column, place == 0)
+        )
     return guesses
-
-
-def _choose_label(
-    table: Table, options: ReadOptions, guesses: dict[str, Guess]
-) -> tuple[str | None, list[str]]:
-    """The label's name and the notices about its choice. Its role is entered in `guesses`."""
-    marked = [name for name, role in options.roles.items() if role == "label"]
-    if options.label == "":
-        return None, []
-    if options.label is None and len(marked) > 1:
-        raise InputError(f"Only one column can be the label, but {excerpts(marked)} are. Choose one.")
-    if chosen := options.label or next(iter(marked), None):
-        if fault := label_fault(table.column(chosen)):
-            raise InputError(
-                f"{quoted(chosen)} cannot be the label, because {fault}. Choose another column or no label, "
-                "or add a column to the file that groups its values into a few classes."
-            )
-        guesses[chosen] = Guess("label", CHOSEN)
-        return chosen, []
-    free = [column for column in table.columns if column.name not in options.roles]
-    without = "All rows are analysed as one class. Choose the label if there is one"
-    if named := named_label(free):
-        if fault := label_fault(named):
-            advice = f"{without}, or add a column to the file that groups its values into a few classes."
-            return None, [f"{quoted(named.name)} is not used as the label, because {fault}. {advice}"]
-        guesses[named.name] = Guess("label", "its name says so")
-        return named.name, []
-    if likely := likely_label(free, guesses):
-        name, reason = likely[0].name, likely[1]
-        guesses[name] = Guess("label", reason)
-        return name, [f"{quoted(name)} is taken as the label, because {reason}. Choose another if it is not."]
-    return None, [f"No column looks like a label of classes. {without}."]
 
 
 def _require_features(table: Table, features: tuple[Column, ...], ignored: list[str]) -> None:
@@ -164,43 +174,3 @@ def _require_features(table: Table, features: tuple[Column, ...], ignored: list[
     if not features:
         advice = "Give a column the role number or category, or check the separator."
         raise InputError(" ".join([f"{table.name} has no column to analyse.", *ignored, advice]))
-
-
-def _ignored_notices(guesses: dict[str, Guess]) -> list[str]:
-    by_reason = defaultdict(list)
-    for name, guess in guesses.items():
-        if guess.role == "ignored" and guess.reason != CHOSEN:
-            by_reason[guess.reason].append(name)
-    return [
-        f"{quoted(names[0])} is ignored, because {reason}."
-        if len(names) == 1
-        else f"{excerpts(names, COLUMNS_NAMED)} are ignored, each because {reason}."
-        for reason, names in by_reason.items()
-    ]
-
-
-def _label_notices(table: Table, label: Column) -> list[str]:
-    notices = []
-    if label.missing:
-        notices.append(
-            f"{quoted(label.name)} has no value in {row_list(table.row_numbers[label.absent])}. "
-            "Rows without a label are kept and get a prediction."
-        )
-    if doubtful := [level for level in label.levels if level.lower() in NO_NUMBER]:
-        notices.append(
-            f"In {quoted(label.name)}, {excerpts(doubtful)} count{'s' * (len(doubtful) == 1)} like any other "
-            "class. Leave a cell blank where the class is unknown."
-        )
-    return notices
-
-
-def _missing_notices(table: Table, features: tuple[Column, ...]) -> list[str]:
-    gapped = [column for column in features if column.missing]
-    if not gapped:
-        return []
-    places = [
-        f"{quoted(c.name)} ({row_list(table.row_numbers[c.absent], 3)})" for c in gapped[:COLUMNS_NAMED]
-    ]
-    places += [column.name for column in gapped[COLUMNS_NAMED:]]
-    total = count(sum(column.missing for column in gapped), "missing cell")
-    return [f"{total} filled in with estimates, so that every row is kept: {listing(places, COLUMNS_NAMED)}."]

@@ -17,7 +17,12 @@ def describe(dataset: Dataset) -> dict[str, Any]:
     return {
         "rows": table.n_rows,
         "label": dataset.label,
-        "classes": _counts(table.column(dataset.label)) if dataset.label else {},
+        "classes": dict(zip(dataset.classes, dataset.class_sizes.tolist(), strict=True))
+        if dataset.label
+        else {},
+        "label_candidates": list(dataset.label_candidates),
+        "label_is_clear": dataset.label_is_clear,
+        "range_bounds": list(dataset.ranges.bounds) if dataset.ranges else None,
         "notices": list(map(encodable, dataset.notices)),
         "columns": [_describe_column(column, dataset.roles[column.name]) for column in table.columns],
         "reading": {key: getattr(reading, key) for key in ("separator", "decimal", "encoding", "header_row")},
@@ -28,7 +33,7 @@ def _describe_column(column: Column, role: Role) -> dict[str, Any]:
     facts = {"name": column.name, "role": role, "missing": column.missing}
     if role == "ignored":
         return facts
-    if role != "number":
+    if column.kind != "number":
         return facts | {"counts": _counts(column)}
     values = column.values[~column.absent]
     if not len(values):

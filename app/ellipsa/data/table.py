@@ -7,21 +7,24 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.data.cells.dates import read_dates
-from ellipsa.data.cells.text import NO_NUMBER, closing_zeros, natural_key, number_text
+from ellipsa.data.cells.text import NO_NUMBER, NO_VALUE, closing_zeros, natural_key, number_text, spelling_key
 from ellipsa.data.rows.origin import Appended, Origin
 from ellipsa.wording import excerpts, quoted
 
 from .errors import InputError
+from .limits import MAX_CLASSES
 from .options import GUESS_ALL, ReadOptions
 
 type Kind = Literal["number", "text", "date"]
 type Rows = Ints | Bools | Sequence[int] | slice
 
 NAMES_SHOWN = 20
+FIRST_ROWS = 5_000
 NATURAL_SORT_LIMIT = 20_000
 
 
@@ -65,6 +68,25 @@ class Column:
         """Whether the cells that are not missing, if any, are all the same."""
         present = self.values[~self.absent]
         return bool(np.all(present == present[:1]))
+
+    @cached_property
+    def n_distinct(self) -> int:
+        """How many values there are. Far above the limit for classes, this is only a lower bound."""
+        if self.kind == "number":
+            for values in (self.values[:FIRST_ROWS], self.values):
+                distinct = int(np.count_nonzero(~np.isnan(pd.unique(values))))
+                if distinct > MAX_CLASSES:
+                    break
+            return distinct
+        used = np.flatnonzero(self.counts)
+        if len(used) > FIRST_ROWS:
+            return len(used)
+        return len({spelling_key(self.levels[code]) for code in used} - NO_VALUE)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether no cell is a fraction."""
+        return not any(np.any(part > np.floor(part)) for part in (self.values[:FIRST_ROWS], self.values))
 
     def text(self, row: int) -> str:
         """One cell for display. A missing one is "", but stray text among numbers is shown as typed."""

@@ -2,9 +2,10 @@
 
 import pytest
 
-from ellipsa.data.batch import NEW_CLASS, read_batch
+from ellipsa.data.batch import read_batch
 from ellipsa.data.dataset import build_dataset
 from ellipsa.data.formats.files import read_table
+from ellipsa.data.labels.label import NEW_CLASS
 from ellipsa.data.rows.joining import join
 from ellipsa.data.rows.splitting import split_table
 

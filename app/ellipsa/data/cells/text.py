@@ -31,6 +31,12 @@ NO_NUMBER = NO_VALUE | {
 }
 """Missing in a number column."""
 
+TRUTHS = {
+    **dict.fromkeys(("1", "true", "t", "yes", "y", "wahr", "ja", "vrai", "oui", "verdadero", "sí"), True),
+    **dict.fromkeys(("0", "false", "f", "no", "n", "falsch", "nein", "faux", "non", "falso"), False),
+}
+"""By spelling key."""
+
 FLOAT_DIGITS = 15
 FULL_WIDTH_OFFSET = 0xFEE0
 

@@ -14,6 +14,7 @@ from ellipsa.data.cells.dates import SECONDS_A_DAY
 from ellipsa.data.cells.text import (
     NO_NUMBER,
     NO_VALUE,
+    TRUTHS,
     closing_zeros,
     is_sign,
     natural_key,
@@ -105,12 +106,22 @@ def as_categories(column: Column, known: Sequence[str] = ()) -> Column:
         if level.lower() not in NO_VALUE:
             keys[code] = spelling_key(level)
     spellings |= _repadded(set(keys.values()), column.levels, spellings)
+    spellings |= _same_truths(set(keys.values()), {spelling_key(level): level for level in known})
     for code, key in keys.items():
         spellings.setdefault(key, column.levels[code])
     levels = [*known, *sorted(set(spellings.values()).difference(known), key=natural_key)]
     places = {level: place for place, level in enumerate(levels)}
     new_codes = [places[spellings[keys[code]]] if code in keys else -1 for code in range(len(column.levels))]
     return column.recoded(new_codes, levels)
+
+
+def _same_truths(keys: set[str], known: dict[str, str]) -> dict[str, str]:
+    """The known level for `True`, `yes` or `1`, if neither side has any other kind of value."""
+    known = {key: level for key, level in known.items() if level != UNTICKED}
+    if not TRUTHS.keys() >= keys | known.keys():
+        return {}
+    meanings = {TRUTHS[key]: level for key, level in known.items()}
+    return {key: meanings[TRUTHS[key]] for key in keys.difference(known) if TRUTHS[key] in meanings}
 
 
 def _repadded(keys: set[str], levels: Sequence[str], known: dict[str, str]) -> dict[str, str]:

@@ -83,9 +83,7 @@ class ReadingDialog(QDialog):
 
     def _show_table(self, table: Table) -> None:
         # A label or a role for a column that this reading does not have would only be refused.
-        roles = {name: role for name, role in self.options.roles.items() if name in table.by_name}
-        known = not self.options.label or self.options.label in table.by_name
-        self.options = replace(self.options, roles=roles, label=self.options.label if known else None)
+        self.options = self.options.renamed({name: name for name in table.by_name})
         self.outcome.setText(
             f"{table.n_rows:,} rows and {len(table.columns):,} columns. {reading_sentence(table.reading)}"
         )

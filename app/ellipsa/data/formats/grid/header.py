@@ -10,7 +10,7 @@ import numpy as np
 
 from ellipsa.data.cells.dates import is_date
 from ellipsa.data.cells.text import NO_NUMBER, is_number, is_sign, quantity
-from ellipsa.data.columns.roles import LABEL_WORDS
+from ellipsa.data.columns.names import LABEL_NAMES
 
 from .records import Record, is_comment
 
@@ -148,7 +148,7 @@ class HeaderFinder:
             )
             if profile.cells[cell] > repeats or repeats > n_rows / 4 > 1:
                 return -1.0
-        if cell.lower() in LABEL_WORDS[0]:
+        if cell.lower() in LABEL_NAMES:
             return 3.0
         return 0.5 if 2 * len(profile.cells) <= n_rows else 0.0
 
