@@ -53,8 +53,16 @@ def command_parser() -> argparse.ArgumentParser:
 def _add_reading(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="a table, or a saved .ellipsa project")
     add = parser.add_argument_group("reading (each is guessed unless given)").add_argument
-    add("--label", metavar="COLUMN", help="the column of classes")
+    add("--label", metavar="COLUMN", help="the column of classes, or of a quantity")
     add("--no-label", dest="label", action="store_const", const="", help="analyse the rows as one class")
+    add("--prediction", metavar="COLUMN", help='your own model\'s predictions, or "" for none')
+    add(
+        "--probability",
+        nargs="+",
+        action="extend",
+        metavar="COLUMN",
+        help='its probabilities: a column for each class, one for two classes, or "" for none',
+    )
     add("--separator", metavar="MARK", help="one character, or comma, semicolon, tab, bar or spaces")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1252")
