@@ -129,7 +129,7 @@ def test_cancel_keeps_what_is_finished_and_resume_completes_it(app, large_file):
     app.state.opened.connect(app.window.status.cancel.click)
     analysis = app.open(large_file)
     assert analysis.get(DISJUNCTS) is None
-    assert "Stopped" in app.panels.findings.cards_list.findChildren(QLabel)[1].text()
+    assert "Stopped" in app.panels.findings.sections[DISJUNCTS.heading].findChildren(QLabel)[-1].text()
     app.workspace.commands["Resume and check files"].trigger()
     assert app.settle().get(DISJUNCTS) is not None
     assert app.state.analysis.dataset is analysis.dataset

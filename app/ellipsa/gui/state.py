@@ -6,7 +6,6 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from ellipsa.algorithms.common.threads import one_blas_thread
@@ -25,7 +24,7 @@ from ellipsa.plots.row_layers import MAX_MARKERS
 from ellipsa.project.edits import Edit
 from ellipsa.project.file import SavedProject
 from ellipsa.project.project import Project
-from ellipsa.project.view import CardId, Frame, Plane, View
+from ellipsa.project.view import CardId, Frame, View
 from ellipsa.scene.scene import Scene, build_scene
 from ellipsa.scene.selection import Selection, card_selection
 from ellipsa.scene.shown import Shown
@@ -220,9 +219,17 @@ class State(QObject):
             return
         if "plane" in changes or "batch" in changes:
             changes["zoom"] = None
-        shown = before.with_view(replace(before.view, **changes))
+        self._move_to(before.with_view(replace(before.view, **changes)))
+
+    def go_back(self) -> None:
+        """Drops the selection and returns to the view that the user had, or else takes the batch off."""
+        if self.shown:
+            self._move_to(self.shown.gone_back())
+
+    def _move_to(self, shown: Shown) -> None:
+        before = self.shown
         self._put_on_show(shown)
-        if shown.table is not before.table:
+        if before and shown.table is not before.table:
             self._score_rows()
         self.view_changed.emit()
         self._build_scene()
@@ -240,21 +247,15 @@ class State(QObject):
             self.selection_changed.emit()
 
     def select_reference_rows(self, selection: Selection) -> None:
-        if self.view.batch is not None:
-            self.show(batch=None)
-        self.select(selection)
+        """A finding or a partition also turns the map to where it stands out."""
+        if self.shown and len(selection.rows):
+            self._move_to(self.shown.visiting(selection))
+        else:
+            self.select(None)
 
     def select_card(self, name: CardId) -> None:
-        """Selects a finding's rows, and turns the map to them if it has a plane."""
-        analysis = self.analysis
-        if not (analysis and (card := analysis.card(name)) and (selection := card_selection(analysis, name))):
-            return
-        if card.plane is not None:
-            dataset = analysis.dataset
-            among = {dataset.classes[i] for i in np.unique(dataset.y[selection.rows]) if i >= 0}
-            hidden = tuple(one for one in self.view.hidden if one not in among)
-            self.show(plane=Plane("card", card=name), batch=None, hidden=hidden)
-        self.select_reference_rows(selection)
+        if self.analysis and (selection := card_selection(self.analysis, name)):
+            self.select_reference_rows(selection)
 
     def _analyses(self, evaluate: bool) -> Callable[[Job], Iterator[Analysis]]:
         """The steps from the analysis on show to that of the chosen project."""

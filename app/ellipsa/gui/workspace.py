@@ -112,7 +112,7 @@ class Workspace(QObject):
                     ("&Partitions", "Ctrl+1", partial(state.show, mode="partitions")),
                     ("&Membership", "Ctrl+2", partial(state.show, mode="membership")),
                     ("&Fit the map", "Ctrl+0", lambda: self.panels.map.fit()),
-                    ("&Clear selection", "Esc", self._clear),
+                    ("&Clear selection", "Esc", state.go_back),
                 ]
             ],
             "Analysis": [
@@ -141,12 +141,6 @@ class Workspace(QObject):
                 action.triggered.connect(partial(_ignoring_checked, run))
                 menu.insertAction(last, action)
             menu.insertSeparator(last)
-
-    def _clear(self) -> None:
-        if self.state.selection:
-            self.state.select(None)
-        else:
-            self.state.show(batch=None)
 
     def _search(self) -> None:
         self.panels.tabs.setCurrentWidget(self.panels.rows)

@@ -17,6 +17,7 @@ class Theme:
     line: str
     accent: str
     alert: str
+    warning: str
     good: str
     classes: tuple[str, ...]
     """Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's."""
@@ -26,11 +27,11 @@ class Theme:
 
 
 LIGHT = Theme(
-    *("#ffffff", "#f4f5f7", "#1b2028", "#5f6875", "#d9dde3", "#0b66c3", "#b3261e", "#1b7351"),
+    *("#ffffff", "#f4f5f7", "#1b2028", "#5f6875", "#d9dde3", "#0b66c3", "#b3261e", "#8a5300", "#1b7351"),
     ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255"),
 )
 DARK = Theme(
-    *("#15181d", "#1f232a", "#e8ebef", "#9ca5b2", "#39404b", "#5aa9f5", "#ff8a80", "#5fd0a3"),
+    *("#15181d", "#1f232a", "#e8ebef", "#9ca5b2", "#39404b", "#5aa9f5", "#ff8a80", "#f2c063", "#5fd0a3"),
     ("#3d9fe0", "#f0ad1f", "#1fbf8f", "#e08fbd", "#a6dcf7", "#f0742a", "#9d8df1", "#d6cf4e", "#d9577f"),
 )
 

@@ -19,11 +19,27 @@ class CardId:
 
 @dataclass(frozen=True)
 class Plane:
-    kind: Literal["best", "principal", "columns", "card"] = "best"
+    kind: Literal["best", "principal", "neighbours", "columns", "card", "region"] = "best"
     columns: tuple[str, ...] = ()
     """Across and up, for "columns"."""
     card: CardId | None = None
     """The finding that should stand out, for "card"."""
+    region: Natural | None = None
+    """The partition or segment that should stand apart, for "region"."""
+
+
+@dataclass(frozen=True)
+class ColourBy:
+    kind: Literal["class", "errors", "trust", "unusualness", "column"] = "class"
+    column: str = ""
+
+    @staticmethod
+    def named(name: str) -> ColourBy:
+        """A kind, or else a column. "column:trust" is a column that has a kind's name."""
+        match name:
+            case "class" | "errors" | "trust" | "unusualness":
+                return ColourBy(name)
+        return ColourBy("column", name.removeprefix("column:"))
 
 
 @dataclass(frozen=True)
@@ -40,3 +56,6 @@ class View:
     batch: Natural | None = None
     """The batch laid over the map."""
     zoom: Frame | None = None
+    colour: ColourBy = field(default_factory=ColourBy)
+    all_outlines: bool = False
+    """Otherwise only the few that hold most rows are drawn."""

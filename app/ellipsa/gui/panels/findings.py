@@ -1,4 +1,4 @@
-"""The side panel's findings: a section of cards for each kind."""
+"""The side panel's findings: the summary, then a section of cards for each kind or group of kinds."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -8,61 +8,104 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
-from ellipsa.analysis.cards import Card
+from ellipsa.analysis.cards import Card, Verdict
 from ellipsa.analysis.contract import Kind
 from ellipsa.analysis.findings import FINDINGS
 from ellipsa.analysis.result import Analysis
 from ellipsa.gui.state import State
-from ellipsa.gui.widgets.basics import Item, column, folded, label, row
-from ellipsa.gui.widgets.cards import CardFrame, Scrolled
+from ellipsa.gui.widgets.basics import Item, button, caption, column, folded, label, row
+from ellipsa.gui.widgets.cards import CardFrame, marked
+from ellipsa.gui.widgets.sections import Section, Sections
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
-from ellipsa.project.view import CardId, Plane
+from ellipsa.project.view import CardId
 
-_KINDS = [kind for kind in FINDINGS if kind.panel != "never"]
+_SUMMARY_LINES = 3
+_UNFOLDED_CARDS = 3
+
+
+def _grouped() -> dict[str, list[Kind[Any]]]:
+    """The kinds under each heading. Shared headings, such as that of the problems, come first."""
+    groups: dict[str, list[Kind[Any]]] = {}
+    for kind in sorted(FINDINGS, key=lambda kind: not kind.section):
+        if kind.panel != "never":
+            groups.setdefault(kind.section or kind.heading, []).append(kind)
+    return groups
+
+
+_GROUPS = _grouped()
 
 
 class FindingsPanel(QWidget):
     def __init__(self, state: State, theme: Theme) -> None:
         super().__init__()
         self._state, self._theme = state, theme
-        self._shown: object = None
-        self.cards_list = Scrolled()
+        self._shown: dict[Section, object] = {}
+        self.summary = Section("SUMMARY", "What matters most in this table.")
+        self.sections = {
+            heading: Section(heading, "" if kinds[0].section else kinds[0].about)
+            for heading, kinds in _GROUPS.items()
+        }
+        self.cards_list = Sections([self.summary, *self.sections.values()])
         self.cards: dict[CardId, CardFrame] = {}
-        self.setLayout(column(self.cards_list, margin=10))
+        layout = column(self.cards_list)
+        layout.setContentsMargins(10, 4, 10, 0)
+        self.setLayout(layout)
         state.analysis_changed.connect(self.refresh)
         state.selection_changed.connect(self._follow_selection)
-
-    @property
-    def needed_height(self) -> int:
-        return self.cards_list.needed_height + 22
 
     def refresh(self) -> None:
         analysis = self._state.analysis
         if analysis is None:
             return
-        shown = [analysis.get(kind) or self._state.why_missing(kind, "Looking…") for kind in _KINDS]
-        if shown != self._shown:
-            self._shown, self.cards = shown, {}
-            self.cards_list.fill(*(item for kind in _KINDS for item in self._section(analysis, kind)))
-            self._follow_selection()
+        verdicts = analysis.verdicts
+        if self._is_news(self.summary, verdicts):
+            self.summary.fill("SUMMARY", _summary(verdicts))
+        for heading, kinds in _GROUPS.items():
+            results = [analysis.get(kind) or self._missing(analysis, kind) for kind in kinds]
+            if self._is_news(self.sections[heading], results):
+                self._fill(heading, analysis)
+                self._follow_selection()
 
-    def _section(self, analysis: Analysis, kind: Kind[Any]) -> list[Item]:
-        found = analysis.get(kind)
-        cards: Sequence[Card] = found.cards() if found else ()
-        if not cards and not (kind.panel == "always" and (found or analysis.awaits(kind))):
-            return []
-        count = sum(not card.folded_under for card in cards)
-        heading = kind.heading.upper() + (f" ({count})" if count and kind.noun else "")
-        items: list[Item] = [label(heading, "heading", kind.about, wrap=False)]
-        if not found:
-            items.append(label(self._state.why_missing(kind, "Looking…"), "muted"))
-        elif not count:
-            items += [label(verdict.text, "muted") for verdict in found.verdicts()]
-        for fold, some in groupby(enumerate(cards), lambda entry: entry[1].folded_under):
-            frames = [self._frame(CardId(kind.name, index), card) for index, card in some]
-            items += [folded(f"{fold} ({len(frames)})", "", *frames)] if fold else frames
-        return items
+    def _is_news(self, section: Section, content: object) -> bool:
+        before, self._shown[section] = self._shown.get(section), content
+        return content != before
+
+    def _missing(self, analysis: Analysis, kind: Kind[Any]) -> str:
+        awaited = kind.panel == "always" and analysis.awaits(kind)
+        return self._state.why_missing(kind, "Looking…") if awaited else ""
+
+    def _fill(self, heading: str, analysis: Analysis) -> None:
+        kinds = _GROUPS[heading]
+        names = {kind.name for kind in kinds}
+        self.cards = {name: frame for name, frame in self.cards.items() if name.kind not in names}
+        cards = {
+            CardId(kind.name, index): card
+            for kind in kinds
+            if (found := analysis.get(kind))
+            for index, card in enumerate(found.cards())
+        }
+        main = [self._frame(name, card) for name, card in cards.items() if not card.folded_under]
+        # A fold that hid a single card would save nothing.
+        unfolded = len(main) if len(main) <= _UNFOLDED_CARDS + 1 else _UNFOLDED_CARDS
+        items: list[Item] = [*main[:unfolded]]
+        if rest := main[unfolded:]:
+            items.append(folded(f"{len(rest)} more", "", *rest))
+        if not main:
+            items += [label(text, "muted") for text in self._in_place_of_cards(analysis, kinds)]
+        minor = (entry for entry in cards.items() if entry[1].folded_under)
+        for fold, some in groupby(minor, lambda entry: entry[1].folded_under):
+            frames = [self._frame(*entry) for entry in some]
+            items.append(folded(f"{fold} ({len(frames)})", "", *frames))
+        counted = any((kind.noun or kind.section) and analysis.get(kind) for kind in kinds)
+        self.sections[heading].fill(heading.upper() + f" ({len(main)})" * counted, items)
+
+    def _in_place_of_cards(self, analysis: Analysis, kinds: Sequence[Kind[Any]]) -> list[str]:
+        texts = [self._missing(analysis, kind) for kind in kinds]
+        for kind in kinds:
+            if kind.panel == "always" and (found := analysis.get(kind)):
+                texts += [verdict.text for verdict in found.verdicts()]
+        return list(dict.fromkeys(filter(None, texts)))
 
     def _frame(self, name: CardId, card: Card) -> CardFrame:
         title: Item = label(card.title, "muted" if card.folded_under else "strong")
@@ -71,9 +114,12 @@ class FindingsPanel(QWidget):
             badge.setFixedSize(18, 18)
             badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
             title = row(column(badge, None), title)
-        lines = [label("\n".join(card.lines), "muted" if card.folded_under else "")] if card.lines else []
+        elif card.severity != "plain":
+            title = marked(card.severity, title)
+        lines = [label("\n".join(card.lines), "muted")] if card.lines else []
+        actions = [button(caption(a.text), partial(self._state.act, a), flat=True) for a in card.actions]
         details = partial(self._details, card) if card.details or card.comparisons else None
-        frame = self.cards[name] = CardFrame(card.sentence, title, *lines, details=details)
+        frame = self.cards[name] = CardFrame(card.sentence, title, *lines, *actions, details=details)
         frame.pressed.connect(partial(self._toggle, name))
         return frame
 
@@ -82,10 +128,11 @@ class FindingsPanel(QWidget):
         return column(*(label(text, "muted") for text in card.details), *charts, spacing=3)
 
     def _toggle(self, name: CardId) -> None:
-        if self._state.selection and self._state.selection.card == name:
-            self._state.select(None)
-            if self._state.view.plane.card == name:
-                self._state.show(plane=Plane())
+        card = self._state.analysis.card(name) if self._state.analysis else None
+        if card and card.rows is None:
+            self.cards[name].set_chosen(not self.cards[name].property("chosen"))
+        elif self._state.selection and self._state.selection.card == name:
+            self._state.go_back()
         else:
             self._state.select_card(name)
 
@@ -93,3 +140,9 @@ class FindingsPanel(QWidget):
         selection, names = self._state.selection, list(self.cards)
         chosen = names.index(selection.card) if selection and selection.card in names else None
         self.cards_list.choose(list(self.cards.values()), chosen)
+
+
+def _summary(verdicts: Sequence[Verdict]) -> list[Item]:
+    lines = [marked(v.severity, label(v.text, "body", v.advice)) for v in verdicts]
+    rest = lines[_SUMMARY_LINES:]
+    return [*lines[:_SUMMARY_LINES], *([folded(f"{len(rest)} more", "", *rest)] if rest else [])]

@@ -53,6 +53,6 @@ def style_sheet(theme: Theme) -> str:
     return Template((FOLDER / "window.qss").read_text("utf-8")).substitute(
         vars(theme),
         tint=tint(theme, theme.accent).name(),
-        warning=tint(theme, theme.alert, 0.12).name(),
+        alarm=tint(theme, theme.alert, 0.12).name(),
         handle=tint(theme, theme.muted, 0.45).name(),
     )

@@ -2,11 +2,25 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
-from .basics import Item, column, holder
+from ellipsa.analysis.cards import Severity
+
+from .basics import Item, column, holder, label, row
+
+MARKS: dict[Severity, str] = {"alert": "▲", "warning": "◆", "plain": "•", "good": "✓"}
+_MEANINGS = {"alert": "Needs action", "warning": "Worth a look", "plain": "", "good": "All clear"}
+
+
+def marked(severity: Severity, item: Item) -> QLayout:
+    """`item` behind a sign that tells the severity by its shape as well as its colour."""
+    sign = label(MARKS[severity], "muted" if severity == "plain" else severity, _MEANINGS[severity], False)
+    sign.setAccessibleName(_MEANINGS[severity])
+    sign.setFixedWidth(13)
+    sign.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter)
+    return row(sign, item, spacing=5)
 
 
 class Scrolled(QScrollArea):
@@ -21,11 +35,11 @@ class Scrolled(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumHeight(1)
 
-    def fill(self, *items: Item) -> None:
+    def fill(self, *items: Item, spacing: int = 6) -> None:
         position = self.verticalScrollBar().value()
         if old := self.takeWidget():
             old.deleteLater()  # It may hold the button whose click led here.
-        content = holder(column(*items, None))
+        content = holder(column(*items, None, spacing=spacing))
         content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setWidget(content)
         self.verticalScrollBar().setValue(position)
@@ -51,9 +65,18 @@ class Scrolled(QScrollArea):
             card = cards[chosen]
             QTimer.singleShot(20, card, lambda: self._reveal(card))
 
+    def top_of(self, widget: QWidget) -> int:
+        return widget.mapTo(self.widget() or self, QPoint()).y()
+
+    def covered(self, widget: QWidget) -> tuple[int, int]:
+        """The pixels at the top and the bottom in which `widget` could not be seen."""
+        return 0, 0
+
     def _reveal(self, card: CardFrame) -> None:
-        self.ensureVisible(0, card.geometry().bottom(), 0, 0)
-        self.ensureVisible(0, card.y(), 0, 0)
+        if card.isVisible():
+            above, below = self.covered(card)
+            self.ensureVisible(0, self.top_of(card) + card.height() + below, 0, 0)
+            self.ensureVisible(0, self.top_of(card) - above, 0, 0)
 
 
 class CardFrame(QFrame):
@@ -66,7 +89,7 @@ class CardFrame(QFrame):
         self.setAccessibleName(name)
         self._make_details = details
         self._details: QWidget | None = None
-        self._layout = column(*items, margin=8, spacing=3)
+        self._layout = column(*items, margin=7, spacing=2)
         self.setLayout(self._layout)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
