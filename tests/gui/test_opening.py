@@ -8,6 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QMessageBox, QWidget
 
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS
+from ellipsa.analysis.findings.unusual_rows import UNUSUAL_ROWS
 from ellipsa.gui.dialogs import errors
 from ellipsa.gui.dialogs.reading import ReadingDialog
 from ellipsa.gui.preferences import recent_files
@@ -104,7 +105,7 @@ def test_roles_and_the_label_can_be_changed(toured):
     analysis = toured.settle()
     assert analysis.dataset.label is None
     assert sum(len(region.rows) for region in analysis.regions) == 900
-    assert len(analysis.unusual_rows)
+    assert len(analysis[UNUSUAL_ROWS].rows)
 
 
 def test_the_preview_follows_an_override(toured):
