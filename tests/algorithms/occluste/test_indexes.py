@@ -5,14 +5,15 @@ from math import e, log, pi, sqrt
 import numpy as np
 import pytest
 
-from ellipsa.algorithms.occluste.indexes import INDEXES, RIDGE, FuzzyPartition, Rows
+from ellipsa.algorithms.occluste.constants import OCCLUSTE
+from ellipsa.algorithms.occluste.indexes import INDEXES, FuzzyPartition, Rows
 
 # Rows 0, 2, 8 and 10 with centres 1 and 9. Each centre is at 1, 1, 7 and 9 from rows in which it has the
 # memberships 0.9, 0.8, 0.2 and 0.1.
 ROWS = Rows(np.array([[0.0], [2], [8], [10]]))
 U = np.array([[0.9, 0.1], [0.8, 0.2], [0.2, 0.8], [0.1, 0.9]])
 TWO = FuzzyPartition(ROWS, np.array([[1.0], [9]]), 2.0, U)
-VARIANCE = (0.9 + 0.8 + 0.2 * 49 + 0.1 * 81) / 2 + RIDGE * 17
+VARIANCE = (0.9 + 0.8 + 0.2 * 49 + 0.1 * 81) / 2 + OCCLUSTE.volume_ridge * 17
 SCATTER = 2 * (0.81 + 0.64 + 0.04 * 49 + 0.01 * 81)
 EXPECTED = {
     "PC": 0.75,
@@ -40,7 +41,7 @@ def test_three_clusters_in_several_columns_against_plain_loops():
     volumes, densities = [], []
     for center, weights in zip(centers, u.T, strict=True):
         covariance = sum(w * np.outer(x - center, x - center) for x, w in zip(X, weights, strict=True))
-        covariance = covariance / weights.sum() + RIDGE * X.var(axis=0).mean() * np.eye(3)
+        covariance = covariance / weights.sum() + OCCLUSTE.volume_ridge * X.var(axis=0).mean() * np.eye(3)
         central = [(x - center) @ np.linalg.solve(covariance, x - center) < 1 for x in X]
         volumes.append(sqrt(np.linalg.det(covariance)))
         densities.append(weights[central].sum() / volumes[-1])

@@ -3,7 +3,8 @@ import pytest
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import OneClassSVM
 
-from ellipsa.algorithms.occluste.ensemble import NU, fit_ensemble
+from ellipsa.algorithms.occluste.constants import OCCLUSTE
+from ellipsa.algorithms.occluste.ensemble import fit_ensemble
 from ellipsa.algorithms.occluste.svm import one_class_svm
 
 
@@ -36,7 +37,7 @@ def test_the_ensembles_support_is_the_mean_of_its_members_supports():
 
     supports = []
     for weights in memberships.T:
-        coefficients, offset = one_class_svm(kernel(Z), weights, NU)
+        coefficients, offset = one_class_svm(kernel(Z), weights, OCCLUSTE.nu)
         distance = np.log(offset / (kernel(new) @ coefficients))
         supports.append(np.exp(-distance) * offset * 3 * weights.mean())
     expected = np.mean(supports, axis=0)

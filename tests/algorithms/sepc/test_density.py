@@ -20,7 +20,7 @@ def test_each_class_integrates_to_its_share():
 
 
 def test_most_rows_are_likeliest_in_their_own_partition():
-    X, partitioning, density = fitted([1, 1], Smoothing(strength=1, roundness=0.01))
+    X, partitioning, density = fitted([1, 1], Smoothing(prior_rows=1, shrinkage=0.01))
     likeliest = density.log_components(density.squared_distances(X)).argmax(axis=0)
     assert np.mean(likeliest == partitioning.assignment) > 0.8
 

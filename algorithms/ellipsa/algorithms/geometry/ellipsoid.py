@@ -20,16 +20,32 @@ class Ellipsoid:
 
     Rows that fill only r of the d dimensions give r rows of `span`, and a small `thickness` in d - r
     columns. A few rows in many columns therefore cost r x d numbers, not d x d.
+
+    Parameters
+    ----------
+    center : array (d,)
+    span : array (r, d)
+        Conjugate semi-axes.
+    whitener : array (d, r)
+        Gives `a` from an offset to the centre. Its rows are 0 where there is a thickness.
+    thickness : array (d,)
+        0 in the r columns that `whitener` reads.
+
+    References
+    ----------
+    Niranjan and Rao, "Handling shift and irregularities in data through sequential ellipsoidal partitioning".
+
+    Examples
+    --------
+    >>> oval = Ellipsoid(np.zeros(2), np.diag([2.0, 1.0]), np.diag([0.5, 1.0]), np.zeros(2))
+    >>> oval.distance([[2, 0], [0, 2]]).tolist()
+    [1.0, 2.0]
     """
 
     center: Floats
-    """(d,)"""
     span: Floats
-    """(r, d) conjugate semi-axes."""
     whitener: Floats
-    """(d, r) gives `a` from an offset to the centre. Its rows are 0 where there is a thickness."""
     thickness: Floats
-    """(d,) 0 in the r columns that `whitener` reads."""
 
     @property
     def log_volume(self) -> float:

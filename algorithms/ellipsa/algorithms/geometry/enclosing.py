@@ -24,11 +24,25 @@ _NEAR_SURFACE = 0.8  # squared distance from which a row stays in the core
 
 
 def enclosing_ellipsoid(X: ArrayLike, tol: float = 1e-5) -> Ellipsoid:
-    """The minimum-volume ellipsoid that contains every row of X (n, d).
+    """The minimum-volume ellipsoid that contains every row of X.
 
-    Each axis is longer than the optimum's by at most about the share `tol`. Directions that the rows
-    do not fill get a millionth of the column's range.
+    Parameters
+    ----------
+    X : array (n, d)
+    tol : float
+        Each axis is longer than the optimum's by at most about this fraction.
 
+    Returns
+    -------
+    Ellipsoid
+        Directions that the rows do not fill get a millionth of the column's range.
+
+    References
+    ----------
+    Niranjan and Rao, "Handling shift and irregularities in data through sequential ellipsoidal partitioning".
+
+    Examples
+    --------
     >>> square = enclosing_ellipsoid([[0, 0], [0, 2], [2, 0], [2, 2]])
     >>> square.contains([[1, 1], [3, 3]]).tolist()
     [True, False]

@@ -17,7 +17,10 @@ from .sweep import AUTO, MAX_CLUSTERS
 class OCClustEClassifier(ClassifierMixin, BaseOCClustE):
     """One OCClustE ensemble for each class, combined by error-correcting output codes.
 
-    The parameters are those of `OCClustE`, and hold for each class.
+    Parameters
+    ----------
+    n_clusters, index, max_clusters, n_jobs, random_state
+        As for `OCClustE`. They hold for each class.
 
     Attributes
     ----------
@@ -26,6 +29,10 @@ class OCClustEClassifier(ClassifierMixin, BaseOCClustE):
     cluster_centers_ : list of k arrays (n_clusters_[i], d)
     n_rows_used_ : int
         Fewer than were given when large classes were sampled.
+
+    References
+    ----------
+    Krawczyk and Cyganek, "Selecting locally specialised classifiers for one-class classification ensembles".
 
     Examples
     --------

@@ -15,13 +15,12 @@ from ellipsa.algorithms.common.arrays import Floats, sample_rows
 from ellipsa.algorithms.common.distances import falloff, squared_distances
 from ellipsa.algorithms.common.progress import Progress, silent
 
+from .constants import OCCLUSTE
+
 MAX_ITERATIONS = 40
 TOLERANCE = 5e-4
 """A clustering has converged when one iteration lowers its objective by less than this share."""
 SEED_CANDIDATES = 128
-MAX_DIMENSIONS = 50
-BULK = 0.98
-"""The share of rows that set the width and the fuzzifier, so that a few wild rows do not."""
 FAR = 1e3
 """In widths. The kernel is 0 long before this, and single precision still holds its square."""
 TINY = 1e-12
@@ -83,14 +82,15 @@ def _width_and_dimensions(offsets: Floats) -> tuple[float, int]:
     The fuzzifier is 1 + 1 / dimensions. With the usual 2, every centre falls onto the mean in many columns.
     """
     lengths = np.einsum("ij,ij->i", offsets, offsets)
-    bulk = offsets[lengths <= (np.quantile(lengths, BULK, method="higher") or lengths.max())]
-    bulk = bulk - bulk.mean(axis=0)
-    variance = float(np.einsum("ij,ij->", bulk, bulk)) / len(bulk)
+    limit = np.quantile(lengths, OCCLUSTE.inlier_fraction, method="higher") or lengths.max()
+    inliers = offsets[lengths <= limit]
+    inliers = inliers - inliers.mean(axis=0)
+    variance = float(np.einsum("ij,ij->", inliers, inliers)) / len(inliers)
     if variance == 0:
         return 1.0, 1
-    bulk /= np.sqrt(variance * len(bulk))
-    scatter = bulk.T @ bulk if len(bulk) > bulk.shape[1] else bulk @ bulk.T
-    return float(np.sqrt(2 * variance)), min(round(1 / np.sum(scatter**2)), MAX_DIMENSIONS)
+    inliers /= np.sqrt(variance * len(inliers))
+    scatter = inliers.T @ inliers if len(inliers) > inliers.shape[1] else inliers @ inliers.T
+    return float(np.sqrt(2 * variance)), min(round(1 / np.sum(scatter**2)), OCCLUSTE.max_dimensions)
 
 
 def _seeds(rows: Floats, count: int, seed: int) -> Floats:

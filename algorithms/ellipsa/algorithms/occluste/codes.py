@@ -13,29 +13,21 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.pca import leading_axes
 from ellipsa.algorithms.common.progress import Progress, silent
 
-MAX_EXHAUSTIVE = 7
-"""Up to this many classes the code is exhaustive. More get a code as long as that one, 63 columns."""
+from .constants import OCCLUSTE
+
 RANDOM_CODES = 20
-MAX_FEATURES = 32
-"""With more classes than this, the columns see the leading components of the log supports."""
-MAX_DEFICIT = 20.0
-"""A log support further than this below the row's best says no more than one at this deficit."""
-STRAY_SHARE = 0.01
-"""The share of rows, the furthest from every class, whose distance is not taken at face value."""
-RIDGE = 4.0
 NEWTON_STEPS = 12
 NEWTON_TOLERANCE = 1e-3
 """A step that lowers the loss by less than about this much a row is the last."""
-TEMPERATURES = np.geomspace(0.25, 16, 19)
-TEMPERATURE_ROWS = 2000
+SCALING_ROWS = 2000
 CHUNK_ROWS = 5000
 TINY = 1e-12
 
 
 def output_code(n_classes: int, seed: int = 0) -> Bools:
     """The code words (k, columns): every split of the classes in two, or a well-spread choice of them."""
-    columns = 2 ** (min(n_classes, MAX_EXHAUSTIVE) - 1) - 1
-    if n_classes <= MAX_EXHAUSTIVE:
+    columns = 2 ** (min(n_classes, OCCLUSTE.max_exhaustive) - 1) - 1
+    if n_classes <= OCCLUSTE.max_exhaustive:
         return (np.arange(1, columns + 1) >> np.arange(n_classes)[:, None]) % 2 == 1
     halves = np.tile(np.arange(n_classes)[:, None] % 2 * 2.0 - 1, columns)
     random = np.random.default_rng(seed)
@@ -56,8 +48,8 @@ class Features:
     def inputs(self, log_supports: Floats) -> tuple[Floats, Floats]:
         """What all columns see (n, f), and the log odds (n, columns) of each one's summed supports."""
         bounded = _bounded(log_supports, self.lowest_best)
-        shares = softmax(bounded + self.log_priors, axis=1)
-        odds = np.log((shares @ self.code + TINY) / (shares @ ~self.code + TINY))
+        posteriors = softmax(bounded + self.log_priors, axis=1)
+        odds = np.log((posteriors @ self.code + TINY) / (posteriors @ ~self.code + TINY))
         return np.column_stack([(bounded - self.mean) @ self.axes, np.ones(len(bounded))]), odds
 
 
@@ -66,7 +58,7 @@ class Combiner:
     features: Features
     coefficients: Floats
     """(f + 1, columns): on the shared inputs, then on the column's own log odds."""
-    temperature: float = 1.0
+    inverse_temperature: float = 1.0
 
     def agreement(self, log_supports: Floats) -> Floats:
         """The mean log-likelihood (n, k) that the columns give to each class's code word."""
@@ -78,7 +70,9 @@ class Combiner:
     def probabilities(self, log_supports: Floats) -> Floats:
         """The chance (n, k) of each class."""
         chunks = np.array_split(log_supports, len(log_supports) // CHUNK_ROWS + 1)
-        return np.concatenate([softmax(self.temperature * self.agreement(chunk), axis=1) for chunk in chunks])
+        return np.concatenate(
+            [softmax(self.inverse_temperature * self.agreement(chunk), axis=1) for chunk in chunks]
+        )
 
 
 def fit_combiner(
@@ -87,10 +81,10 @@ def fit_combiner(
     """Fit the code's columns to held-out `log_supports` (n, k) of rows sampled from `class_sizes` (k,)."""
     priors = class_sizes / class_sizes.sum()
     weights = (priors * len(y) / np.bincount(y))[y]
-    lowest_best = float(np.quantile(log_supports.max(axis=1), STRAY_SHARE, method="higher"))
+    lowest_best = float(np.quantile(log_supports.max(axis=1), OCCLUSTE.outlier_fraction, method="higher"))
     bounded = _bounded(log_supports, lowest_best)
     code = output_code(len(priors), seed)
-    axes = leading_axes(bounded, MAX_FEATURES)
+    axes = leading_axes(bounded, OCCLUSTE.code_features)
     features = Features(code, np.log(priors), lowest_best, bounded.mean(axis=0), axes)
     shared, odds = features.inputs(log_supports)
     columns = []
@@ -98,34 +92,37 @@ def fit_combiner(
         progress(column / code.shape[1])
         columns.append(_logistic(np.column_stack([shared, odds[:, column]]), side[y], weights))
     coefficients = np.transpose(columns)
-    rows = sample_rows(len(y), TEMPERATURE_ROWS, seed)
+    rows = sample_rows(len(y), SCALING_ROWS, seed)
     agreement = Combiner(features, coefficients).agreement(log_supports[rows])
-    return Combiner(features, coefficients, _best_temperature(agreement, y[rows], weights[rows]))
+    return Combiner(features, coefficients, _temperature_scaling(agreement, y[rows], weights[rows]))
 
 
 def _bounded(log_supports: Floats, lowest_best: float) -> Floats:
     """Log supports within the range that the columns were fitted on, however far a row lies."""
     best = log_supports.max(axis=1, keepdims=True)
-    return np.maximum(log_supports - best, -MAX_DEFICIT) + np.maximum(best, lowest_best)
+    return np.maximum(log_supports - best, -OCCLUSTE.max_deficit) + np.maximum(best, lowest_best)
 
 
 def _logistic(inputs: Floats, side: Bools, weights: Floats) -> Floats:
-    """Newton's method, with a ridge towards using the last input as it is."""
+    """Newton's method. The prior uses the last input as it is.
+
+    minimise  weighted log loss + code_ridge |coefficients - prior|^2 / 2
+    """
     prior = np.eye(inputs.shape[1])[-1]
     coefficients = np.zeros_like(prior)
     for _ in range(NEWTON_STEPS):
         chance = expit(inputs @ coefficients)
-        gradient = inputs.T @ (weights * (chance - side)) + RIDGE * (coefficients - prior)
+        gradient = inputs.T @ (weights * (chance - side)) + OCCLUSTE.code_ridge * (coefficients - prior)
         scaled = inputs * np.sqrt(weights * chance * (1 - chance))[:, None]
-        step = np.linalg.solve(scaled.T @ scaled + RIDGE * np.eye(len(prior)), gradient)
+        step = np.linalg.solve(scaled.T @ scaled + OCCLUSTE.code_ridge * np.eye(len(prior)), gradient)
         coefficients -= step
         if step @ gradient < NEWTON_TOLERANCE * len(inputs):
             break
     return coefficients
 
 
-def _best_temperature(agreement: Floats, y: Ints, weights: Floats) -> float:
-    def likelihood(temperature: float) -> float:
-        return weights @ log_softmax(temperature * agreement, axis=1)[np.arange(len(y)), y]
+def _temperature_scaling(agreement: Floats, y: Ints, weights: Floats) -> float:
+    def likelihood(inverse_temperature: float) -> float:
+        return weights @ log_softmax(inverse_temperature * agreement, axis=1)[np.arange(len(y)), y]
 
-    return float(max(TEMPERATURES, key=likelihood))
+    return float(max(np.geomspace(*OCCLUSTE.inverse_temperatures), key=likelihood))

@@ -26,13 +26,15 @@ class OCClustE(OutlierMixin, BaseOCClustE):
     n_clusters : "auto" or int
         The number of competence areas. With "auto", `index` chooses it.
     index : "auto", "PC", "PE", "MPC", "I", "CVM", "FS", "FHV", "APD", "XBI" or "AIC"
+        The cluster validity index.
     max_clusters : int
         The most areas that are tried.
     acceptance_rate : float between 0 and 1, default 0.9
         The share of new rows of the class that `predict` accepts. It is calibrated on held-out rows.
     n_jobs : int or None
-        Passed to joblib. The result does not depend on it.
+        Threads. The result does not depend on it.
     random_state : int, RandomState or None
+        Chooses the sampled rows, the first centres and the folds.
 
     Attributes
     ----------
@@ -44,6 +46,10 @@ class OCClustE(OutlierMixin, BaseOCClustE):
         The lowest score that is accepted.
     n_rows_used_ : int
         Fewer than were given when a large class was sampled.
+
+    References
+    ----------
+    Krawczyk and Cyganek, "Selecting locally specialised classifiers for one-class classification ensembles".
 
     Examples
     --------

@@ -16,12 +16,8 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Floats
 from ellipsa.algorithms.common.distances import city_block, falloff
 
+from .constants import OCCLUSTE
 from .svm import one_class_svm
-
-NU = 0.8
-"""High, so that many rows share the boundary. What is accepted is set later, on held-out rows."""
-MIN_MEMBERSHIP = 0.02
-"""A row with less membership than this share of an area's strongest is left out of its SVM."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +40,9 @@ def fit_ensemble(Z: Floats, memberships: Floats) -> Ensemble:
     gram = falloff(city_block(Z, Z))
     weights = np.zeros(len(Z))
     for membership in memberships.T[memberships.any(axis=0)]:
-        rows = np.flatnonzero(membership >= MIN_MEMBERSHIP * membership.max())
+        rows = np.flatnonzero(membership >= OCCLUSTE.min_membership * membership.max())
         own_gram = gram if len(rows) == len(Z) else gram[rows].take(rows, axis=1)
-        coefficients, _ = one_class_svm(own_gram, membership[rows], NU)
+        coefficients, _ = one_class_svm(own_gram, membership[rows], OCCLUSTE.nu)
         weights[rows] += coefficients * membership.mean()
     kept = weights > 0
     return Ensemble(Z[kept], weights[kept].astype(np.float32))

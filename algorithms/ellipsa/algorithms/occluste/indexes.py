@@ -11,11 +11,9 @@ from ellipsa.algorithms.common.arrays import Floats
 from ellipsa.algorithms.common.distances import squared_distances
 from ellipsa.algorithms.common.pca import leading_axes
 
+from .constants import OCCLUSTE
+
 CVM_PENALTY = 20
-VOLUME_DIMENSIONS = 24
-"""Volumes of wider rows are taken in this many principal components."""
-RIDGE = 1e-3
-"""Added to each area's variances, as a share of the class's mean variance, so that none is flat."""
 
 
 class Rows:
@@ -27,7 +25,7 @@ class Rows:
 
     @cached_property
     def axes(self) -> Floats:
-        return leading_axes(self.X, VOLUME_DIMENSIONS)
+        return leading_axes(self.X, OCCLUSTE.volume_dimensions)
 
     @cached_property
     def reduced(self) -> Floats:
@@ -41,7 +39,7 @@ class Rows:
     @cached_property
     def ridge(self) -> Floats:
         variance = self.reduced.var(axis=0).mean() or 1.0
-        return RIDGE * variance * np.eye(self.axes.shape[1])
+        return OCCLUSTE.volume_ridge * variance * np.eye(self.axes.shape[1])
 
 
 class FuzzyPartition:

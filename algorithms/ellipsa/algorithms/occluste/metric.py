@@ -9,27 +9,15 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.distances import city_block
+from ellipsa.algorithms.common.scaling import winsorised
 
+from .constants import OCCLUSTE
 from .relevance import relevance_matrix
 
-TAIL = 0.05
-WILD = 3.0
-"""An offset from the median is wild at `WILD` times the size that only `TAIL` of the non-zero ones exceed."""
-RANGE_SHARE = 0.2
-"""A spread includes this share of the range, so that a rare category does not outweigh all else."""
-CONSTANT_SPREAD = 0.3
-"""Stands in for the spread of a constant column, as a share of the median spread."""
-MAX_EMPHASIS = 2.0
 FAR = 1e12
 """Coordinates stop here, so that sums of them stay finite in single precision."""
 
 WIDTH_ROWS = 400
-NEIGHBOUR_SHARE = 0.03
-SMALLEST_NEIGHBOURHOOD = 0.1
-"""As a share of the median distance. Duplicates would otherwise shrink the kernel to nothing."""
-ONE_CLASS_WIDTH = 0.6
-CLASS_WIDTH = 0.25
-"""In neighbourhoods. Telling classes apart takes a sharper kernel than telling what is usual."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,24 +41,22 @@ def fit_metric(X: Floats, y: Ints, seed: int = 0) -> Metric:
     scale = _spreads(X - origin)
     if y.min() == y.max():
         # With no other class to learn from, the columns in which this one varies least say most about it.
-        scale *= np.clip(scale / np.median(scale), 1 / MAX_EMPHASIS, MAX_EMPHASIS)
-        mixing, width = None, ONE_CLASS_WIDTH
+        scale *= np.clip(scale / np.median(scale), 1 / OCCLUSTE.max_emphasis, OCCLUSTE.max_emphasis)
+        mixing, width = None, OCCLUSTE.one_class_width
     else:
-        mixing, width = relevance_matrix((X - origin) / scale, y, seed), CLASS_WIDTH
+        mixing, width = relevance_matrix((X - origin) / scale, y, seed), OCCLUSTE.class_width
     sample = Metric(origin, scale, mixing).transform(X[sample_rows(len(X), WIDTH_ROWS, seed)])
     return Metric(origin, scale * width * _neighbourhood(sample), mixing)
 
 
 def _spreads(offsets: Floats) -> Floats:
-    """Each column's spread (d,), from its offsets from the median, with the wild ones pulled in."""
-    sizes = np.sort(np.abs(offsets), axis=0)
-    beyond = np.ceil(TAIL * np.maximum(np.count_nonzero(sizes, axis=0) - 1, 0)).astype(int)
-    limits = WILD * sizes[-1 - beyond, np.arange(offsets.shape[1])]
-    bulk = np.clip(offsets, -limits, limits)
-    ranges = np.ptp(bulk, axis=0)
-    spreads = bulk.std(axis=0) + RANGE_SHARE * ranges
+    """Each column's spread (d,), from its winsorised offsets from the median."""
+    clipped = winsorised(offsets, OCCLUSTE.winsor_quantile, OCCLUSTE.winsor_factor)
+    ranges = np.ptp(clipped, axis=0)
+    spreads = clipped.std(axis=0) + OCCLUSTE.range_weight * ranges
     varies = ranges > 0
-    return np.where(varies, spreads, CONSTANT_SPREAD * np.median(spreads[varies]) if varies.any() else 1.0)
+    of_constants = OCCLUSTE.constant_spread * np.median(spreads[varies]) if varies.any() else 1.0
+    return np.where(varies, spreads, of_constants)
 
 
 def _neighbourhood(Z: Floats) -> float:
@@ -81,5 +67,5 @@ def _neighbourhood(Z: Floats) -> float:
     typical = float(np.median(distances[distances > 0]))
     by_rank = np.minimum(distances, typical).mean(axis=0)
     # Between ranks, so that a fold with a few rows less gets the same width.
-    radius = np.interp(max(1, NEIGHBOUR_SHARE * len(Z)), np.arange(len(Z)), by_rank)
-    return max(float(radius), SMALLEST_NEIGHBOURHOOD * typical)
+    radius = np.interp(max(1, OCCLUSTE.neighbour_fraction * len(Z)), np.arange(len(Z)), by_rank)
+    return max(float(radius), OCCLUSTE.min_neighbourhood * typical)

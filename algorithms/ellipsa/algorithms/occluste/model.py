@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
-from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.progress import Progress, part, runs, silent
+from ellipsa.algorithms.common.threads import in_parallel
 
 from .cmeans import Clustering
 from .codes import Combiner, fit_combiner
+from .constants import OCCLUSTE
 from .ensemble import Ensemble, fit_ensemble
 from .metric import Metric, fit_metric
 from .sampling import class_rows, rows_per_class
@@ -19,9 +21,6 @@ from .sampling import class_rows, rows_per_class
 ACCEPTANCE_RATE = 0.9
 TIE = 1e-5
 """Rows on the threshold are accepted, whatever single precision makes of their supports."""
-FOLDS = 5
-FEW_ROWS = 300
-"""Up to this many rows get twice the folds: losing a fifth of them would change the supports too much."""
 CHUNK_ROWS = 20_000
 CHUNK_PAIRS = 250_000
 """Rows are scored against an ensemble in chunks of this many distances, which stay in the cache."""
@@ -65,14 +64,12 @@ class Model:
         """
         known, first = np.unique(_records(self.X), return_index=True)
         result = np.empty((len(X), self.held_out.shape[1]))
-        for start in range(0, len(X), CHUNK_ROWS):
-            chunk, into = X[start : start + CHUNK_ROWS], result[start : start + CHUNK_ROWS]
+        for run, step in runs(len(X), progress, CHUNK_ROWS):
+            chunk, into = X[run], result[run]
             places = np.minimum(np.searchsorted(known, _records(chunk)), len(known) - 1)
             new = known[places] != _records(chunk)
             into[~new] = self.held_out[first[places[~new]]]
-            into[new] = self.ensembles.log_supports(
-                chunk[new], part(progress, start / len(X), (start + len(chunk)) / len(X))
-            )
+            into[new] = self.ensembles.log_supports(chunk[new], step)
         return result
 
     def predict_proba(self, X: Floats, progress: Progress = silent) -> Floats:
@@ -92,8 +89,8 @@ class Model:
         """The share (n, k) of each class's own rows that have less support. It fades to 0 beyond them."""
         columns = []
         for values, own in zip(log_supports.T, self.own_supports, strict=True):
-            shares = np.arange(1, len(own) + 1) / (len(own) + 1)
-            columns.append(np.interp(values, own, shares) / (1 + np.maximum(own[0] - values, 0)) ** 2)
+            quantiles = np.arange(1, len(own) + 1) / (len(own) + 1)
+            columns.append(np.interp(values, own, quantiles) / (1 + np.maximum(own[0] - values, 0)) ** 2)
         return np.column_stack(columns)
 
 
@@ -122,16 +119,11 @@ def _cross_fit(
     X: Floats, y: Ints, clusterings: Sequence[Clustering], seed: int, progress: Progress, n_jobs: int | None
 ) -> tuple[Ensembles, Floats]:
     """The ensembles of all rows, and each row's held-out log supports. The rows come grouped by class."""
-    n_folds = FOLDS if len(y) > FEW_ROWS else min(2 * FOLDS, len(y))
+    n_folds = OCCLUSTE.folds if len(y) > OCCLUSTE.few_rows else min(2 * OCCLUSTE.folds, len(y))
     # A class's only row cannot be held out, so it lies in no fold.
     folds = np.where(np.bincount(y)[y] > 1, np.arange(len(y)) % n_folds, -1)
-    steps = np.linspace(0, 1, n_folds + 2)
-    fits = Parallel(n_jobs, prefer="threads")(
-        delayed(_fit_and_score)(
-            X, y, clusterings, folds == fold, seed, part(progress, *steps[fold : fold + 2])
-        )
-        for fold in range(n_folds + 1)  # the last holds out nothing
-    )
+    held = [folds == fold for fold in range(n_folds + 1)]  # the last holds out nothing
+    fits = in_parallel(partial(_fit_and_score, X, y, clusterings, seed), held, progress, n_jobs, fewest=2)
     ensembles = fits[-1][0]
     held_out = np.empty((len(y), len(clusterings)))
     held_out[folds < 0] = ensembles.log_supports(X[folds < 0])
@@ -141,7 +133,7 @@ def _cross_fit(
 
 
 def _fit_and_score(
-    X: Floats, y: Ints, clusterings: Sequence[Clustering], held: Bools, seed: int, progress: Progress
+    X: Floats, y: Ints, clusterings: Sequence[Clustering], seed: int, held: Bools, progress: Progress
 ) -> tuple[Ensembles, Floats]:
     """Ensembles fitted without the `held` rows, and those rows' log supports."""
     metric = fit_metric(X[~held], y[~held], seed)

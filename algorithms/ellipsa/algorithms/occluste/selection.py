@@ -5,7 +5,7 @@ gives each row to its nearest centre, and takes the first of these that exists:
 
 1. the most clusters that are compact by the Xie-Beni ratio and have a valley between every two;
 2. the clusters with valleys that have the best Xie-Beni ratio, as when most columns are noise;
-3. the count with the least hypervolume after a charge for each area. That splits a curved or branching
+3. the count with the least hypervolume after a penalty for each area. That splits a curved or branching
    class, and leaves a round one whole.
 """
 
@@ -13,17 +13,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from .constants import OCCLUSTE
 from .indexes import FuzzyPartition, log_fuzzy_hypervolume
-
-COMPACT = 1.0
-VALLEY_DEPTH = 0.5
-"""A valley holds at most this share of the rows that the lower of its two peaks holds."""
-VALLEY_SCORE = 2.0
-"""And it falls short of that peak by this many standard errors."""
-ROWS_PER_DIMENSION = 5
-"""An area needs this many rows for each dimension before its volume means anything."""
-VOLUME_GAIN = 0.02
-"""What each added area must take off the logarithm of the hypervolume, for each dimension."""
 
 
 def choose_count(partitions: Iterable[FuzzyPartition]) -> int:
@@ -31,11 +22,13 @@ def choose_count(partitions: Iterable[FuzzyPartition]) -> int:
     ratios, costs = {}, {}
     for p in partitions:
         if p.c > 1 and _have_valleys(p):
-            # With the median in place of the mean, so that a few wild rows do not decide.
+            # With the median in place of the mean, so that a few outliers do not decide.
             ratios[p.c] = np.median(p.squared.min(axis=1)) / p.gaps.min() ** 2
-        elif not ratios and (p.c == 1 or p.u.sum(axis=0).min() >= ROWS_PER_DIMENSION * (p.dimensions + 1)):
+        elif not ratios and (
+            p.c == 1 or p.u.sum(axis=0).min() >= OCCLUSTE.rows_per_dimension * (p.dimensions + 1)
+        ):
             costs[p.c] = _volume_cost(p)
-    compact = [count for count, ratio in ratios.items() if ratio < COMPACT]
+    compact = [count for count, ratio in ratios.items() if ratio < OCCLUSTE.compact_ratio]
     scores = ratios or costs
     return max(compact) if compact else min(scores, key=scores.__getitem__)
 
@@ -52,12 +45,12 @@ def _have_valleys(p: FuzzyPartition) -> bool:
     slopes = p.u.T @ (positions > 1 / 3)
     pairs = np.triu_indices(p.c, 1)
     peak, valley = np.minimum(peaks, peaks.T)[pairs], (slopes + slopes.T)[pairs]
-    deep = valley <= VALLEY_DEPTH * peak
-    return bool(np.all(deep & (peak - valley > VALLEY_SCORE * np.sqrt(peak + valley))))
+    deep = valley <= OCCLUSTE.valley_depth * peak
+    return bool(np.all(deep & (peak - valley > OCCLUSTE.valley_z * np.sqrt(peak + valley))))
 
 
 def _volume_cost(p: FuzzyPartition) -> float:
-    """The log hypervolume, with Schwarz's charge for each area's mean and covariance."""
+    """The log hypervolume, with Schwarz's penalty for each area's mean and covariance."""
     parameters = p.dimensions * (p.dimensions + 3) / 2
-    charge = VOLUME_GAIN * p.dimensions + parameters * np.log(p.n) / (2 * p.n)
-    return log_fuzzy_hypervolume(p) + p.c * charge
+    penalty = OCCLUSTE.volume_penalty * p.dimensions + parameters * np.log(p.n) / (2 * p.n)
+    return log_fuzzy_hypervolume(p) + p.c * penalty

@@ -25,11 +25,11 @@ def one_class_svm(gram: Floats, weights: Floats, nu: float) -> tuple[Floats, flo
     `nu` is the largest share of the total weight that may lie outside the boundary.
     """
     gram = np.ascontiguousarray(gram, dtype=np.float32)
-    shares = np.asarray(weights, dtype=np.float64) / np.sum(weights, dtype=np.float64)
-    coefficients = shares.copy()
-    gradient = (gram @ shares.astype(np.float32)).astype(np.float64)
-    tolerance = TOLERANCE * float(shares @ gradient)
-    offset = _exchange(gram, shares / nu, coefficients, gradient, tolerance, STEPS_PER_ROW * len(gram))
+    start = np.asarray(weights, dtype=np.float64) / np.sum(weights, dtype=np.float64)
+    coefficients = start.copy()
+    gradient = (gram @ start.astype(np.float32)).astype(np.float64)
+    tolerance = TOLERANCE * float(start @ gradient)
+    offset = _exchange(gram, start / nu, coefficients, gradient, tolerance, STEPS_PER_ROW * len(gram))
     return coefficients, offset
 
 

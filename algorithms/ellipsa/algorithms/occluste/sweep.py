@@ -4,20 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
-from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.algorithms.common.threads import in_parallel
 
 from .cmeans import Clustering, fuzzy_cmeans
+from .constants import OCCLUSTE
 from .indexes import INDEXES, FuzzyPartition, Rows
 from .sampling import class_rows, rows_per_class
 from .selection import choose_count
 
 AUTO = "auto"
 MAX_CLUSTERS = 20
-ROWS_PER_CLUSTER = 3
-"""A class is swept up to one cluster for this many rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +63,7 @@ def sweep_clusters(
     X: Floats, max_clusters: int = MAX_CLUSTERS, seed: int = 0, progress: Progress = silent
 ) -> Sweep:
     """Cluster all of X (n, d) into 1 to `max_clusters` areas."""
-    most = max(1, min(max_clusters, len(X) // ROWS_PER_CLUSTER))
+    most = max(1, min(max_clusters, len(X) // OCCLUSTE.rows_per_cluster))
     return Sweep(X, fuzzy_cmeans(X, range(1, most + 1), seed, progress), seed)
 
 
@@ -79,13 +78,11 @@ def sweep_classes(
     """A sweep for each class of y (n,). Labels run from 0, and rows with a negative one are left out."""
     classes = class_rows(y)
     cap = rows_per_class([len(rows) for rows in classes])
-    steps = np.linspace(0, 1, len(classes) + 1)
-    return Parallel(n_jobs, prefer="threads")(
-        delayed(sweep_clusters)(
-            X[rows[sample_rows(len(rows), cap, seed)]], max_clusters, seed, part(progress, *steps[i : i + 2])
-        )
-        for i, rows in enumerate(classes)
-    )
+
+    def sweep(rows: Ints, step: Progress) -> Sweep:
+        return sweep_clusters(X[rows[sample_rows(len(rows), cap, seed)]], max_clusters, seed, step)
+
+    return in_parallel(sweep, classes, progress, n_jobs, fewest=2)
 
 
 def index_name(index: str) -> str:

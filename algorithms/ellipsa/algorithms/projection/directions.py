@@ -5,6 +5,7 @@ from scipy.linalg import eigh
 from scipy.spatial import KDTree
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.pca import principal_components
 
 _FITTED_ROWS = 20_000
 _JUDGED_ROWS = 1_500
@@ -15,7 +16,8 @@ _CLEAR_GAIN = 0.02
 
 def principal_plane(X: Floats) -> Floats:
     """The two directions of largest variance, (d, 2)."""
-    return _oriented(eigh(np.cov(X[sample_rows(len(X), _FITTED_ROWS)].T))[1][:, [-1, -2]])
+    rows = X[sample_rows(len(X), _FITTED_ROWS)]
+    return _oriented(principal_components(rows - rows.mean(axis=0))[1][:, [-1, -2]])
 
 
 def separating_plane(X: Floats, y: Ints, rows: Ints) -> Floats:

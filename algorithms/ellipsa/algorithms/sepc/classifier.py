@@ -42,6 +42,10 @@ class SEPClassifier(ClassifierMixin, BaseEstimator):
     partitions_ : list of Partition
         Largest first, each with `label`, `rows`, `impurities`, `foreign_rows` and `ellipsoid`.
 
+    References
+    ----------
+    Niranjan and Rao, "Handling shift and irregularities in data through sequential ellipsoidal partitioning".
+
     Examples
     --------
     >>> model = SEPClassifier().fit([[0], [1], [2], [7], [8], [9]], ["a", "a", "a", "b", "b", "b"])

@@ -9,15 +9,14 @@ from scipy.special import gammaln
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.pca import leading_axes
 
+from .constants import SEPC
 from .partitioning import Partitioning
 from .scales import column_units
 
-_MOST_COLUMNS = 128  # wider rows are modelled along this many principal axes
 _AXES_SAMPLE = 1000
 _CHUNK_CELLS = 131_072
 _FEWEST_CHUNK_ROWS = 64
 _MOMENT_ROWS = 20_000
-_MEAN_PULL = 0.5  # the most that a mean moves towards its class's, as a share of the way
 _SMALLEST_VARIANCE = 1e-8
 
 
@@ -37,8 +36,8 @@ class Frame:
 def fit_frame(X: Floats) -> Frame:
     sample = X[sample_rows(len(X), _AXES_SAMPLE)]
     origin, units = sample.mean(axis=0), column_units(X)
-    wide = X.shape[1] > _MOST_COLUMNS
-    return Frame(origin, units, leading_axes(sample / units, _MOST_COLUMNS) if wide else None)
+    wide = X.shape[1] > SEPC.density_columns
+    return Frame(origin, units, leading_axes(sample / units, SEPC.density_columns) if wide else None)
 
 
 class Axes:
@@ -85,29 +84,29 @@ class Moments:
         self._class_scatters = np.tensordot(self.membership, self._scatters + between, 1)
         self._pooled = self._class_scatters.sum(axis=0) / self.sizes.sum()
 
-    def shapes(self, strength: float) -> tuple[Floats, Floats, Floats]:
+    def shapes(self, prior_rows: float) -> tuple[Floats, Floats, Floats]:
         """Means (p, r), principal directions in the rows of (p, r, r), and variances (p, r) along them.
 
-        Each partition borrows `strength` rows from its class, and each class as many from all classes.
+        Each partition borrows `prior_rows` rows from its class, and each class as many from all classes.
         """
-        of_class = (self._class_scatters + strength * self._pooled) / (self.class_sizes + strength)[
+        of_class = (self._class_scatters + prior_rows * self._pooled) / (self.class_sizes + prior_rows)[
             :, None, None
         ]
-        borrowed = strength / (self.sizes + strength)
-        covariances = (self._scatters / strength + of_class[self.labels]) * borrowed[:, None, None]
+        borrowed = prior_rows / (self.sizes + prior_rows)
+        covariances = (self._scatters / prior_rows + of_class[self.labels]) * borrowed[:, None, None]
         # A mean moves one standard deviation at most, so that a far group keeps its place.
         squared_way = np.square(self._to_class).sum(axis=1) + _SMALLEST_VARIANCE
         spread = np.sqrt(np.abs(((self._to_class @ self._pooled) * self._to_class).sum(axis=1)))
-        pull = np.minimum(_MEAN_PULL * borrowed, spread / squared_way)
+        pull = np.minimum(SEPC.mean_shrinkage * borrowed, spread / squared_way)
         variances, axes = np.linalg.eigh(covariances)
         return self._means + pull[:, None] * self._to_class, axes.mT, np.maximum(variances, 0)
 
-    def rounded(self, variances: Floats, roundness: float | Floats) -> Floats:
-        """Variances moved by the share `roundness` towards those of one ball for all partitions."""
-        return (1 - roundness) * variances + roundness * self._pooled.diagonal().mean() + _SMALLEST_VARIANCE
+    def shrunk(self, variances: Floats, shrinkage: float | Floats) -> Floats:
+        """Variances moved by the fraction `shrinkage` towards those of one ball for all partitions."""
+        return (1 - shrinkage) * variances + shrinkage * self._pooled.diagonal().mean() + _SMALLEST_VARIANCE
 
     @property
-    def log_shares(self) -> Floats:
+    def log_mixing_weights(self) -> Floats:
         """(p,) of each partition within its class."""
         return np.log(self.sizes / self.class_sizes[self.labels])
 

@@ -9,8 +9,9 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 from ellipsa.algorithms.geometry.enclosing import enclose
 
+from .constants import SEPC
 from .cuts import cut, far_group, needle_halves, radius, thinned
-from .points import Points
+from .distinct_rows import DistinctRows
 from .solvers import Solvers
 
 _TOL = 0.005
@@ -18,16 +19,10 @@ _TOL_OF_MANY = 0.02  # the solver's steps grow with the rows on the surface, and
 _DRAFT_TOL = 0.05
 _DRAFT_ROWS = 1500  # a larger group is first judged by the ellipsoid of this many of its members
 _SAMPLED_ALLOWANCE = 100  # intruders are first counted in a sample that may hold about this many
-_POOL = 4  # leftovers are tried together, up to this many times the size of the last patch
-_MOST_COLUMNS_TO_GROW = 5  # with more, growing doubles the time and saves hardly an ellipsoid
-_FEWEST_TO_GROW = 4
-_GROWTH = 0.3
-_GROWTH_REACH = 1.5
-_GROWTH_ROUNDS = 8
 
 
 class Patch(NamedTuple):
-    """A partition in terms of `Points`."""
+    """A partition in terms of `DistinctRows`. Its intruders are the foreign points inside it."""
 
     label: int
     members: Ints
@@ -47,7 +42,7 @@ class Covering:
     """The state of one class's covering. `report` gets the number of points covered so far."""
 
     def __init__(
-        self, points: Points, label: int, allowed: int, solvers: Solvers, report: Callable[[int], None]
+        self, points: DistinctRows, label: int, allowed: int, solvers: Solvers, report: Callable[[int], None]
     ) -> None:
         self._points, self._label, self._allowed, self._solvers = points, label, allowed, solvers
         self._report = report
@@ -62,9 +57,9 @@ class Covering:
 
     def patches(self) -> Iterator[Patch]:
         size = 0
-        while len(group := self._next_group(_POOL * size)):
+        while len(group := self._next_group(SEPC.pool_factor * size)):
             patch = self._shrink(group, self._leftovers)
-            if self._points.X.shape[1] <= _MOST_COLUMNS_TO_GROW:
+            if self._points.X.shape[1] <= SEPC.growth_columns:
                 patch = self._grow(patch)
             self._waiting[patch.members] = False
             size = len(patch.members)
@@ -134,10 +129,10 @@ class Covering:
         A straight cut gives up more than it must. This wins that back, and moves the ellipsoid
         towards the middle of its class.
         """
-        growth, failed_before = _GROWTH, False
-        for _ in range(_GROWTH_ROUNDS):
+        growth, failed_before = SEPC.growth, False
+        for _ in range(SEPC.growth_rounds):
             size = len(patch.members)
-            if size < _FEWEST_TO_GROW:
+            if size < SEPC.min_rows_to_grow:
                 break
             near = self._nearest_waiting(patch.ellipsoid, size + 1 + int(growth * size))
             if len(near) <= size:
@@ -152,7 +147,7 @@ class Covering:
         return patch
 
     def _nearest_waiting(self, ellipsoid: Ellipsoid, at_most: int) -> Ints:
-        near = self._points.inside(ellipsoid.scaled(_GROWTH_REACH))
+        near = self._points.inside(ellipsoid.scaled(SEPC.growth_reach))
         near = near[self._waiting[near]]
         if len(near) <= at_most:
             return near

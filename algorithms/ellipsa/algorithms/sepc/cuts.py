@@ -9,40 +9,29 @@ from scipy.linalg.lapack import dsyev
 from ellipsa.algorithms.common.arrays import Bools, Floats
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 
+from .constants import SEPC
 from .solvers import Solvers
 
 _HULL_ROWS = 256  # of each side: the direction of a cut needs no more
-_HULL_SHARES = (0.9, 0.7, 0.5, 0.3)  # the paper's K, as a share of a side's rows
 _HULL_TOL = 0.1
-_SLIVER = 2.5  # an ellipsoid this many times as long as wide is cut across, not along
-_FEWEST_KEPT, _MOST_KEPT = 0.5, 0.95
-_ALWAYS_CUT_TO = 0.8  # or less, where the allowance is far exceeded
-_SHRINK_POWER = 0.3  # intruders fall at best with about the third power of the share kept
-_NEEDLE = 5.0
-_MOST_IN_A_NEEDLE = 12
-_MOST_COLUMNS_OF_A_NEEDLE = 3  # with more, any few rows are far apart and flat
 _TWO_MEANS_STEPS = 3
-_SMALLEST_GROUP = 5
-_GROUP_GAP = 2.2  # in standard deviations across the gap
-_STRAY_GAP = 3.0  # in radii of the larger side
-_MOST_WITH_STRAYS = 40  # in a larger group, a few far rows are only its tail
 
 
 def cut(
     members: Floats, intruders: Floats, ellipsoid: Ellipsoid, room: float, units: Floats, solvers: Solvers
 ) -> Bools:
-    """Drop the members nearest to the intruders, of which only the share `room` may stay inside.
+    """Drop the members nearest to the intruders, of which only the fraction `room` may stay inside.
 
     The cut is normal to the gap between the two reduced hulls. Hulls that overlap give no direction,
     as when a class surrounds another, and then the members are split in two.
     """
     length, width = _longest_radii(ellipsoid, units)
-    if length >= _SLIVER * width:
+    if length >= SEPC.max_aspect * width:
         return _two_means(members, units)
     # In the coordinates where the ellipsoid is a ball, the columns' scales do not matter.
     own = (thinned(members, _HULL_ROWS) - ellipsoid.center) @ ellipsoid.whitener
     foreign = (thinned(intruders, _HULL_ROWS) - ellipsoid.center) @ ellipsoid.whitener
-    ks = [(math.ceil(share * len(own)), math.ceil(share * len(foreign))) for share in _HULL_SHARES]
+    ks = [(math.ceil(k * len(own)), math.ceil(k * len(foreign))) for k in SEPC.hull_fractions]
     gaps = np.array(list(solvers.hull_gaps(own, foreign, dict.fromkeys(ks), _HULL_TOL)))
     if len(gaps) == 0:
         return _two_means(members, units)
@@ -50,46 +39,47 @@ def cut(
     rank = len(foreign) - 1 - int(room * len(foreign))
     clear = (gaps @ own.T > np.partition(gaps @ foreign.T, rank)[:, rank, None]).sum(axis=1)
     best = clear.argmax()
-    share = max(min(clear[best] / len(own), _ALWAYS_CUT_TO), room**_SHRINK_POWER)
-    return _highest(members @ (ellipsoid.whitener @ gaps[best]), share)
+    fraction = max(min(clear[best] / len(own), SEPC.kept_if_impure), room**SEPC.shrink_power)
+    return _highest(members @ (ellipsoid.whitener @ gaps[best]), fraction)
 
 
 def far_group(members: Floats, units: Floats, class_radius: float) -> Bools | None:
     """Drop the smaller side of a wide empty gap, if the members have one."""
     n = len(members)
-    if n <= _SMALLEST_GROUP:
+    if n <= SEPC.min_group:
         return None
     middle = _mean(members)
     offsets = members - middle
     reach = np.square(offsets, out=offsets) @ units**-2
-    # Look towards a row that is far, but has company as far. A small group's stray needs none.
-    rank = n - min(_SMALLEST_GROUP, 1 + n // (2 * _SMALLEST_GROUP))
+    # Look towards a row that is far, but has company as far. A small group's outlier needs none.
+    rank = n - min(SEPC.min_group, 1 + n // (2 * SEPC.min_group))
     towards = reach.argpartition(rank)[rank]
-    if n <= _MOST_WITH_STRAYS and reach.max() > _STRAY_GAP**2 * reach[towards]:
+    if n <= SEPC.outlier_rows and reach.max() > SEPC.outlier_gap**2 * reach[towards]:
         towards = reach.argmax()
     if reach[towards] <= (class_radius / 2) ** 2:
         return None
     heights = members @ ((members[towards] - middle) / units**2 / reach[towards] ** 0.5)
     ordered = np.sort(heights)
-    margin = 1 if n <= _MOST_WITH_STRAYS else _SMALLEST_GROUP
+    margin = 1 if n <= SEPC.outlier_rows else SEPC.min_group
     below = margin + int((ordered[margin : n - margin + 1] - ordered[margin - 1 : n - margin]).argmax())
     gap = ordered[below] - ordered[below - 1]
     if gap <= class_radius / 2:
         return None
     keep = (heights < ordered[below]) == (2 * below >= n)
-    if min(below, n - below) >= _SMALLEST_GROUP:
-        wide = gap > _GROUP_GAP * heights[keep].std()
+    if min(below, n - below) >= SEPC.min_group:
+        wide = gap > SEPC.group_gap * heights[keep].std()
     else:
-        wide = max(below, n - below) >= _SMALLEST_GROUP and gap > _STRAY_GAP * radius(members[keep], units)
+        is_group = max(below, n - below) >= SEPC.min_group
+        wide = is_group and gap > SEPC.outlier_gap * radius(members[keep], units)
     return keep if wide else None
 
 
 def needle_halves(members: Floats, ellipsoid: Ellipsoid, units: Floats, class_radius: float) -> Bools | None:
-    """Split a few stray members that a long thin ellipsoid joins across the picture."""
-    if not 1 < len(members) <= _MOST_IN_A_NEEDLE or not 1 < len(units) <= _MOST_COLUMNS_OF_A_NEEDLE:
+    """Split a few outlying members that a long thin ellipsoid joins across the picture."""
+    if not 1 < len(members) <= SEPC.needle_rows or not 1 < len(units) <= SEPC.needle_columns:
         return None
     length, width = _longest_radii(ellipsoid, units)
-    return _two_means(members, units) if length > max(_NEEDLE * width, class_radius / 2) else None
+    return _two_means(members, units) if length > max(SEPC.needle_aspect * width, class_radius / 2) else None
 
 
 def radius(rows: Floats, units: Floats) -> float:
@@ -110,17 +100,17 @@ def _longest_radii(ellipsoid: Ellipsoid, units: Floats) -> tuple[float, float]:
     return abs(length) ** 0.5, abs(width) ** 0.5
 
 
-def _highest(heights: Floats, share: float) -> Bools:
-    """The highest `share`, within limits that keep the steps of a shrinking group few."""
-    share = min(max(share, _FEWEST_KEPT), _MOST_KEPT)
-    dropped = min(max(round(len(heights) * (1 - share)), 1), len(heights) - 1)
+def _highest(heights: Floats, fraction: float) -> Bools:
+    """The highest `fraction`, within limits that keep the steps of a shrinking group few."""
+    fraction = min(max(fraction, SEPC.min_kept), SEPC.max_kept)
+    dropped = min(max(round(len(heights) * (1 - fraction)), 1), len(heights) - 1)
     keep = np.ones(len(heights), dtype=bool)
     keep[heights.argpartition(dropped)[:dropped]] = False
     return keep
 
 
 def _two_means(members: Floats, units: Floats) -> Bools:
-    """The larger of two compact halves."""
+    """The larger of two halves, by Lloyd steps on the sum of squares within them."""
     sample = thinned(members, _HULL_ROWS) / units
     middle = _mean(sample)
     sample -= middle
@@ -136,8 +126,8 @@ def _two_means(members: Floats, units: Floats) -> Bools:
         direction = upper - lower
         level = direction @ (upper + lower) / 2
     heights = members @ (direction / units)
-    share = np.count_nonzero(heights > level + middle @ direction) / len(heights)
-    return _highest(heights if share >= 0.5 else -heights, max(share, 1 - share))
+    fraction = np.count_nonzero(heights > level + middle @ direction) / len(heights)
+    return _highest(heights if fraction >= 0.5 else -heights, max(fraction, 1 - fraction))
 
 
 def _mean(rows: Floats) -> Floats:

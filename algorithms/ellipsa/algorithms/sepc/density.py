@@ -12,12 +12,12 @@ from .partitioning import Partitioning
 
 
 class Smoothing(NamedTuple):
-    strength: float
+    prior_rows: float
     """How many rows' worth of its class's mean and covariance a partition borrows."""
-    roundness: float = 0.15
+    shrinkage: float = 0.15
     """How far, from 0 to 1, each covariance moves towards one common ball."""
-    freedom: float = 10.0
-    """The degrees of freedom: the fewer, the heavier the tails."""
+    degrees_of_freedom: float = 10.0
+    """The fewer, the heavier the tails."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class PartitionDensity:
     frame: Frame
     axes: Axes
     """Scaled to unit variance."""
-    freedom: float
+    degrees_of_freedom: float
     log_weights: Floats
     """(p,) each component's share of its class, over its volume."""
     labels: Ints
@@ -49,7 +49,9 @@ class PartitionDensity:
 
     def log_components(self, squared: Floats) -> Floats:
         """(p, n) log p(row, partition | class), from `squared_distances`."""
-        return self.log_weights[:, None] + log_student(squared, self.freedom, self.axes.directions.shape[1])
+        return self.log_weights[:, None] + log_student(
+            squared, self.degrees_of_freedom, self.axes.directions.shape[1]
+        )
 
 
 def fit_density(
@@ -61,17 +63,19 @@ def fit_density(
     """
     frame = fit_frame(X)
     moments = Moments(X, partitioning, frame, int(y.max()) + 1)
-    return density_from(moments, frame, smoothing or Smoothing(strength=2.0 * X.shape[1]))
+    return density_from(moments, frame, smoothing or Smoothing(prior_rows=2.0 * X.shape[1]))
 
 
 def density_from(moments: Moments, frame: Frame, smoothing: Smoothing) -> PartitionDensity:
-    means, directions, variances = moments.shapes(smoothing.strength)
-    variances = moments.rounded(variances, smoothing.roundness)
+    means, directions, variances = moments.shapes(smoothing.prior_rows)
+    variances = moments.shrunk(variances, smoothing.shrinkage)
     return PartitionDensity(
         frame=frame,
         axes=Axes(means, directions / np.sqrt(variances)[:, :, None]),
-        freedom=smoothing.freedom,
-        log_weights=moments.log_shares - np.log(variances).sum(axis=1) / 2 - np.log(frame.units).sum(),
+        degrees_of_freedom=smoothing.degrees_of_freedom,
+        log_weights=moments.log_mixing_weights
+        - np.log(variances).sum(axis=1) / 2
+        - np.log(frame.units).sum(),
         labels=moments.labels,
         membership=moments.membership,
         log_priors=moments.log_priors,

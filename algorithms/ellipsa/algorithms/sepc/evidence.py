@@ -20,7 +20,7 @@ class Evidence(NamedTuple):
     """(k, n) log p(row | class)."""
     log_priors: Floats
     """(k, n)"""
-    claims: Bools
+    enclosed: Bools
     """(k, n) whether an ellipsoid of the class holds the row."""
     partitions: Ints
     """(k, n) the class's likeliest partition: among those that hold the row, if any does."""
@@ -28,25 +28,26 @@ class Evidence(NamedTuple):
     """(k, n) that partition's log odds of members to impurities, or 0 if the row is outside it."""
     inside: Ints
     """(n,) how many ellipsoids hold the row."""
-    remoteness: Floats
+    least_squared_distance: Floats
     """(n,) squared Mahalanobis distance to the nearest component."""
 
 
 class Weighing(NamedTuple):
     """How much the two kinds of evidence count."""
 
-    sharpness: float = 1.0
+    inverse_temperature: float = 1.0
     """The power of the likelihoods. Below 1 it tempers a density that is too sure of itself."""
-    claim: float = 0.0
+    bonus: float = 0.0
     """The log odds that a class gains by holding the row in an ellipsoid."""
 
     def scores(self, evidence: Evidence) -> Floats:
         """(k, n) log posteriors, up to a constant for each row."""
-        return self.sharpness * evidence.likelihoods + evidence.log_priors + self.claim * evidence.claims
+        tempered = self.inverse_temperature * evidence.likelihoods
+        return tempered + evidence.log_priors + self.bonus * evidence.enclosed
 
     def decide(self, evidence: Evidence) -> Ints:
         """(n,) the best of the classes whose ellipsoids hold the row, or of all if none does."""
-        eligible = evidence.claims | (evidence.inside == 0)
+        eligible = evidence.enclosed | (evidence.inside == 0)
         return np.where(eligible, self.scores(evidence), -np.inf).argmax(axis=0)
 
 
@@ -61,14 +62,14 @@ def gather_evidence(X: Floats, partitioning: Partitioning, density: PartitionDen
     for label in np.unique(density.labels):
         own = np.flatnonzero(density.labels == label)
         best[label] = own[preference[own].argmax(axis=0)]
-    claims = density.membership @ holds > 0
+    enclosed = density.membership @ holds > 0
     odds = np.log([(len(partition.rows) + 1) / (partition.impurities + 1) for partition in parts])
     return Evidence(
         likelihoods=log_sums(components, density.membership),
-        log_priors=np.broadcast_to(density.log_priors[:, None], claims.shape),
-        claims=claims,
+        log_priors=np.broadcast_to(density.log_priors[:, None], enclosed.shape),
+        enclosed=enclosed,
         partitions=best,
-        purity=odds[best] * claims,
+        purity=odds[best] * enclosed,
         inside=holds.sum(axis=0),
-        remoteness=squared.min(axis=0),
+        least_squared_distance=squared.min(axis=0),
     )

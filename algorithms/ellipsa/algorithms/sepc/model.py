@@ -84,7 +84,7 @@ class SEPModel:
             softmax(scores, axis=0).T,
             self.calibration.trust(evidence, self.weighing, label),
             evidence.inside,
-            evidence.claims.sum(axis=0) > 1,
+            evidence.enclosed.sum(axis=0) > 1,
             evidence.partitions[label, rows],
         )
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.threads import in_parallel
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 
 from .covering import Covering, Patch
+from .distinct_rows import DistinctRows, distinct_rows
 from .impurities import auto_impurities, class_overlap
-from .points import Points, distinct_points
 from .solvers import Solvers, solvers_named
 
 _POINTS_WORTH_THREADS = 20_000
@@ -67,7 +67,7 @@ def partition_rows(
         max_impurities = auto_impurities(len(X), X.shape[1], class_overlap(X, y))
     elif max_impurities < 0:
         raise ValueError(f"max_impurities must be 0 or more, got {max_impurities}.")
-    points = distinct_points(X, y, part(progress, 0, _SORTING_SHARE))
+    points = distinct_rows(X, y, part(progress, 0, _SORTING_SHARE))
     partitions = _cover_classes(points, max_impurities, solvers, part(progress, _SORTING_SHARE, 1), n_jobs)
     partitions.sort(key=lambda partition: -len(partition.rows))
     assignment = np.empty(len(X), dtype=np.intp)
@@ -78,12 +78,12 @@ def partition_rows(
 
 
 def _cover_classes(
-    points: Points, allowed: int, solvers: Solvers, progress: Progress, n_jobs: int
+    points: DistinctRows, allowed: int, solvers: Solvers, progress: Progress, n_jobs: int
 ) -> list[Partition]:
     sizes = np.bincount(points.y)
     covered = [0] * len(sizes)
 
-    def cover(label: int) -> list[Partition]:
+    def cover(label: int, _: Progress) -> list[Partition]:
         def report(count: int) -> None:
             covered[label] = count
             # The bulk goes quickly, and the last rows take the most ellipsoids.
@@ -93,10 +93,10 @@ def _cover_classes(
             _in_rows(patch, points) for patch in Covering(points, label, allowed, solvers, report).patches()
         ]
 
-    threads = Parallel(n_jobs=n_jobs if len(points.y) >= _POINTS_WORTH_THREADS else 1, require="sharedmem")
-    by_class = threads(delayed(cover)(label) for label in np.flatnonzero(sizes).tolist())
+    threads = n_jobs if len(points.y) >= _POINTS_WORTH_THREADS else 1
+    by_class = in_parallel(cover, np.flatnonzero(sizes).tolist(), silent, threads, fewest=2)
     return [partition for partitions in by_class for partition in partitions]
 
 
-def _in_rows(patch: Patch, points: Points) -> Partition:
+def _in_rows(patch: Patch, points: DistinctRows) -> Partition:
     return Partition(patch.label, points.rows(patch.members), points.rows(patch.intruders), patch.ellipsoid)

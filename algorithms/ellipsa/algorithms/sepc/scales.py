@@ -4,8 +4,9 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, sample_rows
 
+from .constants import SEPC
+
 _SAMPLE = 2048
-_COMPARABLE = 10.0
 _NEGLIGIBLE = 1e-120  # so that squares do not underflow
 
 
@@ -23,6 +24,6 @@ def column_units(X: Floats) -> Floats:
         return np.ones(X.shape[1])
     sizes = np.square(deviations[:, varying]).sum(axis=0) / totals[varying]
     units = np.full(X.shape[1], sizes.max())
-    if sizes.max() > _COMPARABLE * sizes.min():
+    if sizes.max() > SEPC.comparable_units * sizes.min():
         units[varying] = sizes
     return units

@@ -14,23 +14,15 @@ from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, part
 
 from .components import Axes, Frame, Moments, log_student, log_sums
+from .constants import SEPC
 from .density import Smoothing, density_from
 from .evidence import Evidence, Weighing, gather_evidence
 from .partitioning import Partitioning, partition_rows
 
-_FOLDS = 3
 _MOST_ROWS = 9000
 _ENOUGH_HELD_OUT = 2000
-_STRENGTHS = np.array([2.0, 12.0, 70.0, 400.0, 2000.0])
-_ROUNDNESSES = np.array([0.003, 0.03, 0.15, 0.4, 0.75])
-_FREEDOMS = np.array([5.0, 40.0])
-_ROUGH_SHARPNESSES = np.array([0.08, 0.17, 0.35, 0.7, 1.4])
-_SHARPNESSES = np.geomspace(0.04, 2.0, 14)
-_CLAIMS = (0.0, 0.5, 1.0, 2.0)
-_LOSS_FLOOR = 0.01  # added to each probability, so that a few wrong labels do not steer the choice
 _NEGLIGIBLE = -30.0  # log odds; exponentials that underflow are slow
 _TIE_BREAK = 1e-3  # among equal losses, take the density most nearly as it is
-_LOSS_NOISE = 1.5  # total losses this close are about equally good
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +40,8 @@ def make_folds(
     """Stratified folds of at least 2 rows, partitioned as `like` was, with an allowance in proportion."""
     rows = np.random.default_rng(seed).permutation(sample_rows(len(X), _MOST_ROWS, seed))
     rows = rows[np.argsort(y[rows], kind="stable")]
-    fold_of_row = np.arange(len(rows)) % _FOLDS
-    count = min(_FOLDS, len(rows), -(-_ENOUGH_HELD_OUT * _FOLDS // len(rows)))
+    fold_of_row = np.arange(len(rows)) % SEPC.folds
+    count = min(SEPC.folds, len(rows), -(-_ENOUGH_HELD_OUT * SEPC.folds // len(rows)))
     folds = []
     for number in range(count):
         train, test = rows[fold_of_row != number], rows[fold_of_row == number]
@@ -63,16 +55,17 @@ def make_folds(
 
 def choose_smoothing(folds: list[Fold], frame: Frame, progress: Progress) -> Smoothing:
     """The middle of the settings that predict about equally well, which is steadier than the very best."""
-    losses = np.zeros((len(_STRENGTHS), len(_FREEDOMS), len(_ROUNDNESSES), len(_ROUGH_SHARPNESSES)))
-    steps = list(product(folds, range(len(_STRENGTHS))))
+    grids = SEPC.prior_rows, SEPC.degrees_of_freedom, SEPC.shrinkages, SEPC.rough_inverse_temperatures
+    losses = np.zeros([len(grid) for grid in grids])
+    steps = list(product(folds, range(len(SEPC.prior_rows))))
     for done, (fold, index) in enumerate(steps):
         step = part(progress, done / len(steps), (done + 1) / len(steps))
-        losses[index] += _losses(fold, frame, _STRENGTHS[index], step)
-    weights = softmax(-losses.min(axis=-1) / _LOSS_NOISE)
+        losses[index] += _losses(fold, frame, SEPC.prior_rows[index], step)
+    weights = softmax(-losses.min(axis=-1) / SEPC.loss_noise)
     return Smoothing(
-        strength=float(np.exp(weights.sum(axis=(1, 2)) @ np.log(_STRENGTHS))),
-        roundness=float(np.exp(weights.sum(axis=(0, 1)) @ np.log(_ROUNDNESSES))),
-        freedom=float(np.exp(weights.sum(axis=(0, 2)) @ np.log(_FREEDOMS))),
+        prior_rows=float(np.exp(weights.sum(axis=(1, 2)) @ np.log(SEPC.prior_rows))),
+        shrinkage=float(np.exp(weights.sum(axis=(0, 1)) @ np.log(SEPC.shrinkages))),
+        degrees_of_freedom=float(np.exp(weights.sum(axis=(0, 2)) @ np.log(SEPC.degrees_of_freedom))),
     )
 
 
@@ -87,36 +80,39 @@ def held_out_evidence(folds: list[Fold], frame: Frame, smoothing: Smoothing) -> 
 
 
 def choose_weighing(evidence: Evidence, y: Ints, progress: Progress) -> Weighing:
-    candidates = [Weighing(float(sharpness), claim) for sharpness, claim in product(_SHARPNESSES, _CLAIMS)]
+    grid = product(np.geomspace(*SEPC.inverse_temperatures).tolist(), SEPC.bonuses)
+    candidates = [Weighing(*setting) for setting in grid]
     losses: list[Floats] = []
     for candidate in candidates:
         progress(len(losses) / len(candidates))
         losses.append(_loss(candidate.scores(evidence), y))
-    departures = np.abs(np.log([candidate.sharpness for candidate in candidates]))
+    departures = np.abs(np.log([candidate.inverse_temperature for candidate in candidates]))
     return candidates[int(np.argmin(losses + _TIE_BREAK * departures))]
 
 
-def _losses(fold: Fold, frame: Frame, strength: float, progress: Progress) -> Floats:
-    """(freedoms, roundnesses, sharpnesses). One decomposition of the covariances serves them all."""
+def _losses(fold: Fold, frame: Frame, prior_rows: float, progress: Progress) -> Floats:
+    """By degrees of freedom, shrinkage and inverse temperature, from one eigendecomposition."""
     moments = fold.moments
-    means, directions, variances = moments.shapes(strength)
+    means, directions, variances = moments.shapes(prior_rows)
     axes = Axes(means, directions)
-    variances = moments.rounded(variances[:, None], _ROUNDNESSES[:, None])  # (p, roundnesses, r)
-    log_weights = (moments.log_shares - np.log(variances).sum(axis=2).T / 2)[:, :, None]
+    variances = moments.shrunk(variances[:, None], np.array(SEPC.shrinkages)[:, None])  # (p, shrinkages, r)
+    log_weights = (moments.log_mixing_weights - np.log(variances).sum(axis=2).T / 2)[:, :, None]
     # Single precision halves the time, and is ample for comparing settings.
-    log_weights, log_priors, membership, sharpnesses = (
-        values.astype(np.float32)
-        for values in (log_weights, moments.log_priors, moments.membership, _ROUGH_SHARPNESSES)
+    log_weights, log_priors, membership, powers = (
+        np.asarray(values, np.float32)
+        for values in (log_weights, moments.log_priors, moments.membership, SEPC.rough_inverse_temperatures)
     )
     Z = frame.place(fold.X)
-    losses = np.zeros((len(_FREEDOMS), len(_ROUNDNESSES), len(_ROUGH_SHARPNESSES)))
+    losses = np.zeros(
+        (len(SEPC.degrees_of_freedom), len(SEPC.shrinkages), len(SEPC.rough_inverse_temperatures))
+    )
     for chunk in axes.chunks(len(Z)):
         progress(chunk.start / len(Z))
         squared = (1 / variances @ np.square(axes.offsets(Z[chunk]))).swapaxes(0, 1)
         squared = squared.astype(np.float32, order="C")
-        for index, freedom in enumerate(_FREEDOMS.tolist()):
+        for index, freedom in enumerate(SEPC.degrees_of_freedom):
             likelihoods = log_sums(log_weights + log_student(squared, freedom, Z.shape[1]), membership)
-            scores = sharpnesses[:, None, None] * likelihoods[:, None] + log_priors[:, None]
+            scores = powers[:, None, None] * likelihoods[:, None] + log_priors[:, None]
             losses[index] += _loss(scores, fold.y[chunk])
     return losses
 
@@ -124,4 +120,4 @@ def _losses(fold: Fold, frame: Frame, strength: float, progress: Progress) -> Fl
 def _loss(scores: Floats, y: Ints) -> Floats:
     """The total log loss of scores (..., k, n) against true classes (n,)."""
     odds = np.exp(np.maximum(scores - scores.max(axis=-2, keepdims=True), _NEGLIGIBLE))
-    return -np.log(odds[..., y, np.arange(len(y))] / odds.sum(axis=-2) + _LOSS_FLOOR).sum(axis=-1)
+    return -np.log(odds[..., y, np.arange(len(y))] / odds.sum(axis=-2) + SEPC.loss_floor).sum(axis=-1)

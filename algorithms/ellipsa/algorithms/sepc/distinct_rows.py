@@ -6,7 +6,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.hashing import row_hashes
-from ellipsa.algorithms.common.progress import Progress, part, silent
+from ellipsa.algorithms.common.progress import Progress, part, runs, silent
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 
 from .scales import column_units
@@ -17,7 +17,7 @@ _REACH_MARGIN = 1.001
 
 
 @dataclass(frozen=True, eq=False)
-class Points:
+class DistinctRows:
     """Each distinct pair of row and class once, sorted by one column."""
 
     X: Floats
@@ -63,7 +63,7 @@ class Points:
         )
 
 
-def distinct_points(X: Floats, y: Ints, progress: Progress = silent) -> Points:
+def distinct_rows(X: Floats, y: Ints, progress: Progress = silent) -> DistinctRows:
     """Merge the repeats among float64 rows X (n, d) of classes y (n,)."""
     distinct, places = np.unique(row_hashes(X, part(progress, 0, 0.4)), return_inverse=True)
     progress(0.5)
@@ -77,10 +77,10 @@ def distinct_points(X: Floats, y: Ints, progress: Progress = silent) -> Points:
     examples = grouped_rows[starts[order]]
     progress(0.7)
     ordered = np.empty((len(examples), X.shape[1]))
-    for start in range(0, len(examples), _CHUNK_ROWS):
-        progress(0.7 + 0.3 * start / len(examples))
-        ordered[start : start + _CHUNK_ROWS] = X.take(examples[start : start + _CHUNK_ROWS], axis=0)
-    return Points(
+    for run, step in runs(len(examples), part(progress, 0.7, 1), _CHUNK_ROWS):
+        step(0)
+        ordered[run] = X.take(examples[run], axis=0)
+    return DistinctRows(
         X=ordered,
         y=y[examples],
         units=units,
