@@ -23,7 +23,7 @@ WITHOUT = {
     "deeper cuts when very impure": {"kept_if_impure": 1.0},
     "shallower cuts when nearly pure": {"shrink_power": 1e9},
     "splitting at gaps": {"group_gap": 1e9},
-    "splitting off outliers": {"outlier_rows": 0},
+    "splitting off outliers": {"outlier_gap": 1e9},
     "halving needles": {"needle_rows": 0},
     "pooling leftovers": {"pool_factor": 0},
     "growing": {"growth_rounds": 0},

@@ -11,13 +11,8 @@ _BLOCK_QUERIES = 256
 _STRIDE = 32
 
 
-def nearest(
-    queries: Floats, X: Floats, k: int, progress: Progress = silent, own: Ints | None = None
-) -> tuple[Ints, Floats]:
-    """The `k` rows of `X` (n, d) nearest to each query (q, d), and their distances: both (q, k), in order.
-
-    Where the queries are the rows `own` (q,) of X, none is its own neighbour.
-    """
+def nearest(queries: Floats, X: Floats, k: int, progress: Progress = silent) -> tuple[Ints, Floats]:
+    """The `k` rows of `X` (n, d) nearest to each query (q, d), and their distances: both (q, k), in order."""
     k = min(k, len(X))
     rows = np.zeros((len(queries), k), dtype=np.int64)
     values = np.full((len(queries), k), np.inf, dtype=np.float32)
@@ -27,21 +22,11 @@ def nearest(
         norms = np.einsum("ij,ij->i", block, block)
         for start in range(0, len(queries), _BLOCK_QUERIES):
             some = slice(start, start + _BLOCK_QUERIES)
-            products = doubled[some] @ block.T
-            if own is not None:
-                here = np.flatnonzero((own[some] >= first) & (own[some] < first + len(block)))
-                products[here, own[some][here] - first] = np.inf
-            _keep_smallest(products, norms, first, values[some], rows[some])
+            _keep_smallest(doubled[some] @ block.T, norms, first, values[some], rows[some])
             progress((first + len(block) * start / len(queries)) / len(X))
     order = np.argsort(values, axis=1, kind="stable")
     squared = np.take_along_axis(values, order, axis=1) + np.einsum("ij,ij->i", queries, queries)[:, None]
     return np.take_along_axis(rows, order, axis=1), np.sqrt(np.maximum(squared, 0))
-
-
-def squared_distances(A: Floats, B: Floats) -> Floats:
-    """(a, b) between two small sets, exactly: equal distances stay equal."""
-    offsets = A[:, None, :] - B
-    return np.einsum("ijk,ijk->ij", offsets, offsets)
 
 
 @kernel

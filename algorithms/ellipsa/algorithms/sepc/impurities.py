@@ -3,13 +3,13 @@
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
-from ellipsa.algorithms.common.neighbours import nearest
 
 from .constants import SEPC
 from .scales import column_units
 
 _NEIGHBOURS = 2000
 _QUERIES = 500
+_QUERIES_AT_ONCE = 100
 
 
 def auto_impurities(n_rows: int, n_columns: int, overlap: float) -> int:
@@ -34,5 +34,10 @@ def nearest_classes(X: Floats, y: Ints, rows: Ints, n_queries: int) -> tuple[Int
     """For up to `n_queries` of `rows`, their class and that of their nearest neighbour among `rows`."""
     sample = X[rows]
     sample = ((sample - sample.mean(axis=0)) / column_units(sample)).astype(np.float32)
-    queries = sample_rows(len(rows), n_queries)
-    return y[rows[queries]], y[rows[nearest(sample[queries], sample, 1, own=queries)[0][:, 0]]]
+    queries, lengths = sample_rows(len(rows), n_queries), np.square(sample).sum(axis=1) / 2
+    nearest = []
+    for some in np.array_split(queries, len(queries) // _QUERIES_AT_ONCE + 1):
+        nearness = sample[some] @ sample.T - lengths
+        nearness[np.arange(len(some)), some] = -np.inf
+        nearest.append(nearness.argmax(axis=1))
+    return y[rows[queries]], y[rows[np.concatenate(nearest)]]
