@@ -26,6 +26,6 @@ BUILT_IN: Step[BuiltInModel] = Step(
 MODEL: Step[Model] = Step(
     title="Judging the model",
     compute=_judge,
-    needs=lambda dataset: (BUILT_IN,) if getattr(dataset, "predicted", None) is None else (),
+    needs=lambda dataset: (BUILT_IN,) if dataset.predicted is None else (),
     applies=several_classes,
 )

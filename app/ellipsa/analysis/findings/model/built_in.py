@@ -50,16 +50,14 @@ class BuiltInModel:
         return self.fit.folds[np.argsort(fingerprints(self.dataset.features), kind="stable")]
 
     def _scores(self, predicted: Floats) -> Scores:
-        if ranges := getattr(self.dataset, "ranges", None):
+        if ranges := self.dataset.ranges:
             return Scores(ranges.codes(predicted[:, 0]), values=predicted[:, 0])
         return Scores(predicted.argmax(axis=1), predicted)
 
 
 def fit_built_in(dataset: Dataset, seed: int = 0, progress: Progress = silent) -> BuiltInModel:
     features = dataset.features
-    y, n_classes = (
-        (dataset.y, len(dataset.classes)) if getattr(dataset, "target", None) is None else (dataset.target, 0)
-    )
+    y, n_classes = (dataset.y, len(dataset.classes)) if dataset.target is None else (dataset.target, 0)
     X = tree_matrix(features, features)
     fit = cross_fit(X, categorical(features), y, n_classes, fingerprints(features), seed, progress)
     return BuiltInModel(dataset, fit)

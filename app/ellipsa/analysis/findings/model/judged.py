@@ -33,7 +33,7 @@ class Model:
 
     @property
     def numeric(self) -> bool:
-        return getattr(self.dataset, "target", None) is not None
+        return self.dataset.target is not None
 
     def score(self, batch: Batch, progress: Progress = silent) -> Scores | None:
         """None if the model is the user's and the batch lacks its columns."""
@@ -54,7 +54,7 @@ class Model:
     @cached_property
     def loss(self) -> Floats:
         """(n,) 1 for a wrong class and 0 for a right one, or the absolute residual. NaN where not judged."""
-        if self.scores.values is not None and getattr(self.dataset, "target", None) is not None:
+        if self.scores.values is not None and self.dataset.target is not None:
             return np.abs(self.scores.values - self.dataset.target)
         loss = np.full(len(self.wrong), np.nan)
         loss[self.judged] = self.wrong[self.judged]
@@ -67,7 +67,7 @@ class Model:
     @cached_property
     def baseline_loss(self) -> float:
         """Of always answering the commonest class, or the median."""
-        if getattr(self.dataset, "target", None) is None:
+        if self.dataset.target is None:
             return 1 - self.baseline_accuracy
         target = self.dataset.target[self.judged]
         return float(np.abs(target - np.median(target)).mean())
@@ -104,6 +104,6 @@ class Model:
 
 def given_scores(rows: Dataset | Batch) -> Scores | None:
     """What the user's model said, if the file has its columns."""
-    if getattr(rows, "predicted", None) is None:
+    if rows.predicted is None:
         return None
     return Scores(rows.predicted, rows.probabilities, rows.predicted_target)
