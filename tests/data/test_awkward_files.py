@@ -71,3 +71,49 @@ def test_emptied_column():
 
 def test_tiny_batch_repeats_the_reference():
     assert read_batch(FILES / "tiny-batch.csv", load_dataset(FILES / "tiny-train.csv")).repeated.all()
+
+
+@pytest.mark.parametrize(
+    ("name", "roles"),
+    [
+        ("city-code", {"city_code": "category"}),
+        ("invoice-number-train", {"InvoiceNo": "ignored"}),
+        ("revenue", {"revenue": "number", "class": "label"}),
+        ("multi-select", {"Red": "category", "Green": "category"}),
+        ("split-column", {"fruit": "label", "split": "ignored"}),
+        ("notes-last", {"fruit": "label"}),
+    ],
+)
+def test_roles(name, roles):
+    assert load_dataset(FILES / f"{name}.csv").roles.items() >= roles.items()
+
+
+def test_the_invoice_number_is_the_id():
+    assert load_dataset(FILES / "invoice-number-train.csv").id_column.name == "InvoiceNo"
+
+
+def test_two_likely_labels_are_both_offered():
+    summary = describe(load_dataset(FILES / "class-beside-survived.csv"))
+    assert {*summary["label_candidates"]} == {"class", "survived"} and not summary["label_is_clear"]
+
+
+def test_a_whole_number_target_is_a_quantity():
+    dataset = load_dataset(FILES / "integer-target.csv")
+    assert len(dataset.classes) == 4 and dataset.target[0] == 25
+
+
+def test_minus_999_is_missing_unless_the_role_is_set():
+    dataset = load_dataset(FILES / "minus-999.csv")
+    assert "-999 lies far from all other values" in dataset.notices[0] and abs(dataset.X).max() < 5
+    roles = {column.name: "number" for column in dataset.features}
+    assert not any(
+        c.missing for c in load_dataset(FILES / "minus-999.csv", ReadOptions(roles=roles)).features
+    )
+
+
+@pytest.mark.parametrize(("reference", "later"), [("train", "batch"), ("batch", "train")])
+def test_true_and_1_are_one_value(reference, later):
+    dataset = load_dataset(FILES / f"true-false-{reference}.csv")
+    batch = read_batch(FILES / f"true-false-{later}.csv", dataset)
+    assert not batch.notices and {*batch.X[:, 2]} == {*dataset.X[:, 2]}
+    assert (batch.X[0, 2] > 0) == (later == "train")

@@ -40,6 +40,15 @@ DAYS = [(row % 28 + 1, row % 12 + 1) for row in range(N)]
         ("mixed", [f"{value} {'lb' if row % 5 == 0 else 'kg'}" for row, value in enumerate(X)], "number"),
         ("ticked", ["x", "", ""] * 20, "category"),
         ("unit", ["cm", "", ""] * 20, "ignored"),
+        ("caseid", RNG.integers(1_000, 1_040, N), "ignored"),
+        ("acid", RNG.integers(1_000, 1_040, N), "number"),
+        ("order_no", 5_000 + np.arange(N) // 2, "ignored"),
+        ("store_id", [3, 17, 40] * 20, "category"),
+        ("countyFIPS", [1001, 6037, 36061] * 20, "category"),
+        ("lines of code", [10, 250, 900] * 20, "number"),
+        ("turnover", RNG.integers(2 * 10**9, 6 * 10**9, N), "number"),
+        ("x7", RNG.integers(49_151_000_000, 49_152_000_000, N), "ignored"),
+        ("Q3: Dark red", ["dark red", "", ""] * 20, "category"),
         ("member", ["TRUE", "false", "True"] * 20, "category"),
     ],
 )
@@ -60,12 +69,49 @@ def test_role_guesses(load_columns, name, cells, role):
         ({"x": X, "tree": KINDS, "note": [f"note {row}" for row in range(N)]}, "tree"),
         ({"x": X, "y": Z, "tree": KINDS}, "tree"),
         ({"x": X, "y": Z}, None),
+        ({"x": X, "tree": KINDS, "year": [2020] * 30 + [2021] * 30}, "tree"),
+        ({"x": X, "year": [2020, 2021] * 30}, None),
+        ({"x": X, "smoker": KINDS, "z": Z, "price": np.exp(Z).round(2)}, "price"),
+        ({"x": X, "coin": KINDS, "sign": np.where(np.array(X) > 0.3, "up", "down"), "z": Z}, "sign"),
+        ({"a": [0, 0, 1] * 20, "x": X, "b": [0, 1] * 30, "z": Z, "prediction": [0, 1] * 30}, "b"),
         ({"x": X, "letter": [*range(12)] * 5}, "letter"),
         ({"x": X, "days": [*range(0, 60, 5)] * 5}, None),
     ],
 )
 def test_label_guesses(load_columns, columns, label):
     assert load_columns(columns).label == label
+
+
+def test_a_twin_of_a_better_candidate_is_not_offered(load_columns):
+    dataset = load_columns(
+        {"survived": [0, 1] * 30, "x": X, "deck": [*"abc"] * 20, "alive": ["no", "yes"] * 30}
+    )
+    assert dataset.label_candidates == ("survived", "deck") and dataset.label_is_clear
+
+
+def test_the_options_of_a_survey_question_are_tick_boxes(load_columns):
+    dataset = load_columns({"q1": ["Tea", ""] * 30, "q2": ["Milk", "", ""] * 20, "class": KINDS})
+    assert [column.counts.tolist() for column in dataset.features] == [[30, 30], [20, 40]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "n_missing"),
+    [
+        ([99, 99, *[1, 2, 3, 4, 5] * 12], 2),
+        ([-999, *range(0, 90_000, 1_000)], 1),
+        ([99, *range(30, 90)], 0),
+        ([-999, *range(-900, 900, 30)], 0),
+        ([500, *X], 0),
+    ],
+)
+def test_only_a_lone_code_is_missing(load_columns, cells, n_missing):
+    assert load_columns({"x": X, "v": cells[:N], "class": KINDS}).table.column("v").missing == n_missing
+
+
+def test_the_id_column_is_the_users_own(load_columns):
+    columns = {"": range(N), "store_id": [*range(30)] * 2, "ticket": [f"T{n}" for n in range(N)], "x": X}
+    assert load_columns(columns).id_column.name == "ticket"
+    assert load_columns({"x": X, "class": KINDS}).id_column is None
 
 
 def test_without_a_label_all_rows_are_one_class(load_columns):

@@ -90,12 +90,15 @@ def test_bad_input_names_the_cause_and_keeps_what_is_open(toured, tmp_path):
     assert "empty" in toured.window.banner.message.text()
 
 
-def test_an_unfit_label_is_refused_and_the_choice_springs_back(toured):
-    choice = toured.panels.data.label_choice
-    choice.setCurrentText("sugar (%)")
-    assert toured.settle().dataset.label == "grade"
-    assert choice.currentText() == "grade"
-    assert "sugar (%)" in toured.window.banner.message.text()
+def test_an_unfit_label_is_refused_and_the_choice_springs_back(app, tmp_path):
+    path = tmp_path / "people.csv"
+    path.write_text("who,x,class\n" + "".join(f"P{row},{row % 7}.5,c{row % 2}\n" for row in range(40)))
+    app.open(path)
+    choice = app.panels.data.label_choice
+    choice.setCurrentText("who")
+    assert app.settle().dataset.label == "class"
+    assert choice.currentText() == "class"
+    assert "“who”" in app.window.banner.message.text()
 
 
 def test_roles_and_the_label_can_be_changed(toured):

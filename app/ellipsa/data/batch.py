@@ -15,8 +15,10 @@ from ellipsa.data.columns.conversion import (
     as_categories,
     as_numbers,
     conversion_notices,
+    truths_as_numbers,
     with_unticked,
 )
+from ellipsa.data.columns.missing_codes import without_missing_codes
 from ellipsa.data.formats.files import read_table
 from ellipsa.data.labels.label import Label
 from ellipsa.data.labels.outputs import Outputs
@@ -158,9 +160,13 @@ def _convert(
             if name not in dataset.options.roles:
                 notices += _constant_notices(column, reference, table.row_numbers)
             continue
+        if role == "number" and (column.levels or column.words) and _is_zero_or_one(reference):
+            column = truths_as_numbers(column)
         columns[name] = (
             as_numbers(column) if reference.kind == "number" else as_categories(column, reference.levels)
         )
+        if role == "number" and name not in dataset.options.roles:
+            columns[name] = without_missing_codes(columns[name], reference)
         notices += conversion_notices(column, columns[name], table.row_numbers)
         if role == "category" and reference.levels[1:] == (UNTICKED,):
             columns[name] = with_unticked(columns[name])
@@ -168,6 +174,10 @@ def _convert(
         notices += _new_level_notices(columns[name], reference, role != "category", table.row_numbers)
         notices += _blank_notices(columns[name], reference, table.row_numbers)
     return columns, notices
+
+
+def _is_zero_or_one(column: Column) -> bool:
+    return bool(np.all(column.absent | (column.values == 0) | (column.values == 1)))
 
 
 def _is_emptied(column: Column, reference: Column) -> bool:

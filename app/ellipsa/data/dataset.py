@@ -9,6 +9,7 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.data.columns.conversion import as_categories, as_numbers, conversion_notices, with_unticked
+from ellipsa.data.columns.missing_codes import without_missing_codes
 from ellipsa.data.columns.roles import CHOSEN, Guess, guess_role, id_column
 from ellipsa.data.encoding.encoder import Encoder, fit_encoder
 from ellipsa.data.formats.files import read_table
@@ -111,6 +112,8 @@ def build_dataset(table: Table, options: ReadOptions = GUESS_ALL, progress: Prog
             columns.append(label.column if role == "label" else label.alike(column))
         else:
             columns.append(converted(column, role, part(progress, share, share)))
+            if role == "number" and column.name not in options.roles:
+                columns[-1] = without_missing_codes(columns[-1])
         if role != "ignored":
             notices += conversion_notices(column, columns[-1], table.row_numbers)
     table = replace(table, columns=tuple(columns))
@@ -163,7 +166,7 @@ def _feature_roles(table: Table, options: ReadOptions, progress: Progress) -> di
         progress(place / len(table.columns))
         own = options.roles.get(column.name)
         guesses[column.name] = (
-            Guess(own, CHOSEN) if own and own in DATA_ROLES else guess_role(column, place == 0)
+            Guess(own, CHOSEN) if own and own in DATA_ROLES else guess_role(table.columns, place)
         )
     return guesses
 

@@ -55,6 +55,26 @@ class ReadOptions:
         roles = {name: role for name, role in self.roles.items() if role in DATA_ROLES and name != label}
         return replace(self, label=label, roles=roles, prediction=None, probability=None)
 
+    def with_model(self, prediction: str | None, probability: tuple[str, ...] | None) -> ReadOptions:
+        roles = {name: role for name, role in self.roles.items() if role not in ("prediction", "probability")}
+        return replace(self, roles=roles, prediction=prediction, probability=probability)
+
+    def with_role(self, name: str, role: Role, guessed_label: str | None) -> ReadOptions:
+        """The label is pinned, or it could be guessed anew once this column has another role."""
+        if role == "label":
+            return self.with_label(name)
+        label = (guessed_label or "") if self.label is None else self.label
+        pinned = self.with_label("") if label == name else replace(self, label=label)
+        prediction = None if pinned.prediction == name else pinned.prediction
+        probability = pinned.probability and tuple(other for other in pinned.probability if other != name)
+        if role in DATA_ROLES:
+            roles = {**pinned.roles, name: role}
+            return replace(pinned, roles=roles, prediction=prediction, probability=probability)
+        prediction = next(iter(set(pinned.marked("prediction")) - {name}), prediction)
+        if role == "prediction":
+            return pinned.with_model(name, probability or tuple(pinned.marked("probability")) or None)
+        return pinned.with_model(prediction, (*(probability or ()), name))
+
     def marked(self, role: Role) -> list[str]:
         return [name for name, own in self.roles.items() if own == role]
 

@@ -43,6 +43,8 @@ class Column:
     """The unit or sign that was taken off a number column's cells."""
     typed: Column | None = None
     """For a number column of few values, its cells as text, if the numbers do not give that back."""
+    missing_codes: tuple[float, ...] = ()
+    """Numbers such as -999 that were taken as missing."""
 
     @property
     def absent(self) -> Bools:

@@ -18,6 +18,7 @@ from ellipsa.data.cells.text import (
     closing_zeros,
     is_sign,
     natural_key,
+    number_text,
     quantity,
     spelling_key,
 )
@@ -148,12 +149,25 @@ def _is_fixed_width(keys: set[str]) -> bool:
     return len({len(match[1]) for key in keys if (match := re.fullmatch(r"-?\d+\.(\d+)", key))}) == 1
 
 
-def are_ticks(column: Column) -> bool:
-    """Whether the cells are one mark, such as `x`, or blank, as a form's tick boxes give."""
-    if not FEWEST_UNTICKED * len(column.values) <= column.missing < len(column.values):
-        return False
+def lone_mark(column: Column) -> str | None:
+    """The spelling key of the only value in a column that is otherwise blank, as a form's tick box is."""
+    if column.n_distinct != 1 or not FEWEST_UNTICKED * len(column.values) <= column.missing:
+        return None
     marks = {spelling_key(cell) for cell in _sample(column)}
-    return len(marks) == 1 and marks <= TICKS and bool(column.blank.any())
+    return marks.pop() if len(marks) == 1 and column.blank.any() else None
+
+
+def truths_as_numbers(column: Column) -> Column:
+    """`True` and `yes` as 1, and their opposites as 0, if the column has no other words."""
+    text = column.as_text() if column.kind != "number" or column.words else None
+    if text is None or len(text.levels) > len(TRUTHS):
+        return column
+    keys = [spelling_key(level) for level in text.levels]
+    if not all(key in TRUTHS or key in NO_NUMBER for key in keys):
+        return column
+    return Column(
+        column.name, "number", np.array([*(TRUTHS.get(key, np.nan) for key in keys), np.nan])[text.values]
+    )
 
 
 def with_unticked(column: Column) -> Column:
@@ -179,6 +193,11 @@ def conversion_notices(before: Column, after: Column, row_numbers: Ints) -> list
         merged = _merged_spellings(before, after, row_numbers)
         return [f"In {name}, spellings were merged: {listing(merged, 5)}."] if merged else []
     notices = []
+    for code in after.missing_codes:
+        notices.append(
+            f"In {name}, {number_text(code)} lies far from all other values, so it is taken as missing: "
+            f"{row_list(row_numbers[as_numbers(before).values == code])}. To keep it, set the role to number."
+        )
     if before.equal_versions:
         notices.append(
             f"{name} is read as numbers, so {excerpts(before.equal_versions)} are one value. "

@@ -3,6 +3,10 @@
 import re
 
 LABEL_NAMES = {"class", "classes", "label", "labels", "target", "klasse", "classe", "clase"}
+AMOUNT_WORDS = {
+    *("price", "charges", "cost", "costs", "sales", "revenue", "profit", "salary", "wage", "income", "fare"),
+    *("value", "yield", "demand", "score", "amount"),
+}
 RESULT_PREFIX = "ellipsa_"
 """Starts the name of each column that an export adds."""
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import sample_rows
 from ellipsa.data.columns.conversion import as_numbers
-from ellipsa.data.columns.names import LABEL_NAMES, name_words
+from ellipsa.data.columns.names import AMOUNT_WORDS, LABEL_NAMES, name_words
 from ellipsa.data.columns.roles import FEW_VALUES, Guess
 from ellipsa.data.options import ReadOptions
 from ellipsa.data.table import Column, Table
@@ -33,9 +33,6 @@ NAME_POINTS = (
     (1.5, "type category grade quality rating variety cultivar risk severity satisfaction treatment"),
 )
 """For a whole name. As one word of a longer name they count half."""
-AMOUNT_WORDS = (
-    "price charges cost costs sales revenue profit salary wage income fare value yield demand score"
-)
 TRAIT_WORDS = (
     "sex gender female male race ethnicity age marital education "
     "region country state city county town borough district location"
@@ -54,7 +51,7 @@ PREDICTABLE_POINTS = 1.5
 MATCHED_POINTS = 2.5
 
 _POINTS = {word: points for points, words in NAME_POINTS for word in words.split()}
-_AMOUNTS, _TRAITS, _CLERICAL = (set(words.split()) for words in (AMOUNT_WORDS, TRAIT_WORDS, CLERICAL_WORDS))
+_TRAITS, _CLERICAL = set(TRAIT_WORDS.split()), set(CLERICAL_WORDS.split())
 
 type Evidence = tuple[float, str]
 
@@ -136,14 +133,14 @@ class _Weigher:
             or at_an_end
             or not is_number
             or column.n_distinct == 2
-            or _AMOUNTS & {*words}
+            or AMOUNT_WORDS & {*words}
         ):
             return
         fractions = is_number and not as_numbers(column).is_whole
         if (quantity := is_quantity(column, self._used)) or fractions:
             if words == ["y"] and self._has_x:
                 return
-            named = max(named, 1.5 * bool(_AMOUNTS & {*words}))
+            named = max(named, 1.5 * bool(AMOUNT_WORDS & {*words}))
             if not (named or in_file_name):
                 if column is self._last and quantity:
                     yield 0.25, "it is the last column"

@@ -1,16 +1,18 @@
-"""The Data panel: how the file was read, its label, and each column's role."""
+"""The Data panel: how the file was read, its label and model, and each column's role."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QLineEdit, QMenu, QWidget
 
 from ellipsa import wording
 from ellipsa.data.dataset import Dataset
-from ellipsa.data.options import ROLES, Role
+from ellipsa.data.labels.outputs import ModelColumns
+from ellipsa.data.options import ROLES, ReadOptions, Role
 from ellipsa.gui.dialogs.help import TERMS
+from ellipsa.gui.dialogs.model_columns import ask_model_columns
 from ellipsa.gui.dialogs.reading import ask_reading
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import Choice, button, column, label, row, tip
@@ -19,6 +21,11 @@ from ellipsa.gui.widgets.tables import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, 
 from ellipsa.project.project import reading_sentence
 
 _MAX_NOTICES = 40
+_FEW_COLUMNS = 10
+_MODEL_HELP = (
+    "Whose errors the findings speak of: your own model's, from its columns of predictions or probabilities, "
+    "or else those of a built-in model."
+)
 
 
 class _RolesModel(QAbstractTableModel):
@@ -68,12 +75,17 @@ class DataPanel(QWidget):
         self._name = label(tone="strong")
         self._reading = label(tone="muted")
         self.label_choice = Choice("Label", TERMS["Label"])
+        self.model_choice = Choice("Model", _MODEL_HELP)
+        self._yours: tuple[object, ModelColumns] = None, ModelColumns()
+        """The model's columns that were last in use, with the file and the label that they belong to."""
+        self.finder = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.finder.setAccessibleName("Find a column")
         self._roles = _RolesModel(self)
         self.columns = TableView(self._roles, "Columns and their roles")
         self.columns.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.columns.horizontalHeader().hide()
         self.columns.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.columns.setColumnWidth(1, self.columns.fontMetrics().horizontalAdvance("category ▾") + 8)
+        self.columns.setColumnWidth(1, self.columns.fontMetrics().horizontalAdvance("probability ▾") + 8)
         self._notices_heading = label(
             tone="heading", help="What was skipped, merged, filled in, ignored or sampled."
         )
@@ -86,16 +98,21 @@ class DataPanel(QWidget):
             "Preview the file, and set its separator, header row and more.",
             True,
         )
-        choosing = row(label("Label", help=TERMS["Label"], wrap=False), self.label_choice)
-        choosing.setStretch(1, 1)
+        choosing = QFormLayout(verticalSpacing=4, horizontalSpacing=6)
+        choosing.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        choosing.addRow(label("Label", help=TERMS["Label"], wrap=False), self.label_choice)
+        choosing.addRow(label("Model", help=_MODEL_HELP, wrap=False), self.model_choice)
         heading = row(label("DATA", "heading", TERMS["Reference"]), None, reading)
         self._layout = column(
-            heading, self._name, self._reading, choosing, self.columns, self._notices_heading, self._notices
+            *(heading, self._name, self._reading, choosing),
+            *(self.finder, self.columns, self._notices_heading, self._notices),
         )
         self._layout.setStretchFactor(self.columns, 3)
         self.setLayout(self._layout)
 
         self.label_choice.chosen.connect(self._set_label)
+        self.model_choice.chosen.connect(self._set_model)
+        self.finder.textChanged.connect(self._find)
         self.columns.clicked.connect(self._ask_role)
         self.columns.activated.connect(self._ask_role)
         state.analysis_changed.connect(self.refresh)
@@ -106,7 +123,11 @@ class DataPanel(QWidget):
             return
         dataset, table = analysis.dataset, analysis.dataset.table
         if dataset is not self._roles.dataset:
+            if self._roles.dataset and self._roles.dataset.table.path != table.path:
+                self.finder.clear()
             self._roles.describe(dataset)
+            self.finder.setVisible(len(table.columns) > _FEW_COLUMNS)
+            self._find()
             self.columns.setMaximumHeight(
                 self.columns.verticalHeader().defaultSectionSize() * len(table.columns) + 2
             )
@@ -119,6 +140,7 @@ class DataPanel(QWidget):
             self.label_choice.offer(
                 {"": "(none)", **{name: name for name in table.by_name}}, dataset.label or ""
             )
+            self._offer_models(dataset)
         notices = (*dataset.notices, *analysis.notices)
         if notices != self.notices:
             self.notices = notices
@@ -131,29 +153,53 @@ class DataPanel(QWidget):
 
     def ask_reading(self) -> None:
         project = self._state.project
-        options = ask_reading(self, self._state.jobs, project) if project else None
-        if project and options and options != project.options:
-            self._state.change(replace(project, options=options))
+        self._change(ask_reading(self, self._state.jobs, project) if project else None)
 
     def set_role(self, name: str, role: Role) -> None:
         project, dataset = self._state.project, self._roles.dataset
-        if role == "label":
-            self._set_label(name)
-        elif project and dataset:
-            # The label is pinned, or it could be guessed anew once this column has another role.
-            chosen = dataset.label if project.options.label is None else project.options.label
-            kept = "" if chosen in (name, None) else chosen
-            options = replace(project.options, label=kept, roles={**project.options.roles, name: role})
-            self._state.change(replace(project, options=options))
+        if not (project and dataset):
+            return
+        if role == "probability" and len(dataset.classes) > 2 and not dataset.ranges:
+            self._set_model("choose")  # One column at a time would be refused.
+        else:
+            self._change(project.options.with_role(name, role, dataset.label))
 
     def _set_label(self, name: str) -> None:
         if project := self._state.project:
-            roles = {
-                other: role
-                for other, role in project.options.roles.items()
-                if other != name and role != "label"
-            }
-            self._state.change(replace(project, options=replace(project.options, label=name, roles=roles)))
+            self._change(project.options.with_label(name))
+
+    def _offer_models(self, dataset: Dataset) -> None:
+        in_use = dataset.model_columns
+        if in_use.names or self._yours[0] != (dataset.table.path, dataset.label):
+            self._yours = (dataset.table.path, dataset.label), in_use
+        yours = {"yours": ", ".join(names)} if (names := self._yours[1].names) else {}
+        self.model_choice.offer(
+            {"built-in": "built-in", **yours, "choose": "your own…"}, "yours" if in_use.names else "built-in"
+        )
+        self.model_choice.setEnabled(dataset.label is not None)
+
+    def _set_model(self, which: str) -> None:
+        project, dataset = self._state.project, self._roles.dataset
+        if not (project and dataset):
+            return
+        if which == "choose":
+            self._offer_models(dataset)
+            self._change(ask_model_columns(self, dataset, project.options))
+        else:
+            model = self._yours[1] if which == "yours" else ModelColumns()
+            options = project.options.with_model(model.prediction or "", model.probability)
+            self._change(replace(options, label=dataset.label))
+
+    def _change(self, options: ReadOptions | None) -> None:
+        project = self._state.project
+        if project and options and options != project.options:
+            self._state.change(replace(project, options=options))
+
+    def _find(self) -> None:
+        wanted, dataset = self.finder.text().strip().casefold(), self._roles.dataset
+        for place, name in enumerate(dataset.roles if dataset else ()):
+            if self.columns.isRowHidden(place) == (found := wanted in name.casefold()):
+                self.columns.setRowHidden(place, not found)
 
     def _ask_role(self, index: Index) -> None:
         dataset = self._roles.dataset
