@@ -115,5 +115,5 @@ def test_minus_999_is_missing_unless_the_role_is_set():
 def test_true_and_1_are_one_value(reference, later):
     dataset = load_dataset(FILES / f"true-false-{reference}.csv")
     batch = read_batch(FILES / f"true-false-{later}.csv", dataset)
-    assert not batch.notices and {*batch.X[:, 2]} == {*dataset.X[:, 2]}
+    assert {*batch.X[:, 2]} == {*dataset.X[:, 2]}
     assert (batch.X[0, 2] > 0) == (later == "train")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.panels.data import DataPanel
+from ellipsa.gui.panels.label_strip import LabelStrip
 from ellipsa.gui.panels.map import MapPanel
 from ellipsa.gui.panels.settings import SettingsPanel
 from ellipsa.gui.panels.side import SidePanel
@@ -27,6 +28,7 @@ class Panels(QWidget):
         super().__init__()
         self.data, self.settings = DataPanel(state), SettingsPanel(state)
         self.map, self.edits = MapPanel(state, theme), EditStrip(state)
+        self.label_strip = LabelStrip(state)
         self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
         self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
         side = SidePanel(state, theme)
@@ -46,7 +48,10 @@ class Panels(QWidget):
         left.setStretch(0, 1)
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         centre = _splitter(
-            "centre", down, (holder(column(self.edits, self.map, spacing=0)), 470, 3), (self.tabs, 195, 1)
+            "centre",
+            down,
+            (holder(column(self.label_strip, self.edits, self.map, spacing=0)), 470, 3),
+            (self.tabs, 195, 1),
         )
         whole = _splitter("whole", across, (holder(left), 236, 0), (centre, 700, 1), (side, 320, 0))
         self._splitters = (centre, whole)

@@ -63,6 +63,6 @@ def test_a_batch_is_matched_to_the_classes(load, write, reference, batch, ids, m
 
 
 def test_versions_survive_splitting_and_joining(write):
-    parts = split_table(read_table(write(table(["1.1", "1.10", "1.2"] * 10))), "class")
+    parts = list(split_table(read_table(write(table(["1.1", "1.10", "1.2"] * 10))), "class"))
     assert [part.name for part in parts] == ["class = 1.1", "class = 1.10", "class = 1.2"]
     assert build_dataset(join(parts[:2])).classes == ("1.1", "1.10")

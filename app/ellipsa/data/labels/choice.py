@@ -51,6 +51,7 @@ def choose_label(table: Table, options: ReadOptions, guesses: Mapping[str, Guess
         return LabelChoice(None, "", names, not names, tuple(notices))
     best, *others = ranked
     is_clear = best.score >= max([CLEAR_SCORE, *(other.score + CLEAR_LEAD for other in others)])
+    is_clear &= not any(other.is_named for other in others)
     if not (is_clear and best.is_named):
         advice = f"It could also be {' or '.join(map(quoted, names[1:]))}." if others and not is_clear else ""
         notices.append(

@@ -188,7 +188,10 @@ class DataPanel(QWidget):
         else:
             model = self._yours[1] if which == "yours" else ModelColumns()
             options = project.options.with_model(model.prediction or "", model.probability)
-            self._change(replace(options, label=dataset.label))
+            # They still hold the answer, so the built-in model must not learn from them.
+            roles = {name: role for name, role in options.roles.items() if name not in model.names}
+            roles |= dict.fromkeys(dataset.model_columns.names, "ignored") if which == "built-in" else {}
+            self._change(replace(options, label=dataset.label, roles=roles))
 
     def _change(self, options: ReadOptions | None) -> None:
         project = self._state.project
