@@ -138,7 +138,6 @@ class Analysis:
         label = names.get((self.dataset.label if options.label is None else options.label) or "", "")
         if batch.y is None and label == names.get(self.dataset.label or ""):
             label = ""
-        roles = {names[name]: role for name, role in options.roles.items() if name in names}
-        return replace(
-            project, reference=(source,), edits=(), options=replace(options, label=label, roles=roles)
-        )
+        options = options.renamed(names)
+        options = replace(options, label=label) if label else options.with_label("")
+        return replace(project, reference=(source,), edits=(), options=options)

@@ -62,7 +62,7 @@ class Project:
         """The separator and the like were set for the first file, and others may be saved differently."""
         if path == self.reference[0].path:
             return self.options
-        return ReadOptions(label=self.options.label, roles=self.options.roles)
+        return self.options.columns_only()
 
     def with_batches(self, *sources: Source) -> Project:
         return replace(self, batches=tuple(dict.fromkeys(self.batches + sources)))
