@@ -122,7 +122,7 @@ def build_dataset(table: Table, options: ReadOptions = GUESS_ALL, progress: Prog
     _require_features(table, features, ignored)
     y = label.class_ids(label.column) if label else np.zeros(table.n_rows, np.int64)
     outputs = model.read(table, label) if label else Outputs()
-    encoder = fit_encoder(features, progress=part(progress, 0.3, 0.5))
+    encoder = fit_encoder(features, y, part(progress, 0.3, 0.5))
     notices += label_notices(table, label) if label else []
     return Dataset(
         table=table,
@@ -134,7 +134,7 @@ def build_dataset(table: Table, options: ReadOptions = GUESS_ALL, progress: Prog
         classes=label.classes if label else (NO_LABEL_CLASS,),
         y=y,
         labelled=np.flatnonzero(y >= 0),
-        X=encoder.transform(table, part(progress, 0.5, 1.0)),
+        X=encoder.encode_training(features, part(progress, 0.5, 1.0)),
         encoder=encoder,
         notices=(*table.notices, *notices, *ignored, *missing_notices(table, features), *encoder.notices),
         ranges=label.ranges if label else None,

@@ -89,4 +89,39 @@ def test_a_wide_table_keeps_its_structure(normal):
     assert X.shape == (1_000, 40) and "reduced to 40" in encoder.notices[0]
     assert abs(np.corrcoef(X[:, 0], normal)[0, 1]) > 0.99
     assert weights[:30].min() > weights[30:].max()
-    assert not fit_encoder(features, reduce=False).reduced
+
+
+def wide(shift, seed=2, copies=1):
+    """Noise of 600 rows by 300 columns, with `shift` between the two classes."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(2, size=600 // copies)
+    cells = np.tile(rng.normal(size=(len(y), 300)) + np.outer(y, shift), (copies, 1))
+    return [numbers(column, f"x{place}") for place, column in enumerate(cells.T)], np.tile(y, copies)
+
+
+def gap(values, y):
+    return abs(values[y == 1].mean() - values[y == 0].mean()) / values.std()
+
+
+def test_a_wide_table_keeps_its_one_telling_column():
+    features, y = wide(np.eye(300)[7])
+    encoder = fit_encoder(features, y)
+    assert encoder.names[:2] == ("x7", "component 1") and "“x7”" in encoder.notices[0]
+    np.testing.assert_allclose(encoder.encode_training(features)[:, :1], encode(features[7]))
+
+
+def test_a_thin_signal_is_as_strong_in_the_training_rows_as_in_new_ones():
+    (features, y), (later, later_y) = wide(np.full(300, 0.09)), wide(np.full(300, 0.09), seed=3)
+    encoder = fit_encoder(features, y)
+    place = encoder.names.index("discriminant 1")
+    fresh = gap(encoder.encode(later)[:, place], later_y)
+    assert gap(encoder.encode_training(features)[:, place], y) == pytest.approx(fresh, abs=0.2)
+    assert gap(encoder.encode(features)[:, place], y) > fresh + 0.3 > 1
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_separation_is_invented_on_noise(seed, copies):
+    features, y = wide(np.zeros(300), seed, copies)
+    X = fit_encoder(features, y).encode_training(features)
+    assert max(gap(values, y) for values in X.T) < 0.33 * copies**0.5

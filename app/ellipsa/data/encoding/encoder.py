@@ -6,20 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ellipsa.algorithms.common.arrays import Floats, sample_rows
-from ellipsa.algorithms.common.pca import randomised_components
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.data.table import Column, Table
-from ellipsa.wording import count, quoted
+from ellipsa.wording import count, excerpts, quoted
 
 from .filling import fill_gaps, fit_regressions
+from .reduction import Reduction, fit_reduction
 from .scales import CategoryScale, NumberScale, Scale, fit_scale
 
 WIDEST = 120
 """More encoded columns than this are reduced."""
-COMPONENTS = 40
-SPARE_COMPONENTS = 20
-POWER_STEPS = 2
 FITTED_ROWS = 5_000
 FITTED_CELLS = 4_000_000
 CELLS_AT_ONCE = 250_000
@@ -31,25 +28,32 @@ class Encoder:
     scales: tuple[Scale, ...]
     regressions: Floats | None = None
     """(d, d), for filling in missing numbers. A wide table has none, and takes the mean."""
-    components: Floats | None = None
-    """(encoded columns, d), the projection of a wide table."""
-    kept_variance: float = 1.0
+    reduction: Reduction | None = None
+    fitted_rows: Ints | None = None
+    """Those of the training rows that the reduction saw."""
 
     @property
     def reduced(self) -> bool:
-        return self.components is not None
+        return self.reduction is not None
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """One for each column of X, such as "age" or "colour = red"."""
-        if self.components is not None:
-            return tuple(f"component {place + 1}" for place in range(self.components.shape[1]))
-        return tuple(name for scale in self.scales for name in scale.names)
+        return self._reduced([name for scale in self.scales for name in scale.names])
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
-        """The file's column behind each column of X. A component stands for itself."""
-        return self.names if self.reduced else tuple(s.source for s in self.scales for _ in s.names)
+        """The file's column behind each column of X. A component or a direction stands for itself."""
+        return self._reduced([scale.source for scale in self.scales for _ in scale.names])
+
+    def _reduced(self, names: list[str]) -> tuple[str, ...]:
+        if self.reduction is None:
+            return tuple(names)
+        return (
+            *(names[place] for place in self.reduction.kept_columns),
+            *(f"discriminant {place + 1}" for place in range(self.reduction.own_pull.shape[1])),
+            *(f"component {place + 1}" for place in range(self.reduction.n_components)),
+        )
 
     @cached_property
     def _edges(self) -> list[int]:
@@ -71,12 +75,19 @@ class Encoder:
             pairs = zip(self.scales, features, strict=True)
             block = np.concatenate([scale.encode(column, rows) for scale, column in pairs]).T
             fill_gaps(block, self.regressions)
-            X[rows] = block if self.components is None else block @ self.components
+            X[rows] = block @ self.reduction.matrix if self.reduction else block
+        return X
+
+    def encode_training(self, features: Sequence[Column], progress: Progress = silent) -> Floats:
+        """As `encode`, for the very rows that were fitted. No row's own label has a say in where it lies."""
+        X = self.encode(features, progress)
+        if self.reduction:
+            X[self.fitted_rows, self.reduction.directions] -= self.reduction.own_pull
         return X
 
     def column_weights(self, direction: Floats) -> dict[str, float]:
         """How much of a direction (d,) lies along each of the file's columns: signed for numbers."""
-        weights = direction if self.components is None else self.components @ direction
+        weights = self.reduction.matrix @ direction if self.reduction else direction
         return {
             scale.source: float(part[0] if isinstance(scale, NumberScale) else np.linalg.norm(part))
             for scale, part in zip(self.scales, np.split(weights, self._edges[1:-1]), strict=True)
@@ -97,39 +108,32 @@ class Encoder:
             for scale in self.scales
             if isinstance(scale, CategoryScale) and scale.pooled
         ]
-        if self.reduced:
+        if reduction := self.reduction:
+            kept = list(dict.fromkeys(self.sources[: len(reduction.kept_columns)]))
+            added = [excerpts(kept, 3)] * bool(kept)
+            added += [count(n, "blend") + " of all columns"] if (n := reduction.own_pull.shape[1]) else []
             notices.append(
                 f"The table is wide, so its {count(len(self.scales), 'column')} were reduced to "
-                f"{count(len(self.names), 'principal component')}, which keep {self.kept_variance:.0%} "
-                "of the variation. Ignore the columns that do not matter to see the others in full."
+                f"{count(reduction.n_components, 'principal component')}, which keep "
+                f"{reduction.kept_variance:.0%} of the variation."
+                + (f" Also kept, for what they say of the label: {', and '.join(added)}." if added else "")
+                + " Ignore the columns that do not matter to see the others in full."
             )
         return notices
 
 
-def fit_encoder(features: Sequence[Column], reduce: bool = True, progress: Progress = silent) -> Encoder:
-    """Scales for number and coded columns, and with `reduce` a projection if they come to very many."""
+def fit_encoder(features: Sequence[Column], y: Ints | None = None, progress: Progress = silent) -> Encoder:
+    """Scales for number and coded columns. If they come to very many, a reduction that heeds classes `y`."""
     scales = []
     for done, column in enumerate(features):
         progress(0.5 * done / len(features))
         scales.append(fit_scale(column))
     encoder = Encoder(tuple(scales))
     width = len(encoder.names)
-    if width > WIDEST and not reduce:
-        return encoder
     n_fitted = int(np.clip(FITTED_CELLS // width, FEWEST_ROWS_AT_ONCE, FITTED_ROWS))
     rows = sample_rows(len(features[0].values), n_fitted)
     sample = encoder.encode([column.take(rows) for column in features], part(progress, 0.5, 0.7))
     if width <= WIDEST:
         return replace(encoder, regressions=fit_regressions(sample))
-    components, kept_variance = _principal_components(sample, part(progress, 0.7, 1.0))
-    return replace(encoder, components=components, kept_variance=kept_variance)
-
-
-def _principal_components(sample: Floats, progress: Progress) -> tuple[Floats, float]:
-    """(d, k) leading directions by randomised SVD, scaled to a mean variance of 1, and their share of it."""
-    sample = sample - sample.mean(axis=0)
-    lengths, directions = randomised_components(sample, COMPONENTS + SPARE_COMPONENTS, POWER_STEPS, progress)
-    kept = int(np.clip(np.count_nonzero(lengths > 1e-6 * lengths[0]), 1, COMPONENTS))
-    variance = float(np.sum(lengths[:kept] ** 2)) or 1.0
-    scale = np.sqrt(kept * len(sample) / variance)
-    return scale * directions[:, :kept], variance / (float(np.vdot(sample, sample)) or 1.0)
+    reduction = fit_reduction(sample, None if y is None else y[rows], part(progress, 0.7, 1.0))
+    return replace(encoder, reduction=reduction, fitted_rows=rows)
