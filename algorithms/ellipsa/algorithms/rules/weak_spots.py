@@ -22,7 +22,7 @@ _PERMUTED_CELLS = 500_000
 _FEWEST_SEARCHED = 10_000
 _GUIDES = 10_000
 _WIDTH = 8
-_COST_FACTOR = 0.8
+_COST_FACTOR = 0.7
 _ROUNDING_SLACK = 0.5
 _TOP = 1 << 16
 """The largest loss, as a whole number."""
