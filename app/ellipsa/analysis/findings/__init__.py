@@ -12,10 +12,12 @@ from .label_errors import LABEL_ERRORS
 from .partitions import PARTITIONS
 from .predictions import PREDICTIONS
 from .unusual_rows import UNUSUAL_ROWS
+from .weak_spots import WEAK_SPOTS
 
 FINDINGS: tuple[Kind[Any], ...] = (
     PARTITIONS,
     DISJUNCTS,
+    WEAK_SPOTS,
     LABEL_ERRORS,
     CLUSTERS,
     UNUSUAL_ROWS,
