@@ -24,6 +24,7 @@ _GUIDES = 10_000
 _WIDTH = 8
 _COST_FACTOR = 0.7
 _ROUNDING_SLACK = 0.5
+_WORTH_A_CONDITION = 2.0
 _TOP = 1 << 16
 """The largest loss, as a whole number."""
 _CAPPED = 0.99
@@ -86,7 +87,7 @@ def find_weak_spots(
     searched = goal._replace(most=LARGEST_SHARE * len(rows))
     shuffles = _Shuffles(bins, values[rows], searched, alpha, seed, part(progress, 0.3, 1))
     spots: list[WeakSpot] = []
-    fresh = values.copy()
+    fresh, unexplained = values.copy(), np.ones(len(loss), bool)
     while len(spots) < MOST_SPOTS:
         best = best_rule(
             bins, _tallies(fresh[rows]), searched, _WIDTH, part(progress, 0.05 * len(spots), 0.3)
@@ -101,13 +102,28 @@ def find_weak_spots(
             p_value = shuffles.p_value(gain - _COST_FACTOR * best.cost)
         if p_value > alpha:
             break
+        if spots:
+            conditions = _without_detours(conditions, columns, _tallies(values) * unexplained, goal)
         conditions = rounded(conditions, columns, _tallies(fresh), goal, _ROUNDING_SLACK)
         covered = meeting(conditions, columns)
         if goal.fewest <= covered.sum() <= goal.most:
             spots.append(WeakSpot(tuple(conditions), p_value))
         # Rows that are accounted for now look ordinary, so the next rule must find its errors elsewhere.
-        fresh[covered | met] = int(goal.mean)
+        unexplained &= ~(covered | met)
+        fresh[~unexplained] = int(goal.mean)
     return spots
+
+
+def _without_detours(
+    conditions: list[Condition], columns: Columns, tallies: Ints, goal: Goal
+) -> list[Condition]:
+    """Drops a condition that only steers round earlier spots, whose rows have no tally."""
+    options = [conditions, *([c for c in conditions if c is not dropped] for dropped in conditions)]
+    masks = [meeting(option, columns) for option in options]
+    scores = gains(np.array([tallies[met].sum() for met in masks]), goal)
+    scores[0] -= _WORTH_A_CONDITION
+    best = np.argmax(np.where([0 < met.sum() <= goal.most for met in masks], scores, -np.inf))
+    return _without_detours(options[best], columns, tallies, goal) if best else conditions
 
 
 class _Shuffles:
