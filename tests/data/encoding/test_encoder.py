@@ -85,9 +85,11 @@ def test_a_wide_table_keeps_its_structure(normal):
     features = [numbers(row + 3 * normal * (place < 30), f"x{place}") for place, row in enumerate(noise)]
     encoder = fit_encoder(features)
     X = encoder.encode(features)
-    weights = np.abs(list(encoder.column_weights(np.eye(40)[0]).values()))
+    leading = np.linalg.svd(X, full_matrices=False).Vh[0]
+    weights = np.abs(list(encoder.column_weights(leading).values()))
     assert X.shape == (1_000, 40) and "reduced to 40" in encoder.notices[0]
-    assert abs(np.corrcoef(X[:, 0], normal)[0, 1]) > 0.99
+    assert abs(np.corrcoef(X @ leading, normal)[0, 1]) > 0.99
+    assert X.std(axis=0).max() < 1.2 * X.std(axis=0).min()
     assert weights[:30].min() > weights[30:].max()
 
 
@@ -106,17 +108,18 @@ def gap(values, y):
 def test_a_wide_table_keeps_its_one_telling_column():
     features, y = wide(np.eye(300)[7])
     encoder = fit_encoder(features, y)
-    assert encoder.names[:2] == ("x7", "component 1") and "“x7”" in encoder.notices[0]
+    assert encoder.names[:2] == ("x7", "blend 1") and "“x7”" in encoder.notices[0]
     np.testing.assert_allclose(encoder.encode_training(features)[:, :1], encode(features[7]))
 
 
 def test_a_thin_signal_is_as_strong_in_the_training_rows_as_in_new_ones():
     (features, y), (later, later_y) = wide(np.full(300, 0.09)), wide(np.full(300, 0.09), seed=3)
     encoder = fit_encoder(features, y)
-    place = encoder.names.index("discriminant 1")
-    fresh = gap(encoder.encode(later)[:, place], later_y)
-    assert gap(encoder.encode_training(features)[:, place], y) == pytest.approx(fresh, abs=0.2)
-    assert gap(encoder.encode(features)[:, place], y) > fresh + 0.3 > 1
+    X = encoder.encode_training(features)
+    leading = np.linalg.svd(X, full_matrices=False).Vh[0]
+    fresh = gap(encoder.encode(later) @ leading, later_y)
+    assert gap(X @ leading, y) == pytest.approx(fresh, abs=0.2)
+    assert gap(encoder.encode(features) @ leading, y) > fresh + 0.3 > 1
 
 
 @pytest.mark.parametrize("copies", [1, 3])

@@ -43,7 +43,7 @@ class Encoder:
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
-        """The file's column behind each column of X. A component or a direction stands for itself."""
+        """The file's column behind each column of X. A blend of columns stands for itself."""
         return self._reduced([scale.source for scale in self.scales for _ in scale.names])
 
     def _reduced(self, names: list[str]) -> tuple[str, ...]:
@@ -51,8 +51,7 @@ class Encoder:
             return tuple(names)
         return (
             *(names[place] for place in self.reduction.kept_columns),
-            *(f"discriminant {place + 1}" for place in range(self.reduction.own_pull.shape[1])),
-            *(f"component {place + 1}" for place in range(self.reduction.n_components)),
+            *(f"blend {place + 1}" for place in range(self.reduction.own_pull.shape[1])),
         )
 
     @cached_property
@@ -82,7 +81,7 @@ class Encoder:
         """As `encode`, for the very rows that were fitted. No row's own label has a say in where it lies."""
         X = self.encode(features, progress)
         if self.reduction:
-            X[self.fitted_rows, self.reduction.directions] -= self.reduction.own_pull
+            X[self.fitted_rows, len(self.reduction.kept_columns) :] -= self.reduction.own_pull
         return X
 
     def column_weights(self, direction: Floats) -> dict[str, float]:
@@ -111,7 +110,7 @@ class Encoder:
         if reduction := self.reduction:
             kept = list(dict.fromkeys(self.sources[: len(reduction.kept_columns)]))
             added = [excerpts(kept, 3)] * bool(kept)
-            added += [count(n, "blend") + " of all columns"] if (n := reduction.own_pull.shape[1]) else []
+            added += [count(n, "direction") + " through all columns"] if (n := reduction.n_directions) else []
             notices.append(
                 f"The table is wide, so its {count(len(self.scales), 'column')} were reduced to "
                 f"{count(reduction.n_components, 'principal component')}, which keep "

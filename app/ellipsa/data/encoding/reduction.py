@@ -2,6 +2,9 @@
 
 Principal components keep the shape. What they leave over is tested against shuffled labels. A column that
 stands out there is kept as it is, and a signal spread thinly over many columns gets a discriminant direction.
+
+Directions and components are then rotated into blends of about equal variance, which changes no distance.
+Otherwise a method that standardises its columns would raise components of mere noise to the strongest's size.
 """
 
 from dataclasses import dataclass
@@ -20,23 +23,24 @@ MOST_COLUMNS = 12
 MOST_DIRECTIONS = 8
 SHUFFLES = 40
 """Labels that are noise beat all of them once in 41 tables, in each of the two tests."""
+DIRECTIONS_VARIANCE = 0.25
+"""Of all directions, as a share of the components'. With less, noise decides which rows are neighbours."""
+LEAST_GAIN = 0.1
+"""An addition must explain this much more of the label than the components do, since it also adds noise."""
 NEGLIGIBLE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
     matrix: Floats
-    """(encoded columns, d): the kept columns, then the discriminant directions, then the components."""
+    """(encoded columns, d): the kept columns, then the blends."""
     kept_columns: Ints
+    n_directions: int
     n_components: int
     kept_variance: float
     """The components' share of it."""
     own_pull: Floats
-    """(fitted rows, directions) how far each fitted row's own label moved it along the directions."""
-
-    @property
-    def directions(self) -> slice:
-        return slice(len(self.kept_columns), self.matrix.shape[1] - self.n_components)
+    """(fitted rows, blends) how far each fitted row's own label moved it."""
 
 
 def fit_reduction(sample: Floats, y: Ints | None, progress: Progress) -> Reduction:
@@ -52,15 +56,29 @@ def fit_reduction(sample: Floats, y: Ints | None, progress: Progress) -> Reducti
     if y is not None and variance < (1 - NEGLIGIBLE) * total and (contrasts := _contrasts(sample, y)).size:
         scores = sample @ axes
         rest = sample - scores @ axes.T
-        columns, is_spread = _what_is_missed(rest, contrasts, part(progress, 0.5, 1))
+        known = _explained(scores, contrasts)
+        columns, is_spread = _what_is_missed(rest, contrasts, LEAST_GAIN * known, part(progress, 0.5, 1))
         if is_spread:
             # The covariance is that of probabilistic PCA: the components, and even noise elsewhere.
             noise = (total - variance) / (sample.shape[1] - count)
             precise = rest / noise + (scores / np.maximum(lengths**2, noise)) @ axes.T
-            directions, own_pull = _discriminants(sample, precise, contrasts)
+            found, pull = _discriminants(sample, precise, contrasts)
+            if _explained(np.hstack([scores, sample @ found - pull]), contrasts) > (1 + LEAST_GAIN) * known:
+                directions, own_pull = found, pull
     components = axes * np.sqrt(count * len(sample) / variance)  # A mean variance of 1, as columns have.
     kept = np.arange(len(axes))[:, None] == columns
-    return Reduction(np.hstack([kept, directions, components]), columns, count, variance / total, own_pull)
+    n_directions = directions.shape[1]
+    weight = np.sqrt(DIRECTIONS_VARIANCE * count / max(1, n_directions))
+    rotation = _hartley(n_directions + count)
+    matrix = np.hstack([kept, np.hstack([weight * directions, components]) @ rotation])
+    own_pull = weight * own_pull @ rotation[:n_directions]
+    return Reduction(matrix, columns, n_directions, count, variance / total, own_pull)
+
+
+def _hartley(size: int) -> Floats:
+    """An orthogonal matrix that spreads each coordinate over all."""
+    angles = 2 * np.pi * np.outer(range(size), range(size)) / size
+    return (np.cos(angles) + np.sin(angles)) / np.sqrt(size)
 
 
 def _contrasts(sample: Floats, y: Ints) -> Floats:
@@ -73,7 +91,13 @@ def _contrasts(sample: Floats, y: Ints) -> Floats:
     return basis @ np.linalg.svd(basis.T @ sample, full_matrices=False)[0][:, :MOST_DIRECTIONS]
 
 
-def _what_is_missed(rest: Floats, contrasts: Floats, progress: Progress) -> tuple[Ints, bool]:
+def _explained(coordinates: Floats, contrasts: Floats) -> float:
+    """The R squared of the contrasts on centred coordinates, summed, less what chance gives."""
+    fitted = np.linalg.qr(coordinates)[0].T @ contrasts
+    return max(0.0, float(np.vdot(fitted, fitted)) - fitted.size / len(contrasts))
+
+
+def _what_is_missed(rest: Floats, contrasts: Floats, least: float, progress: Progress) -> tuple[Ints, bool]:
     """The columns whose mean or spread goes with the class, and whether the others' means do together."""
     rng = np.random.default_rng(0)
     orders = [np.arange(len(rest)), *(rng.permutation(len(rest)) for _ in range(SHUFFLES))]
@@ -83,10 +107,10 @@ def _what_is_missed(rest: Floats, contrasts: Floats, progress: Progress) -> tupl
         progress(done / 2)
         cells = view(rest.astype(np.float32))
         explained.append(np.square(shuffled.T @ cells).reshape(len(orders), -1, cells.shape[1]).sum(axis=1))
-        shares.append(explained[-1] / (cells.var(axis=0) + NEGLIGIBLE))
+        shares.append(explained[-1] / (len(cells) * cells.var(axis=0) + NEGLIGIBLE * len(cells)))
     evidence = np.maximum(*shares)
     best = np.argsort(-evidence[0], kind="stable")[:MOST_COLUMNS]
-    columns = np.sort(best[evidence[0, best] > evidence[1:].max()])
+    columns = np.sort(best[evidence[0, best] > max(least, evidence[1:].max())])
     together = np.delete(explained[0], columns, axis=1).sum(axis=1)
     return columns, bool(together[0] > together[1:].max())
 
