@@ -37,7 +37,7 @@ def test_the_report_holds_the_findings_and_needs_no_other_file(tour):
     assert "What to do next" in first_page
     for expected in (
         tour[DISJUNCTS].found[0].rule,
-        *(batch.summary for batch in tour.batches),
+        *(text for card in tour[BATCHES].cards() for text in (card.title, *card.lines)),
         *tour.hashes.values(),
     ):
         assert expected in text
@@ -48,7 +48,9 @@ def test_the_report_holds_the_findings_and_needs_no_other_file(tour):
 
 
 def test_a_report_of_many_batches_stays_small(tour):
-    many = replace(tour, results={**tour.results, BATCHES: replace(tour[BATCHES], batches=tour.batches * 60)})
+    checked = tour[BATCHES]
+    repeated = replace(checked, alone=checked.alone * 60, performances=checked.performances * 60)
+    many = replace(tour, results={**tour.results, BATCHES: repeated})
     assert len(build_report(many, View()).html()) < 1_500_000
 
 

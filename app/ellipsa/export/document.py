@@ -5,6 +5,7 @@ from typing import Any
 
 from ellipsa import wording
 from ellipsa.analysis.findings import FINDINGS
+from ellipsa.analysis.findings.batches import BATCHES
 from ellipsa.analysis.result import Analysis
 from ellipsa.data.summary import describe
 from ellipsa.wording.legible import encodable, legible
@@ -36,7 +37,12 @@ def summary_text(analysis: Analysis) -> str:
         said = [f"{verdict.topic}: {verdict.text}" for verdict in found.verdicts()]
         lines += said or [f"{kind.heading}:"] * bool(cards)
         for number, card in enumerate(cards, start=1):
-            if number <= _LISTED or card.batch is not None:
+            if kind is BATCHES:
+                # Every batch is named, but of many, those with nothing to tell go without their lines.
+                told = card.severity != "good" or len(cards) <= _LISTED
+                lines += [f"  {card.title}", *(f"    {line}" for line in card.lines if told)]
+                lines += [f"    {line}" for line in card.details if line.startswith("Note: ")]
+            elif number <= _LISTED:
                 lines.append(f"  {number}. {card.sentence}" if card.ringed else f"  {card.sentence}")
     lines += [f"Note: {notice}" for notice in (*dataset.notices, *analysis.notices)]
     return legible("\n".join(lines))

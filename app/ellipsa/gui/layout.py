@@ -13,6 +13,7 @@ from ellipsa.gui.tabs.clusters import ClustersTab
 from ellipsa.gui.tabs.evaluation import EvaluationTab
 from ellipsa.gui.tabs.partitions import PartitionsTab
 from ellipsa.gui.tabs.rows import RowsTab
+from ellipsa.gui.tabs.timeline import TimelineTab
 from ellipsa.gui.widgets.basics import column, holder, tip
 from ellipsa.plots.theme import Theme
 
@@ -20,7 +21,7 @@ from .editing import EditStrip
 from .preferences import preferences
 from .state import State
 
-_CHART_TAB_HEIGHT = 265
+_CHART_TAB_HEIGHT, _TIMELINE_HEIGHT = 265, 350
 
 
 class Panels(QWidget):
@@ -31,6 +32,7 @@ class Panels(QWidget):
         self.label_strip = LabelStrip(state)
         self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
         self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
+        self.timeline = TimelineTab(state, theme)
         side = SidePanel(state, theme)
         self.findings, self.batches = side.findings, side.batches
 
@@ -39,6 +41,11 @@ class Panels(QWidget):
             (self.rows, "Rows", "The rows, with what the analysis says of each."),
             (self.partitions, "Partitions", TERMS["Partition"]),
             (self.clusters, "Clusters", TERMS["Cluster"]),
+            (
+                self.timeline,
+                "Timeline",
+                "The batches in order: how much each has changed, where, and at what cost.",
+            ),
             (self.evaluation, "Evaluation", "How well the methods classify rows that they have not seen."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(tab, name), tip(help))
@@ -67,12 +74,13 @@ class Panels(QWidget):
         """The tabs with charts need more height than the tables, and give it back afterwards."""
         centre = self._splitters[0]
         above, below = centre.sizes()
-        if self.tabs.currentWidget() not in (self.clusters, self.evaluation):
+        needed = _TIMELINE_HEIGHT if self.tabs.currentWidget() is self.timeline else _CHART_TAB_HEIGHT
+        if self.tabs.currentWidget() not in (self.clusters, self.evaluation, self.timeline):
             centre.setSizes(self._usual_sizes or [above, below])
             self._usual_sizes = []
-        elif below < _CHART_TAB_HEIGHT:
-            self._usual_sizes = [above, below]
-            centre.setSizes([above + below - _CHART_TAB_HEIGHT, _CHART_TAB_HEIGHT])
+        elif below < needed:
+            self._usual_sizes = self._usual_sizes or [above, below]
+            centre.setSizes([above + below - needed, needed])
 
     def remember_layout(self) -> None:
         self.tabs.setCurrentWidget(self.rows)

@@ -1,4 +1,4 @@
-"""The small charts with axes: the batches' trend, the validity indexes, and error by partition size."""
+"""The small charts with axes: the validity indexes, and error by partition size."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,56 +7,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
-from ellipsa.algorithms.shift.diagnosis.changes import LARGE
-from ellipsa.analysis.findings.batches.checked import CheckedBatches
-from ellipsa.analysis.findings.batches.finding import BatchFinding
+from ellipsa.analysis.findings.batches.timeline import Timeline
 from ellipsa.analysis.findings.clusters.areas import ClassClusters
 from ellipsa.analysis.findings.evaluation.concentration import Concentration
 
 from .figure import Figure, Text, pen
 from .theme import Theme, colour
+from .timeline_chart import TimelineChart, natural_height
 
 _INDEXES_A_ROW = 5
-
-
-class TrendChart(Figure):
-    """The size of change of each batch, in order. Shifted batches are triangles."""
-
-    picked = Signal(int)
-
-    def __init__(self, theme: Theme, batches: Sequence[BatchFinding]) -> None:
-        super().__init__(theme)
-        self.ci.setContentsMargins(0, 8, 10, 0)
-        self._plot = self.add_plot(0)
-        self._count = len(batches)
-        order = np.arange(1, len(batches) + 1)
-        tested = np.array([batch.p_value is not None for batch in batches])
-        shifted = np.array([batch.verdict == "shifted" for batch in batches])
-        sizes = np.array([batch.size for batch in batches], dtype=float)
-        self._cursor = pg.InfiniteLine(pen=pg.mkPen(colour(theme.accent, 0.3), width=9))
-        self._cursor.hide()
-        self._plot.addItem(self._cursor)
-        self._plot.plot(
-            order[tested | shifted], sizes[tested | shifted], pen=pg.mkPen(theme.muted), antialias=True
-        )
-        size = 8 if len(batches) < 40 else 5
-        for rows, symbol, ink in ((tested & ~shifted, "o", theme.good), (shifted, "t1", theme.alert)):
-            self._plot.addItem(
-                pg.ScatterPlotItem(order[rows], sizes[rows], symbol=symbol, size=size, pen=None, brush=ink)
-            )
-        self._plot.getAxis("bottom").name("batch (▲ shifted)", ticks=[(n, str(n)) for n in order])
-        self._plot.getAxis("left").name("change")
-        top = max(sizes.max(), LARGE)  # Or chance wobbles would fill the chart.
-        self._plot.setRange(xRange=(0.5, len(batches) + 0.5), yRange=(-0.2 * top, 1.15 * top), padding=0)
-        self.scene().sigMouseClicked.connect(self._pick)
-
-    def mark(self, batch: int | None) -> None:
-        self._cursor.setVisible(batch is not None)
-        self._cursor.setPos((batch or 0) + 1)
-
-    def _pick(self, event: Any) -> None:
-        nearest = round(self._plot.vb.mapSceneToView(event.scenePos()).x())
-        self.picked.emit(int(np.clip(nearest, 1, self._count)) - 1)
 
 
 class IndexCharts(Figure):
@@ -144,8 +103,8 @@ class ErrorCharts(Figure):
 def chart_of(data: object, theme: Theme) -> tuple[Figure, int]:
     """The chart that draws a finding's data, and the height that suits it."""
     match data:
-        case CheckedBatches():
-            return TrendChart(theme, data.batches), 150
+        case Timeline():
+            return TimelineChart(theme, data), natural_height(data)
         case Concentration():
             return ErrorCharts(theme, data), 200
     raise TypeError(f"No chart draws {type(data).__name__}")

@@ -24,7 +24,9 @@ class ColumnComparison:
     """Empty for a number."""
 
 
-def compare_column(groups: Mapping[str, tuple[Column, Ints | None]]) -> ColumnComparison:
+def compare_column(
+    groups: Mapping[str, tuple[Column, Ints | None]], most_levels: int = _MAX_LEVELS
+) -> ColumnComparison:
     """Summarise each named group's rows (None: all) of a column. The first group is the one of interest."""
     columns = [column for column, _ in groups.values()]
     cells = [column.values if rows is None else column.values[rows] for column, rows in groups.values()]
@@ -36,7 +38,7 @@ def compare_column(groups: Mapping[str, tuple[Column, Ints | None]]) -> ColumnCo
     largest: Counter[str] = Counter()
     for group in shares:
         largest |= group
-    levels = [level for level, _ in largest.most_common(_MAX_LEVELS)]
+    levels = [level for level, _ in largest.most_common(most_levels)]
     values = np.array([[group[level] for level in levels] for group in shares], dtype=float)
     if len(largest) > len(levels):
         levels.append("(other)")

@@ -1,4 +1,4 @@
-"""The side panel's batches: a drop target, the trend, and a verdict for each."""
+"""The side panel's batches: a drop target, and a card for each, the worst first."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,24 +10,22 @@ from PySide6.QtWidgets import QFrame, QLayout, QMenu, QPushButton, QWidget
 
 from ellipsa import wording
 from ellipsa.analysis.findings.batches import BATCHES
-from ellipsa.analysis.findings.batches.finding import BatchFinding
+from ellipsa.analysis.findings.batches.standing import Standing
 from ellipsa.gui.dialogs.files import ask_files, ask_folder
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.dialogs.split import ask_split
 from ellipsa.gui.drops import FileDrops
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import button, column, explained, folded, label, row, styled_frame, tip
-from ellipsa.gui.widgets.cards import CardFrame, Scrolled
-from ellipsa.plots.charts import TrendChart
+from ellipsa.gui.widgets.cards import CardFrame, Scrolled, marked
+from ellipsa.gui.widgets.sections import Heading
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
 from ellipsa.project.project import Source
 from ellipsa.project.view import Plane
 from ellipsa.scene.selection import Selection
 
-_FLAGS = {"shifted": ("▲ Shifted", "alert"), "no shift found": ("● No shift found", "good")}
 _PAGE = 30
-_TREND_HEIGHT = 104
 
 
 class BatchPanel(QWidget):
@@ -37,10 +35,11 @@ class BatchPanel(QWidget):
         self._state, self._theme = state, theme
         self._shown: object = None
         self._page = 0
-        self._heading = label(tone="heading", help=TERMS["Batch"], wrap=False)
+        self._ranked: Sequence[Standing] = ()
+        self.heading = Heading("BATCHES", TERMS["Batch"])
         self._list = Scrolled()
-        self._trend: TrendChart | None = None
-        self.cards: list[CardFrame] = []
+        self.cards: dict[int, CardFrame] = {}
+        """Those on the page, by their batch's place."""
         self._undo = button("Undo", state.undo, flat=True)
         add = explained(
             QPushButton("Add ▾", flat=True), "Add batches. You can also drop files or a folder here."
@@ -50,8 +49,11 @@ class BatchPanel(QWidget):
         menu.addAction("A folder…", self.browse_folder)
         menu.addAction("Split a file…", self.split)
         add.setMenu(menu)
-        self._layout = column(row(self._heading, None, self._undo, add), self._list, margin=10)
-        self.setLayout(self._layout)
+        first_line = row(self.heading, self._undo, add)
+        first_line.setStretch(0, 1)
+        layout = column(first_line, self._list, spacing=2)
+        layout.setContentsMargins(10, 4, 10, 6)
+        self.setLayout(layout)
         state.analysis_changed.connect(self.refresh)
         state.view_changed.connect(self._follow_view)
 
@@ -80,67 +82,42 @@ class BatchPanel(QWidget):
         shown = self._state.why_missing(BATCHES, "Checking…") if batches is None else batches
         if shown == self._shown:
             return
-        self._shown, self.cards = shown, []
-        shifted = sum(batch.verdict == "shifted" for batch in batches or ())
-        self._heading.setText(f"BATCHES ({shifted} of {len(batches)} shifted)" if batches else "BATCHES")
-        self._set_trend(batches or ())
+        checked = analysis.get(BATCHES)
+        self._shown, self.cards, self._ranked = shown, {}, checked.ranked if checked else ()
+        shifted = sum(one.shifted for one in self._ranked)
+        self.heading.set_title(f"BATCHES ({shifted} of {len(batches)} shifted)" if batches else "BATCHES")
         if batches:
             self._show_page(0)
             self._follow_view()
         else:
             self._list.fill(label(shown, "muted") if isinstance(shown, str) else _drop_zone())
 
-    def _set_trend(self, batches: Sequence[BatchFinding]) -> None:
-        if self._trend:
-            self._trend.hide()
-            self._trend.deleteLater()
-        self._trend = TrendChart(self._theme, batches) if len(batches) > 1 else None
-        if self._trend:
-            self._trend.setFixedHeight(_TREND_HEIGHT)
-            self._trend.setToolTip(tip("How much each batch has changed, in order. Click one to select it."))
-            self._trend.picked.connect(self._toggle)
-            self._layout.insertWidget(1, self._trend)
-
     def _show_page(self, page: int) -> None:
         """A page at a time, since hundreds of cards would stall the window."""
-        batches = self._state.analysis.batches or () if self._state.analysis else ()
         self._page, start = page, page * _PAGE
-        self.cards = [
-            self._card(index, batches[index]) for index in range(len(batches))[start : start + _PAGE]
-        ]
-        earlier = [button("Earlier batches", partial(self._show_page, page - 1), flat=True)] if page else []
-        more = start + _PAGE < len(batches)
-        later = [button("Later batches", partial(self._show_page, page + 1), flat=True)] if more else []
-        self._list.fill(*earlier, *self.cards, *later)
+        self.cards = {one.place: self._card(one) for one in self._ranked[start : start + _PAGE]}
+        before = [button("Previous batches", partial(self._show_page, page - 1), flat=True)] if page else []
+        more = start + _PAGE < len(self._ranked)
+        after = [button("More batches", partial(self._show_page, page + 1), flat=True)] if more else []
+        self._list.fill(*before, *self.cards.values(), *after, spacing=4)
 
-    def _card(self, index: int, finding: BatchFinding) -> CardFrame:
-        flag, tone = _FLAGS.get(finding.verdict, (finding.verdict.capitalize(), "muted"))
-        if finding.verdict == "shifted":
-            flag += f", {finding.size_word}"
-        heading = row(label(finding.name, "strong"), label(flag, tone, TERMS["Batch"], wrap=False))
-        heading.setStretch(0, 1)
-        lines = [] if finding.verdict == "no shift found" else [label(finding.summary)]
-        if finding.notices:
-            lines.append(
-                label(wording.count(len(finding.notices), "notice"), "muted", " ".join(finding.notices))
-            )
-        card = CardFrame(
-            f"{finding.name}: {flag}", heading, *lines, details=partial(self._details, index, finding)
-        )
-        card.pressed.connect(partial(self._toggle, index))
+    def _card(self, standing: Standing) -> CardFrame:
+        """A batch with nothing to tell keeps its lines until it is chosen."""
+        quiet = standing.severity == "good"
+        lines = [] if quiet else [label(line, "muted") for line in standing.lines]
+        if (notices := standing.finding.notices) and not quiet:
+            lines.append(label(wording.count(len(notices), "notice"), "muted", " ".join(notices)))
+        title = marked(standing.severity, label(standing.title, "body" if quiet else "strong"))
+        details = partial(self._details, standing, (*standing.lines * quiet, *standing.asides))
+        card = CardFrame(standing.title, title, *lines, details=details)
+        card.pressed.connect(partial(self._toggle, standing.place))
         return card
 
-    def _details(self, index: int, finding: BatchFinding) -> QLayout:
-        layout = column(*(label(notice, "muted") for notice in finding.notices), spacing=3)
+    def _details(self, standing: Standing, texts: Sequence[str]) -> QLayout:
+        index, finding = standing.place, standing.finding
+        layout = column(*(label(text, "muted") for text in texts), spacing=3)
         if finding.comparisons:
             layout.addWidget(ComparisonChart(self._theme, finding.comparisons))
-        if finding.accuracy is not None and finding.reference_accuracy is not None:
-            accuracy = (
-                f"Accuracy {finding.accuracy:.0%}, against {finding.reference_accuracy:.0%} on the reference."
-            )
-            layout.addWidget(
-                label(accuracy, "muted", "How often the ellipsoids predict the label of held-out rows.")
-            )
         if finding.adjusted_p_value is not None:
             title = f"Evidence ({wording.p_value(finding.adjusted_p_value)})"
             layout.addLayout(folded(title, TERMS["p-value"], *(label(t, "muted") for t in finding.evidence)))
@@ -181,15 +158,13 @@ class BatchPanel(QWidget):
 
     def _follow_view(self) -> None:
         index = self._state.view.batch
-        if self._trend:
-            self._trend.mark(index)
-        if index is not None and self.cards and index // _PAGE != self._page:
-            self._show_page(index // _PAGE)
-        self._list.choose(self.cards, None if index is None else index % _PAGE)
+        rank = next((rank for rank, one in enumerate(self._ranked) if one.place == index), None)
+        if rank is not None and rank // _PAGE != self._page:
+            self._show_page(rank // _PAGE)
+        self._list.choose(list(self.cards.values()), None if rank is None else rank % _PAGE)
 
 
 def _drop_zone() -> QFrame:
-    lines = [label("Drop later files here", "strong"), label("to see which have shifted, and how.", "muted")]
-    for line in lines:
-        line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    return styled_frame("dropZone", column(*lines, margin=26, spacing=2))
+    line = label("Drop later files here, to see which have shifted.", "muted")
+    line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return styled_frame("dropZone", column(line, margin=8))

@@ -1,7 +1,8 @@
-"""All batches' verdicts, as a summary, cards, a trend and JSON."""
+"""All batches' verdicts, as a summary, cards, a timeline and JSON."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,86 +15,149 @@ from ellipsa.data.batch import Batch
 from ellipsa.data.table import Column
 from ellipsa.wording.legible import encodable
 
-from .finding import BatchFinding
+from .finding import BatchFinding, adjust
+from .gauge import Gauge
 from .monitor import Monitor
+from .performance import Performance, performance_json
+from .standing import Standing, standings
+from .timeline import Timeline
 
 _REPORTED = 1000
-_SEVERITIES: dict[str, Severity] = {"shifted": "alert", "no shift found": "good"}
+_WEIGHT_OF_SIZE = 0.02
+"""The share of accuracy that a change of one deviation is ranked as, where no harm is known."""
 
 
 @dataclass(frozen=True, eq=False)
 class CheckedBatches(Findings):
     monitor: Monitor
+    gauge: Gauge | None
+    """None without a label."""
     alone: tuple[BatchFinding, ...]
     """Each batch's own test, before the others are allowed for."""
-    batches: tuple[BatchFinding, ...]
+    performances: tuple[Performance | None, ...]
+
+    @cached_property
+    def batches(self) -> tuple[BatchFinding, ...]:
+        return adjust(self.alone, self.monitor.alpha)
+
+    @cached_property
+    def standings(self) -> tuple[Standing, ...]:
+        return standings(self.batches, self.performances, self.monitor.alpha)
+
+    @cached_property
+    def ranked(self) -> list[Standing]:
+        return sorted(self.standings, key=lambda one: one.urgency, reverse=True)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.standings)
 
     def verdicts(self) -> list[Verdict]:
-        shifted = sorted((b for b in self.batches if b.verdict == "shifted"), key=lambda batch: -batch.size)
-        untested = [b.name for b in self.batches if b.verdict in ("unreadable", "too few rows")]
-        tested = wording.count(len(self.batches) - len(untested), "batch", "batches")
+        untested = [one.finding.name for one in self.standings if one.severity == "plain"]
         aside = f" {wording.listing(untested)} could not be tested." if untested else ""
         if len(untested) == len(self.batches):
             advice = "Mend or enlarge the untested batches, and check again."
             return [Verdict("Batches", aside.strip(), advice=advice)] if untested else []
-        if not shifted:
-            return [Verdict("Batches", f"No shift found in {tested}.{aside}", "good")]
-        worst = shifted[0]
-        most = ":" if len(shifted) == 1 else ", most of all"
-        text = (
-            f"{len(shifted):,} of {tested} shifted{most} {worst.name} "
-            f"(a {worst.size_word} change), where {worst.summary}.{aside}"
-        )
-        columns = wording.listing(worst.columns[:2]) or "the data"
-        advice = (
-            f"Find out why {columns} changed in {worst.name}. Mend a fault at its source. "
-            "If the change is real, add the batch to the reference and fit your model again."
-        )
-        return [Verdict("Batches", text, "alert", advice)]
+        tested = wording.count(len(self.batches) - len(untested), "batch", "batches")
+        shifted, worst = sum(one.shifted for one in self.standings), self.ranked[0]
+        count = f"{shifted:,} of {tested} shifted." if shifted else f"No shift found in {tested}."
+        if not (worst.shifted or worst.harm):
+            usual = sum(batch.within_usual for batch in self.batches)
+            differ = f" {usual:,} {'differs' if usual == 1 else 'differ'}, but no more than usual." * bool(
+                usual
+            )
+            return [Verdict("Batches", f"{count}{differ}{aside}", "good")]
+        several = sum(one.shifted or bool(one.harm) for one in self.standings) > 1
+        said = [count, _worst_sentence(worst, several)]
+        if worst.harm and worst.performance:
+            said.append(worst.performance.sentence)
+        weight = min(1.0, max(worst.harm / 100, _WEIGHT_OF_SIZE * min(worst.finding.size, 5)))
+        severity: Severity = "alert" if shifted else "warning"
+        return [Verdict("Batches", " ".join(said) + aside, severity, _advice(worst.finding), weight)]
 
     def cards(self) -> list[Card]:
-        return [
-            Card(
-                f"{b.name} ({b.verdict}{f', {b.size_word}' if b.verdict == 'shifted' else ''})",
-                (b.summary, *(f"Note: {notice}" for notice in b.notices)),
-                _SEVERITIES.get(b.verdict, "plain"),
-                b.evidence,
-                b.comparisons,
-                batch=index if b.batch else None,
-                weight=b.size if b.verdict == "shifted" else -1 / (1 + b.size),
-            )
-            for index, b in enumerate(self.batches)
-        ]
+        return self._cards
+
+    @cached_property
+    def _cards(self) -> list[Card]:
+        return [one.card(weight=-rank) for rank, one in enumerate(self.ranked)]
 
     def blocks(self) -> list[Block]:
+        if not self.batches:
+            return []
+        about = "Each batch's size of change, the model's performance, and how far each column has changed"
+        chart = (
+            [Illustration(self.timeline, about)] if len(self.batches) > 1 and self.timeline.columns else []
+        )
+        return [*chart, self._grid()]
+
+    def _grid(self) -> Grid:
+        did = self.timeline.performance
+        heading = (
+            [f"{'Error' if did.numeric else 'Accuracy'}, against {did.figure(did.reference)}"] if did else []
+        )
         rows = [
             (
-                *(str(number), b.name, b.verdict, b.size_word if b.verdict == "shifted" else ""),
-                "" if b.adjusted_p_value is None else wording.p_value(b.adjusted_p_value),
-                ", ".join(b.columns[:3]),
+                *(str(one.place + 1), one.finding.name, one.finding.verdict),
+                one.finding.size_word if one.shifted else "usual" * one.finding.within_usual,
+                *([_figure(one.performance)] if did else []),
+                "" if (p_value := one.finding.adjusted_p_value) is None else wording.p_value(p_value),
+                ", ".join(one.finding.columns[:3]),
             )
-            for number, b in enumerate(self.batches[:_REPORTED], start=1)
+            for one in self.ranked[:_REPORTED]
         ]
-        grid = Grid(("", "Batch", "Verdict", "Change", "Adjusted", "Columns"), rows, total=len(self.batches))
-        trend = Illustration(self, "The size of change of each batch, in order")
-        return [trend, grid] if len(self.batches) > 1 else [grid] if self.batches else []
+        return Grid(
+            ("", "Batch", "Verdict", "Change", *heading, "Adjusted", "Columns"), rows, total=len(self.batches)
+        )
 
     def to_json(self) -> dict[str, Any]:
-        return {"batches": list(map(_json, self.batches))}
+        ranks = {one: rank for rank, one in enumerate(self.ranked, start=1)}
+        return {"batches": [_json(one, ranks[one]) for one in self.standings]}
 
     def row_columns(self, batch: Batch | None, progress: Progress) -> Iterator[Column]:
         yield number_column("unusualness", next(b.row_scores for b in self.batches if b.batch is batch))
 
 
-def _json(finding: BatchFinding) -> dict[str, Any]:
+def _worst_sentence(worst: Standing, several: bool) -> str:
+    finding = worst.finding
+    if not worst.shifted:
+        return f"Yet the model does worse on {finding.name} ({worst.cost}), which has not shifted."
+    return f"{'The worst is' if several else 'It is'} {finding.name} ({worst.outcome}): {finding.headline}."
+
+
+def _advice(worst: BatchFinding) -> str:
+    if worst.verdict != "shifted":
+        return f"Check how the labels of {worst.name} were recorded. If they are right, fit your model again."
+    return (
+        f"Find out why {wording.listing(worst.columns[:2]) or 'the data'} changed in {worst.name}. "
+        "Mend a fault at its source. "
+        "If the change is real, add the batch to the reference and fit your model again."
+    )
+
+
+def _figure(did: Performance | None) -> str:
+    if did is None:
+        return ""
+    return (
+        f"{'' if did.measured else 'about '}{did.figure(did.best_known.value)}{' (built-in)' * did.stands_in}"
+    )
+
+
+def _json(standing: Standing, rank: int) -> dict[str, Any]:
+    finding = standing.finding
     fields = (
-        *("verdict", "p_value", "adjusted_p_value", "columns", "size", "size_word"),
-        *("kinds", "evidence", "accuracy", "reference_accuracy", "expected_unusual"),
+        *("verdict", "p_value", "adjusted_p_value", "columns", "size", "size_word", "usual_size"),
+        *("within_usual", "basis", "kinds", "evidence", "expected_unusual"),
     )
     return {
         "file": encodable(finding.name),
+        "rank": rank,
         "summary": encodable(finding.summary),
+        "headline": encodable(finding.headline),
+        "lines": list(map(encodable, finding.lines)),
         "notices": list(map(encodable, finding.notices)),
         **{name: getattr(finding, name) for name in fields},
+        "column_sizes": dict(finding.column_sizes),
+        **performance_json(standing.performance),
         "unusual_rows": np.sort(finding.batch.table.row_numbers[finding.unusual]) if finding.batch else [],
     }

@@ -1,0 +1,49 @@
+"""Columns as bounded terms for a linear model, so that a wild value cannot carry an estimate away."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ellipsa.algorithms.common.arrays import Bools, Floats
+
+_MOST_LEVELS = 16
+_PRIOR_DEVIATION = 0.25
+"""What a term is expected to add to the log odds. The terms are scaled by it, for a ridge penalty of 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """A number gives its rank and the rank's square, a category its commonest levels, and both a blank."""
+
+    known: tuple[Floats, ...]
+    """For each column its sorted numbers, or its commonest levels."""
+    categorical: Bools
+    has_blanks: Bools
+
+    def terms(self, X: Floats) -> Floats:
+        """(n, terms) for rows X (n, d)."""
+        return _PRIOR_DEVIATION * np.column_stack([np.empty((len(X), 0)), *self._each(X)])
+
+    def _each(self, X: Floats) -> Iterator[Floats | Bools]:
+        for values, known, categorical, has_blanks in zip(
+            X.T, self.known, self.categorical, self.has_blanks, strict=True
+        ):
+            blank = np.isnan(values)
+            if has_blanks:
+                yield blank
+            if categorical:
+                yield values[:, None] == known
+            elif len(known):
+                rank = (known.searchsorted(values) + known.searchsorted(values, "right")) / len(known) - 1
+                yield np.where(blank[:, None], 0, np.column_stack([rank, rank**2 - 1 / 3]))
+
+
+def fit_basis(X: Floats, categorical: Bools) -> Basis:
+    """From rows X (n, d), in which NaN is a blank and the `categorical` (d,) columns hold codes."""
+    known = []
+    for values, is_category in zip(X.T, categorical, strict=True):
+        present = np.sort(values[~np.isnan(values)])
+        levels, counts = np.unique_counts(present)
+        known.append(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]] if is_category else present)
+    return Basis(tuple(known), categorical, np.isnan(X).any(axis=0))

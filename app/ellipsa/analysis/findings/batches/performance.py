@@ -1,0 +1,117 @@
+"""How a model does on one batch, beside how it does on the reference."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ellipsa import wording
+from ellipsa.algorithms.performance.uncertainty import Estimate
+
+
+@dataclass(frozen=True)
+class Measure:
+    value: float
+    reference: float
+    chance: float
+    """The standard deviation of their difference, were the batch one more stretch of the reference."""
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """The figures are accuracies or, for a numeric target, mean absolute errors."""
+
+    model: str
+    """Whose it is, as a phrase."""
+    numeric: bool
+    reference: float
+    estimate: Estimate
+    measured: Measure | None = None
+    """None if the batch has too few labels."""
+    recalls: Mapping[str, Measure] = field(default_factory=dict)
+    rare_class: str | None = None
+    """Of the rare classes in `recalls`, the one that has lost most clearly."""
+    stands_in: bool = False
+    """The batch lacks the outputs of the user's model, so these figures are the built-in one's."""
+
+    @property
+    def best_known(self) -> Measure:
+        return self.measured or Measure(self.estimate.value, self.reference, self.estimate.chance)
+
+    @property
+    def drop(self) -> float:
+        """Points of accuracy lost, or the per cent by which the mean error has grown."""
+        return (
+            100
+            * self._loss(self.best_known)
+            / ((self.reference or self.best_known.value or 1) if self.numeric else 1)
+        )
+
+    def harm(self, deviations: float) -> tuple[float, str]:
+        """The loss in points and in words, if it is that many deviations beyond chance, or else 0 and "".
+
+        A rare class's recall counts as it does in balanced accuracy.
+        """
+        harms = [(0.0, "")]
+        if self._loss(self.best_known) > deviations * self.best_known.chance and round(self.drop) >= 1:
+            about, points = "" if self.measured else "about ", round(self.drop)
+            told = (
+                f"error up {about}{points:,}%"
+                if self.numeric
+                else f"costs {about}{wording.count(points, 'point')}"
+            )
+            harms.append((self.drop, told))
+        if self.rare_class is not None:
+            recall = self.recalls[self.rare_class]
+            if (points := round(100 * self._loss(recall))) >= 1 and self._loss(
+                recall
+            ) > deviations * recall.chance:
+                # Where accuracy has fallen too, that is the figure to compare batches by.
+                told = f"costs {wording.count(points, 'point')} of recall"
+                harms.append((points / len(self.recalls) if len(harms) == 1 else 0.0, told))
+        return max(harms, key=lambda harm: harm[0])
+
+    @property
+    def sentence(self) -> str:
+        value, beside, rest = (
+            self.figure(self.best_known.value),
+            f"reference {self.figure(self.reference)}",
+            "",
+        )
+        if not self.measured:
+            value = f"about {value}"
+            beside = f"{self.figure(self.estimate.low)} to {self.figure(self.estimate.high)}; {beside}"
+            rest = f", if {'targets' if self.numeric else 'labels'} arise as before"
+        elif self.rare_class is not None:
+            recall = self.recalls[self.rare_class]
+            found = f"{wording.percent(recall.value)} of {wording.excerpt(self.rare_class)}"
+            rest = f", and finds {found} (reference {wording.percent(recall.reference)})"
+        how = f"off by {value} on average" if self.numeric else f"{value} right"
+        return f"{self.model.capitalize()} is {how} ({beside}){rest}."
+
+    def figure(self, value: float) -> str:
+        return wording.number(value) if self.numeric else wording.percent(value)
+
+    def _loss(self, measure: Measure) -> float:
+        return (measure.value - measure.reference) * (1 if self.numeric else -1)
+
+
+def performance_json(performance: Performance | None) -> dict[str, Any]:
+    """A numeric target's figures have keys of their own, so that `accuracy` is always a share."""
+    keys = ("accuracy", "reference_accuracy", "estimated_accuracy", "estimated_range")
+    written: dict[str, Any] = dict.fromkeys(("model", "drop", *keys, "recall", "reference_recall"))
+    if performance is None:
+        return written
+    estimate, measured = performance.estimate, performance.measured
+    figures = (
+        measured and measured.value,
+        performance.reference,
+        estimate.value,
+        [estimate.low, estimate.high],
+    )
+    if performance.numeric:
+        keys = ("mean_error", "reference_mean_error", "estimated_error", "estimated_error_range")
+    if performance.recalls:
+        written["recall"] = {name: recall.value for name, recall in performance.recalls.items()}
+        written["reference_recall"] = {name: recall.reference for name, recall in performance.recalls.items()}
+    model = "yours" if performance.model == "your model" else "built-in"
+    return written | {"model": model, "drop": performance.drop, **dict(zip(keys, figures, strict=True))}

@@ -1,0 +1,98 @@
+"""A batch's verdict and the model's performance on it together: its rank, and its card."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+
+from ellipsa.analysis.cards import Card, Severity
+
+from .finding import BatchFinding
+from .performance import Performance
+
+_MOST_LINES = 3
+_STANDS_IN = "The batch has no outputs of your model, so the built-in one stands in."
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    place: int
+    """Among the batches as they were given."""
+    finding: BatchFinding
+    performance: Performance | None
+    harm: float
+    """Points lost, or 0 if chance could explain the loss."""
+    cost: str
+    """The harm in a few words, or ""."""
+
+    @property
+    def shifted(self) -> bool:
+        return self.finding.verdict == "shifted"
+
+    @property
+    def severity(self) -> Severity:
+        if self.shifted or self.harm:
+            return "alert" if self.shifted else "warning"
+        return "good" if self.finding.verdict == "no shift found" else "plain"
+
+    @property
+    def urgency(self) -> tuple[float, bool, float, bool]:
+        """Harm, then size. Batches with nothing to tell are equal, and so keep their order."""
+        return self.harm, self.shifted, self.finding.size * self.shifted, self.severity == "plain"
+
+    @property
+    def outcome(self) -> str:
+        if self.shifted:
+            return self.cost or f"a {self.finding.size_word} change"
+        if self.cost:
+            return f"no shift found, but {self.cost}"
+        return "differs, but no more than usual" if self.finding.within_usual else self.finding.verdict
+
+    @property
+    def title(self) -> str:
+        return f"{'SHIFTED ' if self.shifted else ''}{self.finding.name}: {self.outcome}"
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        """At most three: what has changed, what it does to the model, and what it was judged against."""
+        return (*self._clauses[: _MOST_LINES - len(self._last_lines)], *self._last_lines)
+
+    @property
+    def asides(self) -> tuple[str, ...]:
+        """What the lines have no room for."""
+        stands_in = (_STANDS_IN,) if self.performance and self.performance.stands_in else ()
+        notices = (f"Note: {notice}" for notice in self.finding.notices)
+        return (*self._clauses[_MOST_LINES - len(self._last_lines) :], *stands_in, *notices)
+
+    @property
+    def _clauses(self) -> list[str]:
+        finding = self.finding
+        if finding.shift and self.shifted:
+            return [f"{clause.removesuffix('.')}." for clause in finding.shift.clauses]
+        return [finding.remark] if self.severity == "plain" else []
+
+    @property
+    def _last_lines(self) -> list[str]:
+        return list(filter(None, [self.performance.sentence if self.performance else "", self.finding.basis]))
+
+    def card(self, weight: float) -> Card:
+        finding = self.finding
+        details, batch = (*self.asides, *finding.evidence), self.place if finding.batch else None
+        return Card(
+            self.title, self.lines, self.severity, details, finding.comparisons, batch=batch, weight=weight
+        )
+
+
+def standings(
+    findings: Sequence[BatchFinding], performances: Sequence[Performance | None], alpha: float
+) -> tuple[Standing, ...]:
+    """With no shift to account for it, a loss must be measured, and stand out among all the batches."""
+    after_shift, unexplained = (-NormalDist().inv_cdf(alpha / tries) for tries in (2, 2 * len(findings) + 2))
+    found = []
+    for place, (finding, performance) in enumerate(zip(findings, performances, strict=True)):
+        harm = 0.0, ""
+        if performance and finding.verdict == "shifted":
+            harm = performance.harm(after_shift)
+        elif performance and performance.measured:
+            harm = performance.harm(unexplained)
+        found.append(Standing(place, finding, performance, *harm))
+    return tuple(found)
