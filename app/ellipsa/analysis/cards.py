@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.analysis.describing.comparison import ColumnComparison
@@ -23,6 +23,9 @@ class Verdict:
     advice: str = ""
     weight: float = 0.0
     """Ranks verdicts of one severity: 0 to 1, roughly the share of rows or of accuracy at stake."""
+
+    def rank(self) -> tuple[int, float]:
+        return get_args(Severity.__value__).index(self.severity), -self.weight
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,10 @@ from ellipsa.data.table import Column
 from .cards import Block, Card, Verdict
 from .steps import Step
 
+type Question = Literal[
+    "What is in the table?", "Where will a model go wrong?", "Have later batches changed?"
+]
+
 _DECIMALS = 3
 
 
@@ -55,6 +59,7 @@ class Kind[R: Findings](Step[R]):
     name: str
     """How a saved view names it."""
     heading: str
+    question: Question = "Where will a model go wrong?"
     noun: str = ""
     """What one of its numbered cards is called."""
     about: str = ""

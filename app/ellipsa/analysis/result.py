@@ -16,11 +16,12 @@ from ellipsa.project.project import Project, Source
 from ellipsa.project.view import CardId
 
 from .batch_files import BATCH_FILES
-from .cards import Card, Severity, Verdict
-from .contract import Findings, Kind
+from .cards import Card, Verdict
+from .contract import Findings, Kind, Question
 from .steps import Step
 
 KINDS = {kind.name: kind for kind in FINDINGS}
+_HEADLINES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +61,21 @@ class Analysis:
         return cards[card.index] if card and card.index < len(cards) else None
 
     @property
+    def answers(self) -> dict[Question, list[Verdict]]:
+        """The verdicts on each question that has any, the most serious first."""
+        said: dict[Question, list[Verdict]] = {question: [] for question in get_args(Question.__value__)}
+        for kind, found in self.findings.items():
+            said[kind.question] += found.verdicts()
+        return {question: sorted(some, key=Verdict.rank) for question, some in said.items() if some}
+
+    @property
     def verdicts(self) -> list[Verdict]:
-        """The most serious first."""
-        said = [verdict for found in self.findings.values() for verdict in found.verdicts()]
-        said += [Verdict("Not done", text, "alert") for text in self.failed]
-        severities = get_args(Severity.__value__)
-        return sorted(said, key=lambda verdict: (severities.index(verdict.severity), -verdict.weight))
+        """The most serious first, except that the first three leave no question out."""
+        answers = self.answers.values()
+        failures = [Verdict("Not done", text, "alert") for text in self.failed]
+        rest = sorted([*failures, *(verdict for some in answers for verdict in some[1:])], key=Verdict.rank)
+        room = _HEADLINES - len(answers)
+        return sorted([*(some[0] for some in answers), *rest[:room]], key=Verdict.rank) + rest[room:]
 
     @property
     def failed(self) -> tuple[str, ...]:

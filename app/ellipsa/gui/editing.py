@@ -24,7 +24,7 @@ def can_edit(state: State) -> bool:
 
 def can_relabel(state: State) -> bool:
     dataset = state.analysis.dataset if state.analysis else None
-    return can_edit(state) and dataset is not None and bool(dataset.label)
+    return can_edit(state) and dataset is not None and bool(dataset.label) and dataset.target is None
 
 
 def focus(state: State) -> None:

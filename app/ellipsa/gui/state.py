@@ -1,6 +1,6 @@
 """What the user has chosen, and what is on show. Panels read it, call it, and listen to its signals."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from pathlib import Path
@@ -174,9 +174,15 @@ class State(QObject):
     def act(self, action: Action) -> None:
         if isinstance(action.change, Relabel):
             self.relabel(action.change)
-        elif project := self.project:
-            roles: dict[str, Role] = {**project.options.roles, action.change.column: "ignored"}
-            self.change(replace(project, options=replace(project.options, roles=roles)))
+        else:
+            self.set_roles([action.change.column], "ignored")
+
+    def set_roles(self, names: Iterable[str], role: Role) -> None:
+        if (project := self.project) and (analysis := self.analysis):
+            options = project.options
+            for name in names:
+                options = options.with_role(name, role, analysis.dataset.label)
+            self.change(replace(project, options=options))
 
     def undo_edit(self) -> None:
         """Also one that was saved with the project, or made before another change."""

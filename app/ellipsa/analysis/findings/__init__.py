@@ -7,6 +7,7 @@ from ellipsa.analysis.contract import Kind
 from .batches import BATCHES
 from .clusters import CLUSTERS
 from .disjuncts import DISJUNCTS
+from .drivers import DRIVERS
 from .evaluation import EVALUATION
 from .label_errors import LABEL_ERRORS
 from .partitions import PARTITIONS
@@ -19,6 +20,7 @@ FINDINGS: tuple[Kind[Any], ...] = (
     DISJUNCTS,
     WEAK_SPOTS,
     LABEL_ERRORS,
+    DRIVERS,
     CLUSTERS,
     UNUSUAL_ROWS,
     BATCHES,
