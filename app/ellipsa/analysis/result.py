@@ -8,6 +8,7 @@ from typing import Any, get_args
 from ellipsa.analysis.findings import FINDINGS
 from ellipsa.analysis.findings.batches import BATCHES
 from ellipsa.analysis.findings.batches.finding import BatchFinding
+from ellipsa.analysis.findings.batches.standing import Standing
 from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.analysis.findings.partitions.overview import overview
 from ellipsa.analysis.findings.partitions.regions import Region, region_noun
@@ -112,6 +113,11 @@ class Analysis:
         if BATCHES in self.results:
             return self[BATCHES].batches
         return None if self.project.batches else ()
+
+    @property
+    def standings(self) -> Sequence[Standing]:
+        """The `batches`, each with what it does to the model."""
+        return self[BATCHES].standings if BATCHES in self.results else ()
 
     @property
     def batch_sources(self) -> list[Source]:

@@ -12,7 +12,7 @@ from ellipsa.export.files import check_target, json_text
 from ellipsa.plots.qt_libraries import require_qt
 from ellipsa.project.file import open_project
 
-from .status import exit_status
+from .status import exit_status, gate_of
 from .terminal import say
 
 _STANDARD_OUTPUT = Path("-")
@@ -62,10 +62,11 @@ def _check_request(arguments: Namespace) -> None:
         check_target(path, [*project.paths, arguments.file, *arguments.batches])
     split = arguments.split_by or arguments.split_rows or arguments.split_period
     has_batches = project.batches or arguments.batches or split
-    if arguments.fail_on_shift and not has_batches:
-        raise InputError("--fail-on-shift has nothing to check. Add --batch FILE.")
-    if arguments.fail_on_shift and arguments.only and "batches" not in arguments.only:
-        raise InputError("--fail-on-shift needs the batches checked. Add batches to --only.")
+    gate = gate_of(arguments)
+    if gate and not has_batches:
+        raise InputError(f"{gate} has nothing to check. Add --batch FILE.")
+    if gate and arguments.only and "batches" not in arguments.only:
+        raise InputError(f"{gate} needs the batches checked. Add batches to --only.")
     if pictures:
         require_qt(window=False)
 

@@ -1,7 +1,9 @@
 """The command line's options."""
 
 import argparse
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,8 +16,11 @@ from ellipsa.data.ranges import Chance, Natural, Positive
 COMMANDS = ("inspect", "analyze", "install-desktop")
 _EXIT_STATUS = (
     "Exit status: 0 done, 1 a method failed, 2 bad input or an unreadable --batch. "
-    "Under --fail-on-shift: 3 a batch has shifted, 2 a file could not be tested."
+    "Under --fail-on-shift or --fail-on-drop: 3 a batch fails, 2 a file could not be tested."
 )
+_SIZE_WORDS = ("slight", "moderate", "large")
+type _Size = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
+type _Points = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
 type _Parts = Annotated[int, msgspec.Meta(ge=1, le=9999)]
 type _Pixels = Annotated[int, msgspec.Meta(ge=240, le=100_000)]
 type _Resolution = Annotated[int, msgspec.Meta(ge=24, le=100_000)]
@@ -34,6 +39,15 @@ def window_parser() -> argparse.ArgumentParser:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="the reference, then any batches")
     parser.add_argument("--version", action="store_true", help="print the version")
     return parser
+
+
+def parse_command(words: Sequence[str]) -> argparse.Namespace:
+    """A bare --fail-on-shift may stand just before FILE, which argparse would take for its size."""
+    spelled_out = [
+        f"{word}={_SIZE_WORDS[0]}" if word == "--fail-on-shift" and not _is_size(following) else word
+        for word, following in zip_longest(words, words[1:], fillvalue="")
+    ]
+    return command_parser().parse_args(spelled_out)
 
 
 def command_parser() -> argparse.ArgumentParser:
@@ -106,7 +120,20 @@ def _add_batches(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="or its first N parts",
     )
-    add("--fail-on-shift", action="store_true", help="exit with 3 if a batch has shifted")
+    add(
+        "--fail-on-shift",
+        nargs="?",
+        const=_SIZE_WORDS[0],
+        type=_size,
+        metavar="SIZE",
+        help="exit with 3 if a batch has shifted, or by at least: moderate, large, or standard deviations",
+    )
+    add(
+        "--fail-on-drop",
+        type=_number(_Points, float),
+        metavar="POINTS",
+        help="exit with 3 if a batch's accuracy, measured or else estimated, has fallen this far",
+    )
 
 
 def _add_settings(parser: argparse.ArgumentParser) -> None:
@@ -173,6 +200,20 @@ def _number(allowed: Any, parse: Callable[[str], float] = int) -> Callable[[str]
             raise argparse.ArgumentTypeError(f"{text} is out of range. {error}") from None
 
     return number
+
+
+def _size(text: str) -> Any:
+    if text not in _SIZE_WORDS and not _is_number(text):
+        raise argparse.ArgumentTypeError(f"write a number, or one of {', '.join(_SIZE_WORDS)}")
+    return text if text in _SIZE_WORDS else _number(_Size, float)(text)
+
+
+def _is_size(word: str) -> bool:
+    return (word in _SIZE_WORDS or _is_number(word)) and not Path(word).is_file()
+
+
+def _is_number(word: str) -> bool:
+    return re.fullmatch(r"-?(\d+\.?\d*|\.\d+)", word) is not None
 
 
 def _ending(*suffixes: str) -> Callable[[str], Path]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ellipsa.data.errors import OUT_OF_MEMORY, InputError
 
-from .arguments import COMMANDS, command_parser, window_parser
+from .arguments import COMMANDS, parse_command, window_parser
 from .status import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
 from .terminal import complain, say
 
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run_command(words: list[str]) -> int:
-    arguments = command_parser().parse_args(words)
+    arguments = parse_command(words)
     if arguments.command == "install-desktop":
         from .desktop import install_desktop
 
