@@ -57,8 +57,8 @@ class Panels(QWidget):
         centre = _splitter(
             "centre",
             down,
-            (holder(column(self.label_strip, self.edits, self.map, spacing=0)), 470, 3),
-            (self.tabs, 195, 1),
+            (holder(column(self.label_strip, self.edits, self.map, spacing=0)), 490, 3),
+            (self.tabs, 175, 1),
         )
         whole = _splitter("whole", across, (holder(left), 236, 0), (centre, 700, 1), (side, 320, 0))
         self._splitters = (centre, whole)

@@ -74,9 +74,12 @@ class Axis(pg.AxisItem):
         self.label.setFont(font(12))
         self._ink = theme.ink
 
-    def name(self, *titles: str, ticks: Sequence[tuple[float, str]] = ()) -> None:
+    def name(self, *titles: str, ticks: Sequence[tuple[float, str]] = (), numbered: bool = True) -> None:
         """The first of `titles` that fits is shown."""
+        self.setStyle(showValues=numbered, tickAlpha=float(numbered))
+        self.showLabel(bool(titles))
         self._titles = [_one_line(title) for title in titles]
+        self.setTicks(None)
         self._ticks = [(at, elided(text, 11, _WIDEST_TICK)) for at, text in ticks]
         self.resizeEvent()
 
@@ -100,7 +103,7 @@ class Axis(pg.AxisItem):
     def _fit_title(self, room: float) -> None:
         fitting = (title for title in self._titles if elided(title, 12, room) == title)
         text = escape(next(fitting, None) or elided("".join(self._titles[-1:]), 12, max(room, 60)))
-        if text != self.labelText:
+        if text != self.labelText and self._titles:
             self.setLabel(text, color=self._ink)
 
     def _fit_ticks(self, room: float) -> None:

@@ -7,21 +7,19 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
-from ellipsa.scene.outlines import Outline, shadow
+from ellipsa.scene.outlines import Ellipse, shadow
 from ellipsa.scene.scene import Membership, Ring
 
 from .figure import CENTRE, pen
 from .layer import Canvas, Layer, draw_image, polyline
 from .markers import Marker, draw_markers
-from .row_layers import class_markers
+from .row_layers import colour_markers
 from .theme import Theme, colour, font
 
 MEMBERSHIP_OPACITY = 0.58
 BOUNDARY_DASHES = (3, 2)
 SHADOW_DASHES = (1, 2)
 _BORDER_SHARPNESS = 16
-_FILLED_WEIGHT = 0.35
-_MAX_FILLED = 16
 _RING_PADDING = 8
 _WIDE_RING = 0.05  # of the frame's area
 _BADGE_RADIUS = 9
@@ -81,37 +79,32 @@ class OutlinesLayer(Layer):
         selected = canvas.selection.region if canvas.selection else None
         outlines = [outline for outline in scene.outlines if scene.shown[outline.class_id]]
         # The more there are, the fainter the small ones, or together they would hide the rows.
-        faintest = float(np.clip(1.6 / np.sqrt(len(outlines) + 1), 0.14, 0.6))
-        bold = sum(outline.weight >= _FILLED_WEIGHT for outline in outlines)
-        crowding = max(min(_MAX_FILLED / max(bold, 1), 1), 0.45)
-        painter.setOpacity(0.35 if selected is not None or scene.batch else crowding)
+        faint = float(np.clip(1.6 / np.sqrt(len(outlines) + 1), 0.2, 0.6))
+        painter.setOpacity(0.3 if canvas.selection or scene.batch else 1)
         for outline in outlines:
-            filled = outline.weight >= _FILLED_WEIGHT and bold <= _MAX_FILLED and not scene.membership
-            self._draw_outline(painter, canvas, outline, faintest, filled)
+            name, path = (
+                canvas.outline_colour(outline.class_id, outline.region),
+                canvas.viewport.outline(outline.shape),
+            )
+            if outline.main and not scene.membership:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+                painter.fillPath(path, colour(name, 0.05))
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            # Qt strokes a line of one pixel many times faster than a wider one.
+            wide = outline.main and isinstance(outline.shape, Ellipse)
+            painter.strokePath(path, pen(name, 1.6 if wide else 1, 0.9 if outline.main else faint))
         painter.setOpacity(1)
-        if selected is not None and selected < len(scene.analysis.regions):
-            self._draw_selected(painter, canvas, selected)
+        for index in dict.fromkeys((self._box.pointed_at, selected)):
+            if index is not None and index < len(scene.analysis.regions):
+                self._draw_marked(painter, canvas, index, index == selected)
 
-    def _draw_outline(
-        self, painter: QPainter, canvas: Canvas, outline: Outline, faintest: float, filled: bool
-    ) -> None:
-        name, path = canvas.theme.class_colour(outline.class_id), canvas.viewport.path(outline.ellipse)
-        if filled:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            painter.fillPath(path, colour(name, 0.07))
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        # Qt strokes a line of one pixel many times faster than a wider one.
-        width = 1 + 1.4 * outline.weight if filled else 1
-        painter.strokePath(path, pen(name, width, faintest + (1 - faintest) * outline.weight**0.7))
-
-    def _draw_selected(self, painter: QPainter, canvas: Canvas, index: int) -> None:
-        region = canvas.scene.analysis.regions[index]
-        name = canvas.theme.class_colour(region.class_id)
-        for outline in canvas.scene.outlines:
-            if outline.region == index:
-                painter.strokePath(canvas.viewport.path(outline.ellipse), pen(name, 2.6))
-        if exact := shadow(region.ellipsoid, canvas.scene.projection):
-            painter.fillPath(canvas.viewport.path(exact), colour(name, 0.08))
+    def _draw_marked(self, painter: QPainter, canvas: Canvas, index: int, selected: bool) -> None:
+        scene, region = canvas.scene, canvas.scene.analysis.regions[index]
+        name = canvas.outline_colour(region.class_id, index)
+        painter.strokePath(
+            canvas.viewport.outline(scene.outline_of(index)), pen(name, 2.4 if selected else 2)
+        )
+        if selected and scene.view.all_outlines and (exact := shadow(region.ellipsoid, scene.projection)):
             painter.strokePath(canvas.viewport.path(exact), pen(canvas.theme.ink, 1.4, 0.8, SHADOW_DASHES))
 
 
@@ -119,7 +112,7 @@ class RingsLayer(Layer):
     def draw(self, painter: QPainter, canvas: Canvas) -> None:
         scene, theme = canvas.scene, canvas.theme
         selection = canvas.selection
-        markers = class_markers(theme, len(scene.shown) - 1, 6.5, 1, theme.ink)
+        markers = colour_markers(theme, scene.colours, 6.5, 1, theme.ink)
         for ring, path, badge in reversed(ring_shapes(canvas)):
             aside = scene.batch or (selection and selection.card != ring.card)
             painter.setOpacity(0.35 if aside else 1)
@@ -131,7 +124,7 @@ class RingsLayer(Layer):
             else:
                 painter.strokePath(path, pen(theme.ink, 1, 0.55))
             pixels = canvas.viewport.pixels(scene.projection.xy[ring.rows])
-            draw_markers(painter, pixels, markers, scene.analysis.dataset.y[ring.rows], canvas.vector)
+            draw_markers(painter, pixels, markers, scene.colours.codes[ring.rows], canvas.vector)
             draw_badge(painter, theme, badge, ring.card.index + 1)
 
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath, QTransform
 
 from ellipsa.algorithms.common.arrays import Bools, Floats
 from ellipsa.project.view import Frame
-from ellipsa.scene.outlines import Ellipse
+from ellipsa.scene.outlines import Ellipse, Patches
 from ellipsa.scene.scene import Scene
 from ellipsa.scene.selection import Selection
 
@@ -48,6 +48,14 @@ class Viewport:
         x, y = xy.T
         return (x >= x0) & (x <= x1) & (y >= y0) & (y <= y1)
 
+    def outline(self, shape: Ellipse | Patches) -> QPainterPath:
+        if isinstance(shape, Ellipse):
+            return self.path(shape)
+        path = QPainterPath()
+        for loop in shape.loops:
+            path.addPath(polyline(self.pixels(loop)))
+        return path
+
     def path(self, ellipse: Ellipse, padding: float = 0.0) -> QPainterPath:
         axes = self.scale[:, None] * ellipse.axes
         if padding:
@@ -66,8 +74,23 @@ class Canvas:
     theme: Theme
     vector: bool
 
+    def outline_colour(self, class_id: int, region: int | None) -> str:
+        """That of its rows, or none in particular where their colours mean something else."""
+        colours = self.scene.colours
+        if colours.of == "regions":
+            return self.theme.class_colour(region or 0)
+        return self.theme.class_colour(class_id) if colours.of == "classes" else self.theme.muted
+
+
+def scene_theme(theme: Theme, scene: Scene) -> Theme:
+    dataset = scene.analysis.dataset
+    return theme.ordered(len(dataset.classes)) if dataset.ranges else theme
+
 
 class Layer(pg.GraphicsObject):
+    turning = False
+    """Whether it is the one to draw while the map turns, when the others do not."""
+
     def __init__(self, box: Any) -> None:
         super().__init__()
         self._box = box
@@ -78,7 +101,7 @@ class Layer(pg.GraphicsObject):
         return self._box.rect()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        if canvas := self._box.canvas():
+        if self.turning == bool(self._box.turn) and (canvas := self._box.canvas()):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.draw(painter, canvas)
 

@@ -1,4 +1,4 @@
-"""The map's legend: entries that flow over a few lines. A click on a class reports it."""
+"""The map's legend: entries that flow over a few lines. A click on a colour reports it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,19 +9,21 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QFontMetricsF, QLinearGradient, QPainter, QPen
 
+from ellipsa import wording
 from ellipsa.scene.scene import Scene
 from ellipsa.scene.selection import Selection
 
 from .figure import CENTRE, RIGHT, elided, pen, unclip, write
 from .finding_layers import BOUNDARY_DASHES, MEMBERSHIP_OPACITY, SHADOW_DASHES, centre_marker
+from .layer import scene_theme
 from .markers import Marker
-from .row_layers import EXPANDED_DASHES, batch_markers, class_markers
+from .row_layers import EXPANDED_DASHES, batch_markers, colour_markers
 from .theme import Theme, colour, font
 
 _LINE = 18
-_MAX_CLASS_LINES = 3
-_GAP = 14
-_COUNTED_CLASSES = 8
+_MAX_COLOUR_LINES = 3
+_GAP = 11
+_COUNTED_COLOURS = 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class _Entry:
     text: str
     symbol: Callable[[QPainter, QRectF], None] | None
     symbol_width: float = 14
-    class_id: int | None = None
+    code: int | None = None
     hidden: bool = False
 
     @cached_property
@@ -38,19 +40,20 @@ class _Entry:
 
 
 class Legend(pg.GraphicsWidget):
-    class_clicked = Signal(int)
+    colour_clicked = Signal(int)
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self._theme = theme
-        self._classes: list[_Entry] = []
+        self._colours: list[_Entry] = []
         self._others: list[_Entry] = []
         self._placed: list[tuple[_Entry, QRectF]] = []
         self.geometryChanged.connect(self._lay_out)
 
     def describe(self, scene: Scene, selection: Selection | None) -> None:
-        self._classes = _class_entries(scene, self._theme)
-        self._others = _mark_entries(scene, selection, self._theme)
+        theme = scene_theme(self._theme, scene)
+        self._colours = _colour_entries(scene, theme)
+        self._others = _mark_entries(scene, selection, theme)
         self._lay_out()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
@@ -69,15 +72,15 @@ class Legend(pg.GraphicsWidget):
 
     def mouseClickEvent(self, event: Any) -> None:
         for entry, box in self._placed:
-            if entry.class_id is not None and box.contains(event.pos()):
+            if entry.code is not None and box.contains(event.pos()):
                 event.accept()
-                self.class_clicked.emit(entry.class_id)
+                self.colour_clicked.emit(entry.code)
 
     def _lay_out(self) -> None:
-        listed = self._classes
-        while len(listed) > 2 and self._flow(listed)[-1][1].y() >= _MAX_CLASS_LINES * _LINE:
+        listed = self._colours
+        while len(listed) > 2 and self._flow(listed)[-1][1].y() >= _MAX_COLOUR_LINES * _LINE:
             kept = min(len(listed) - 2, 60)
-            listed = [*self._classes[:kept], _Entry(f"and {len(self._classes) - kept} more", None, 0)]
+            listed = [*self._colours[:kept], _Entry(f"and {len(self._colours) - kept} more", None, 0)]
         self._placed = self._flow(listed + self._others)
         self.setFixedHeight(self._placed[-1][1].bottom() + 2 if self._placed else 0)
         self.update()
@@ -92,25 +95,29 @@ class Legend(pg.GraphicsWidget):
         return placed
 
 
-def _class_entries(scene: Scene, theme: Theme) -> list[_Entry]:
-    names = scene.analysis.dataset.classes
-    markers = class_markers(theme, len(names), 9, 1, None)
-    entries = []
-    for index, (name, count) in enumerate(zip([*names, "no label"], scene.class_counts, strict=True)):
-        text = elided(name, 12, 170) + (f" ({count:,})" if len(names) <= _COUNTED_CLASSES else "")
-        class_id = index if index < len(names) else None
+def _colour_entries(scene: Scene, theme: Theme) -> list[_Entry]:
+    colours = scene.colours
+    markers = colour_markers(theme, colours, 9, 1, None)
+    entries = [_Entry(f"{elided(colours.title, 12, 220)}:", None, 0)] if colours.title else []
+    for code, (name, count) in enumerate(zip([*colours.names, colours.blank], colours.counts, strict=True)):
+        counted = len(colours.names) <= _COUNTED_COLOURS and colours.of != "regions"
+        text = elided(name, 12, 170) + f" ({count:,})" * counted
+        hidden = colours.of == "classes" and not scene.shown[code]
         if count:
-            entries.append(
-                _Entry(text, partial(_marker, markers[index]), 14, class_id, not scene.shown[index])
-            )
-    return entries
+            named = code if code < len(colours.names) else -1
+            entries.append(_Entry(text, partial(_marker, markers[code]), 14, named, hidden))
+    return entries if len(entries) > 1 else []
 
 
 def _mark_entries(scene: Scene, selection: Selection | None, theme: Theme) -> list[_Entry]:
     entries = []
-    if scene.outlines:
-        entries.append(_Entry(scene.analysis.region_noun, partial(_oval, pen(theme.muted, 1.3)), 20))
-    if selection and selection.region is not None and scene.projection.basis is not None:
+    if scene.outlines and scene.colours.of != "regions":
+        drawn, total, text = len(scene.outlines), len(scene.analysis.regions), scene.analysis.region_noun
+        if drawn < total:
+            text = f"{drawn} of {wording.count(total, text)}"
+        entries.append(_Entry(text, partial(_oval, pen(theme.muted, 1.3)), 20))
+    has_shadow = scene.view.all_outlines and scene.projection.basis is not None
+    if selection and selection.region is not None and has_shadow:
         entries.append(_Entry("its full shadow", partial(_line, pen(theme.ink, 1.4, 0.8, SHADOW_DASHES)), 20))
     for noun in dict.fromkeys(ring.noun for ring in scene.rings):
         entries.append(_Entry(noun, partial(_marker, Marker(0, 12, None, 1, theme.ink, 1.7))))
@@ -120,7 +127,7 @@ def _mark_entries(scene: Scene, selection: Selection | None, theme: Theme) -> li
         entries += [
             _Entry("membership", partial(_scale, theme, ink), 84),
             _Entry("accepted inside", partial(_line, pen(theme.ink, 1.2, 0.8, BOUNDARY_DASHES)), 20),
-            _Entry("cluster centre", partial(_marker, centre_marker(theme, theme.paper)), 18),
+            _Entry("segment centre", partial(_marker, centre_marker(theme, theme.paper)), 18),
         ]
     if scene.batch:
         ordinary, unusual = batch_markers(theme)

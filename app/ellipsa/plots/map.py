@@ -13,10 +13,12 @@ from ellipsa.scene.selection import Selection
 
 from .figure import Figure, Text, pen
 from .finding_layers import AreasLayer, MembershipLayer, OutlinesLayer, RingsLayer
-from .layer import Canvas, Layer, Viewport, polyline
+from .layer import Canvas, Layer, Viewport, polyline, scene_theme
 from .legend import Legend
+from .name_layer import NamesLayer
 from .row_layers import BatchLayer, RowsLayer, SelectionLayer
 from .theme import Theme, colour
+from .turning import Turn, TurnLayer
 
 
 class MapBox(pg.ViewBox):
@@ -34,6 +36,9 @@ class MapBox(pg.ViewBox):
         self.selection: Selection | None = None
         self.lassoing = False
         self.lasso: list[tuple[float, float]] = []
+        self.pointed_at: int | None = None
+        """The region of the row under the pointer."""
+        self.turn: Turn | None = None
         self.disableAutoRange()
         self.sigRangeChanged.connect(self._redraw)
 
@@ -46,7 +51,13 @@ class MapBox(pg.ViewBox):
         if self.drawn is None or self.width() < 1 or self.height() < 1:
             return None
         viewport = Viewport(self.frame, self.width(), self.height())
-        return Canvas(self.drawn, self.selection, viewport, self._figure.theme, self._figure.vector)
+        return Canvas(
+            self.drawn,
+            self.selection,
+            viewport,
+            scene_theme(self._figure.theme, self.drawn),
+            self._figure.vector,
+        )
 
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -82,29 +93,35 @@ class _LassoLayer(Layer):
 
 _LAYERS = (
     *(MembershipLayer, RowsLayer, OutlinesLayer, AreasLayer),
-    *(SelectionLayer, BatchLayer, RingsLayer, _LassoLayer),
+    *(SelectionLayer, BatchLayer, RingsLayer, NamesLayer, TurnLayer, _LassoLayer),
 )
 
 
 class MapFigure(Figure):
-    def __init__(self, theme: Theme) -> None:
+    def __init__(self, theme: Theme, titled: bool = True) -> None:
+        """Without a title, for where the file is named nearby, the headline takes its place."""
         super().__init__(theme)
-        self._title = Text(theme.ink, 14, bold=True)
+        self._titled = titled
+        self._title = Text(theme.ink, 14 if titled else 13, bold=True, lines=2)
+        self._headline = Text(theme.ink, 12, lines=2)
         self._caption = Text(theme.muted, 11, lines=2)
         self.legend = Legend(theme)
         self.box = MapBox(self)
         self.addItem(self._title, 0, 0)
-        self._plot = self.add_plot(1, box=self.box)
-        self.addItem(self.legend, 2, 0)
-        self.addItem(self._caption, 3, 0)
+        self.addItem(self._headline, 1, 0)
+        self._plot = self.add_plot(2, box=self.box)
+        self.addItem(self.legend, 3, 0)
+        self.addItem(self._caption, 4, 0)
         self._layers = [layer(self.box) for layer in _LAYERS]
 
     def show_scene(self, scene: Scene, selection: Selection | None = None) -> None:
         if scene is not self.box.drawn:
-            self._title.set_text(scene.title)
+            self._title.set_text(scene.title if self._titled else scene.headline or scene.title)
+            self._headline.set_text(scene.headline * self._titled)
+            self.box.pointed_at = None
             self._caption.set_text(scene.caption)
             for side, axis in zip(("bottom", "left"), scene.projection.axes, strict=True):
-                self._plot.getAxis(side).name(*axis.titles, ticks=axis.ticks)
+                self._plot.getAxis(side).name(*axis.titles, ticks=axis.ticks, numbered=axis.numbered)
         self.box.drawn, self.box.selection = scene, selection
         self.legend.describe(scene, selection)
         self.box.update()

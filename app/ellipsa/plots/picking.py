@@ -11,6 +11,7 @@ from ellipsa.project.view import CardId
 
 from .finding_layers import ring_shapes
 from .layer import Canvas, Viewport, polyline
+from .name_layer import region_named_at
 
 _REACH = 6
 _ON_MARKER = 2
@@ -28,10 +29,12 @@ class Hit:
 
 
 def hit_at(canvas: Canvas, point: QPointF) -> Hit:
-    """A ring's number, or else whichever of a row and an outline is nearer."""
+    """A ring's number or an outline's name, or else whichever of a row and an outline is nearer."""
     for ring, _, badge in ring_shapes(canvas):
         if (badge - point).manhattanLength() < _BADGE_REACH:
             return Hit(card=ring.card)
+    if (named := region_named_at(canvas, point)) is not None:
+        return Hit(region=named)
     row, row_gap = _nearest_row(canvas, point)
     region, region_gap = _nearest_outline(canvas, point)
     if min(row_gap, region_gap) > _REACH:
@@ -68,13 +71,15 @@ def _nearest_outline(canvas: Canvas, point: QPointF) -> tuple[int, float]:
     outlines = [outline for outline in scene.outlines if scene.shown[outline.class_id]]
     if not outlines or scene.batch:
         return 0, np.inf
-    axes = viewport.scale[:, None] * np.array([outline.ellipse.axes for outline in outlines])
-    offsets = (point.x(), point.y()) - viewport.pixels(
-        np.array([outline.ellipse.center for outline in outlines])
+    loops = [(outline.region, loop) for outline in outlines for loop in outline.shape.loops]
+    starts, ends = (
+        viewport.pixels(np.vstack([loop[part] for _, loop in loops])) for part in (np.s_[:-1], np.s_[1:])
     )
-    radius = np.linalg.norm(np.linalg.solve(axes, offsets[..., None])[..., 0], axis=1)
-    gaps = np.linalg.norm(offsets, axis=1) * np.abs(1 - 1 / np.maximum(radius, 1e-9))
-    return outlines[int(gaps.argmin())].region, gaps.min()
+    steps, offsets = ends - starts, (point.x(), point.y()) - starts
+    along = np.clip((offsets * steps).sum(axis=1) / np.maximum((steps**2).sum(axis=1), 1e-12), 0, 1)
+    gaps = np.hypot(*(offsets - along[:, None] * steps).T)
+    regions = np.repeat([region for region, _ in loops], [len(loop) - 1 for _, loop in loops])
+    return int(regions[gaps.argmin()]), gaps.min()
 
 
 def _rows_within(canvas: Canvas, part: Viewport) -> tuple[Ints, Floats]:

@@ -1,30 +1,44 @@
 """The layers that draw rows: the reference, the selected batch and the selection."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.scene.colouring import Colouring
 
 from .density import density_image
 from .figure import pen
 from .layer import Canvas, Layer, draw_image
 from .markers import Marker, draw_markers
-from .theme import Theme
+from .theme import Theme, blend
 
 MAX_MARKERS = 22_000
 _MAX_BATCH_MARKERS = 5_000
+_MAX_ON_TOP = 8_000
 _MAX_EDGED = 300
 _PROBED_ROWS = 5_000
 _DENSITY_CELL = 2
-_FADED = 0.3
+FADED = 0.3
 EXPANDED_DASHES = (4, 3)
 
 
-def class_markers(
-    theme: Theme, n_classes: int, size: float, opacity: float, edge: str | None
+def colour_markers(
+    theme: Theme, colours: Colouring, size: float, opacity: float, edge: str | None
 ) -> tuple[Marker, ...]:
-    """One for each class, and last a hollow one for rows with no label."""
-    markers = (Marker(i, size, theme.class_colour(i), opacity, edge, 0.8) for i in range(n_classes))
+    """One for each colour, and last a hollow one for the rows that have none."""
+    if colours.palette == "errors":
+        fills = [blend(theme.paper, theme.muted, 0.45).name(), theme.alert]
+    else:
+        palette = (
+            replace(theme, ranges=()) if colours.palette == "distinct" else theme.ordered(len(colours.names))
+        )
+        fills = [palette.class_colour(code) for code in range(len(colours.names))]
+    if colours.palette == "falling":
+        fills.reverse()
+    shaped = colours.palette in ("distinct", "errors") or colours.of == "classes"
+    markers = (Marker(code * shaped, size, fill, opacity, edge, 0.8) for code, fill in enumerate(fills))
     return (*markers, Marker(0, size, None, edge=theme.muted))
 
 
@@ -43,9 +57,9 @@ class RowsLayer(Layer):
     def draw(self, painter: QPainter, canvas: Canvas) -> None:
         scene = canvas.scene
         if canvas.selection or scene.batch:
-            painter.setOpacity(_FADED)
+            painter.setOpacity(FADED)
         edge = canvas.theme.paper if scene.membership else None
-        _draw_classes(painter, canvas, scene.projection.xy, scene.analysis.dataset.y, edge)
+        _draw_rows(painter, canvas, slice(None), edge)
 
 
 class BatchLayer(Layer):
@@ -56,7 +70,7 @@ class BatchLayer(Layer):
         for class_id, ellipse in batch.expanded:
             outline = pen(canvas.theme.class_colour(class_id), 2, dashes=EXPANDED_DASHES)
             painter.strokePath(viewport.path(ellipse), outline)
-        painter.setOpacity(_FADED if canvas.selection else 1)
+        painter.setOpacity(FADED if canvas.selection else 1)
         markers = batch_markers(canvas.theme, marker_size(4 * len(batch.xy), canvas))
         for kind, xy in enumerate([batch.xy, batch.xy[batch.unusual]]):
             draw_markers(painter, _some_pixels(xy, canvas), markers, kind, canvas.vector)
@@ -72,11 +86,10 @@ class SelectionLayer(Layer):
             markers = (Marker(0, 7, theme.accent, edge=theme.ink),)
             draw_markers(painter, _some_pixels(scene.batch.xy[rows], canvas), markers, 0, canvas.vector)
         else:
-            xy, classes = scene.projection.xy.take(rows, axis=0), scene.analysis.dataset.y[rows]
-            _draw_classes(painter, canvas, xy, classes, theme.ink if len(rows) <= _MAX_EDGED else None)
+            _draw_rows(painter, canvas, rows, theme.ink if len(rows) <= _MAX_EDGED else None)
             if len(rows) == 1:
                 Marker(0, 20, None, edge=theme.ink, edge_width=1.5).draw(
-                    painter, *canvas.viewport.pixels(xy[0])
+                    painter, *canvas.viewport.pixels(scene.projection.xy[rows[0]])
                 )
 
 
@@ -87,22 +100,31 @@ def _some_pixels(xy: Floats, canvas: Canvas) -> Floats:
     return canvas.viewport.pixels(xy[:: len(xy) // _MAX_BATCH_MARKERS + 1])
 
 
-def _draw_classes(painter: QPainter, canvas: Canvas, xy: Floats, classes: Ints, edge: str | None) -> None:
-    """As markers, or as a density where there are too many in view to tell apart."""
-    viewport, shown = canvas.viewport, canvas.scene.shown
+def _draw_rows(painter: QPainter, canvas: Canvas, rows: Ints | slice, edge: str | None) -> None:
+    """As markers, or as a density where there are too many in view to tell apart. Rare colours go on top."""
+    scene, viewport = canvas.scene, canvas.viewport
+    colours, xy, codes = scene.colours, scene.projection.xy[rows], scene.colours.codes[rows]
+    if not scene.shown.all():
+        shown = np.flatnonzero(scene.shown[scene.analysis.dataset.y[rows]])
+        xy, codes = xy.take(shown, axis=0), codes[shown]
     stride = len(xy) // _PROBED_ROWS + 1
-    if stride * np.count_nonzero(viewport.holds(xy[::stride]) & shown[classes[::stride]]) > MAX_MARKERS:
-        colours = [QColor(canvas.theme.class_colour(i)) for i in (*range(len(shown) - 1), -1)]
-        palette = np.array([(c.red(), c.green(), c.blue(), 1) for c in colours], np.float32) * shown[:, None]
+    in_view = stride * np.count_nonzero(viewport.holds(xy[::stride]))
+    size = marker_size(in_view, canvas)
+    markers = colour_markers(canvas.theme, colours, size, 0.8, edge if size > 4 else None)
+    if in_view > MAX_MARKERS:
+        marked = colours.on_top & (
+            colours.counts[colours.on_top].sum() * in_view <= _MAX_ON_TOP * len(colours.codes)
+        )
+        fills = [QColor(marker.fill or canvas.theme.muted) for marker in markers]
+        palette = np.array([(c.red(), c.green(), c.blue(), 1) for c in fills], np.float32) * ~marked[:, None]
         shape = (int(viewport.height / _DENSITY_CELL) + 1, int(viewport.width / _DENSITY_CELL) + 1)
-        image = density_image(xy, classes, palette, viewport.frame, shape)
-        draw_image(painter, viewport.rect, image, smooth=False)
-        return
+        draw_image(painter, viewport.rect, density_image(xy, codes, palette, viewport.frame, shape), False)
+        if not marked.any():
+            return
+        rare = np.flatnonzero(marked[codes])
+        xy, codes = xy.take(rare, axis=0), codes[rare]
 
-    rows = np.flatnonzero(viewport.holds(xy))
-    rows = rows[shown[classes[rows]]]
+    drawn = np.flatnonzero(viewport.holds(xy))
     # A fixed shuffle, or in a file sorted by class the last class would cover the others.
-    rows = rows[np.argsort(rows * 2654435761 % 2**32)]
-    size = marker_size(len(rows), canvas)
-    markers = class_markers(canvas.theme, len(shown) - 1, size, 0.8, edge if size > 4 else None)
-    draw_markers(painter, viewport.pixels(xy[rows]), markers, classes[rows], canvas.vector)
+    drawn = drawn[np.argsort(drawn * 2654435761 % 2**32 + (colours.on_top[codes[drawn]].astype(int) << 32))]
+    draw_markers(painter, viewport.pixels(xy[drawn]), markers, codes[drawn], canvas.vector)

@@ -1,7 +1,7 @@
 """Colours and marker shapes, light and dark. Classes differ in both, so nothing rests on colour alone."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from PySide6.QtCore import QPointF
@@ -21,19 +21,52 @@ class Theme:
     good: str
     classes: tuple[str, ...]
     """Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's."""
+    ramp: tuple[str, ...]
+    """From low to high. It grows steadily in contrast with the paper, so its order needs no sense of hue."""
+    ranges: tuple[str, ...] = ()
+    """The classes' colours, where they are ranges of a number."""
 
     def class_colour(self, class_id: int) -> str:
-        return self.muted if class_id < 0 else self.classes[class_id % len(self.classes)]
+        colours = self.ranges or self.classes
+        return self.muted if class_id < 0 else colours[class_id % len(colours)]
+
+    def ordered(self, count: int) -> Theme:
+        """With the colours of `count` classes that are ranges of a number."""
+        return _ordered(self, count)
 
 
 LIGHT = Theme(
     *("#ffffff", "#f4f5f7", "#1b2028", "#5f6875", "#d9dde3", "#0b66c3", "#b3261e", "#8a5300", "#1b7351"),
-    ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933", "#882255"),
+    (
+        *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
+        *("#d55e00", "#332288", "#999933", "#882255", "#4d3a26"),
+    ),
+    ("#e6c229", "#5ec269", "#21918c", "#3b528b", "#440154"),
 )
 DARK = Theme(
     *("#15181d", "#1f232a", "#e8ebef", "#9ca5b2", "#39404b", "#5aa9f5", "#ff8a80", "#f2c063", "#5fd0a3"),
-    ("#3d9fe0", "#f0ad1f", "#1fbf8f", "#e08fbd", "#a6dcf7", "#f0742a", "#9d8df1", "#d6cf4e", "#d9577f"),
+    (
+        *("#3d9fe0", "#f0ad1f", "#1fbf8f", "#e08fbd", "#a6dcf7"),
+        *("#f0742a", "#9d8df1", "#b9c93c", "#d94563", "#f1e4cf"),
+    ),
+    ("#6a4fb3", "#3f7fbf", "#21ab9c", "#7ad151", "#fde725"),
 )
+
+
+@cache
+def _ordered(theme: Theme, count: int) -> Theme:
+    colours = []
+    for index in range(max(count, 1)):
+        place = index * (len(theme.ramp) - 1) / max(count - 1, 1)
+        low, high = theme.ramp[math.floor(place)], theme.ramp[math.ceil(place)]
+        colours.append(blend(low, high, place % 1).name())
+    return replace(theme, ranges=tuple(colours))
+
+
+def blend(under: str, over: str, share: float) -> QColor:
+    first, second = QColor(under), QColor(over)
+    channels = (first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue())
+    return QColor(*(round(low + share * (high - low)) for low, high in channels))
 
 
 def colour(name: str, alpha: float = 1.0) -> QColor:

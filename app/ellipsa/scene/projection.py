@@ -7,25 +7,18 @@ import numpy as np
 
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Floats, sample_rows
-from ellipsa.algorithms.projection.directions import principal_plane, separating_plane
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column, Table
 from ellipsa.project.view import Frame
 
+from .axes import Axis, blend_axes
+
 _SAMPLED_ROWS = 20_000
 _FEW_VALUES = 12
-_ROWS_A_COLUMN = 3
+_OVERLAP = " Rows that overlap here may lie apart in other directions."
 _PLAIN_EXPONENTS = range(-30, 31)
 """A column of any other magnitude is drawn in a unit of its own, so that areas in the plane stay finite."""
 _FARTHEST = 1e60
-
-
-@dataclass(frozen=True)
-class Axis:
-    titles: tuple[str, ...]
-    """From the fullest to the shortest, for where there is little room."""
-    ticks: tuple[tuple[float, str], ...] = ()
-    """The names of a category's positions. Empty for a number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,36 +37,36 @@ class Projection:
     offset: Floats | float = 0.0
     lift: Callable[[Floats], Floats] | None = None
     """From the plane back to encoded rows, when the plane is the whole space."""
-
-
-def best_projection(dataset: Dataset) -> Projection:
-    """The plane that separates the classes best. Two columns are shown as they are."""
-    if len(dataset.features) <= 2:
-        return column_projection(dataset, [column.name for column in dataset.features])
-    if len(dataset.classes) < 2 or dataset.X.shape[1] < 2:
-        return principal_projection(dataset)
-    basis = separating_plane(dataset.X, dataset.y, dataset.labelled)
-    projection = linear_projection(dataset, basis, "the plane that best separates the classes")
-    if len(dataset.labelled) >= _ROWS_A_COLUMN * dataset.X.shape[1]:
-        return projection
-    doubt = "With so few rows for so many columns, even unrelated classes would lie apart here."
-    return replace(projection, caption=f"The plane that best separates the classes. {doubt}")
-
-
-def principal_projection(dataset: Dataset) -> Projection:
-    if dataset.X.shape[1] < 2:
-        return column_projection(dataset, [dataset.features[0].name])
-    return linear_projection(dataset, principal_plane(dataset.X), "the two principal components")
+    bent: bool = False
+    """Whether only nearness means anything in it."""
 
 
 def linear_projection(dataset: Dataset, basis: Floats, description: str) -> Projection:
     xy = dataset.X @ basis
-    spreads = dataset.X[sample_rows(len(xy), _SAMPLED_ROWS)].std(axis=0)
-    across, up = (Axis(_blend_titles(dataset, direction * spreads)) for direction in basis.T)
+    across, up = blend_axes(dataset, xy)
     caption = f"{wording.count(len(dataset.features), 'column')} seen in {description}."
     if dataset.X.shape[1] > 2:
-        caption += " Rows that overlap here may lie apart in other directions."
+        caption += _OVERLAP
     return Projection(xy, (across, up), bulk_frame(xy), caption, lambda _, X: X @ basis, basis)
+
+
+def blend_and_column(dataset: Dataset, direction: Floats, name: str, description: str) -> Projection:
+    """A direction (d,) across, and a number column in its own units up."""
+    column = dataset.table.column(name)
+    scale = _ColumnScale.of(column, _unit(column), 0, exact=False)
+
+    def place(table: Table, X: Floats) -> Floats:
+        return np.column_stack([X @ direction, scale.positions(table.column(name))])
+
+    xy = place(dataset.table, dataset.X)
+    axes = blend_axes(dataset, xy[:, :1], taken=name)[0], scale.axis
+    lead = f"Across, {wording.count(len(dataset.features), 'column')} in {description}.{_OVERLAP}"
+    projection = Projection(xy, axes, bulk_frame(xy), " ".join([lead, *scale.notes]), place)
+    if (affine := dataset.encoder.affine(name, scale.unit)) is None:
+        return projection
+    index, offset, step = affine
+    basis = np.column_stack([direction, step * (np.arange(len(direction)) == index)])
+    return replace(projection, basis=basis, offset=np.array([0, offset]))
 
 
 def column_projection(dataset: Dataset, names: Sequence[str]) -> Projection:
@@ -105,17 +98,17 @@ def column_projection(dataset: Dataset, names: Sequence[str]) -> Projection:
     return Projection(xy, (across, up), bulk_frame(xy), caption, place, basis, offset, lift)
 
 
-def telling_columns(dataset: Dataset) -> tuple[str, str]:
-    """The two columns whose class means differ most, as a first pair to look at."""
+def telling_columns(dataset: Dataset) -> list[str]:
+    """The columns, from that whose class means differ most."""
     rows = dataset.labelled[sample_rows(len(dataset.labelled), _SAMPLED_ROWS // 4)]
     X, y = dataset.X[rows], dataset.y[rows]
+    centre = X.mean(axis=0)
     shares = dict.fromkeys((column.name for column in dataset.features), 0.0)
     for label in np.unique(y):
-        gap = (X[y == label].mean(axis=0) - X.mean(axis=0)) * np.sqrt(np.mean(y == label))
+        gap = (X[y == label].mean(axis=0) - centre) * np.sqrt(np.mean(y == label))
         for name, weight in dataset.encoder.column_weights(gap).items():
             shares[name] += weight**2
-    ranked = sorted(shares, key=lambda name: -shares[name])
-    return ranked[0], ranked[min(1, len(ranked) - 1)]
+    return sorted(shares, key=lambda name: -shares[name])
 
 
 def bulk_frame(xy: Floats) -> Frame:
@@ -148,22 +141,6 @@ def _unit(column: Column) -> float:
 def _in_unit(values: Floats, unit: float) -> Floats:
     with np.errstate(over="ignore"):
         return np.clip(values / unit, -_FARTHEST, _FARTHEST)
-
-
-def _blend_titles(dataset: Dataset, direction: Floats) -> tuple[str, ...]:
-    """Names the columns that make up most of a direction: 'mostly higher glucose, age; lower mass'."""
-    weights = dataset.encoder.column_weights(direction)
-    ranked = sorted(weights, key=lambda name: -abs(weights[name]))
-    named = [name for name in ranked[:3] if abs(weights[name]) >= 0.3 * abs(weights[ranked[0]])]
-    total = sum(weight**2 for weight in weights.values())
-    parts: dict[str, list[str]] = {}
-    titles = []
-    for count, name in enumerate(named, start=1):
-        sense = "higher " if weights[name] > 0 else "lower "
-        parts.setdefault(sense if dataset.roles[name] == "number" else "", []).append(name)
-        lead = "mostly " if sum(weights[one] ** 2 for one in named[:count]) > total / 2 else "blend led by "
-        titles.append(lead + "; ".join(sense + ", ".join(names) for sense, names in parts.items()))
-    return (*reversed(titles), f"led by {ranked[0]}")
 
 
 @dataclass(frozen=True)
@@ -199,7 +176,12 @@ class _ColumnScale:
         if column.missing:
             notes.append(f"Rows with no {column.name} are drawn at {wording.number(blank)}.")
         title = column.name if unit == 1 else f"{column.name} (in units of {unit:.0e})"
-        return _ColumnScale(column.name, Axis((title,)), blank, spread, seed, tuple(notes), unit)
+        # Few values get a tick each, so that no tick falls among the rows that were spread out.
+        ticks = [(float(value), wording.number(value, 6)) for value in distinct] if tied else []
+        ticks += [(blank, "(blank)")] * bool(tied and column.missing)
+        return _ColumnScale(
+            column.name, Axis((title,), tuple(ticks)), blank, spread, seed, tuple(notes), unit
+        )
 
     def positions(self, column: Column) -> Floats:
         positions = np.nan_to_num(_in_unit(column.values, self.unit), nan=self.blank, copy=False)

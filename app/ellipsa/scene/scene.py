@@ -1,33 +1,30 @@
 """From an analysis and a view to everything that the map draws. The window and the exports share it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
 
 from ellipsa import wording
-from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, silent
 from ellipsa.analysis.contract import Kind
 from ellipsa.analysis.findings.batches.finding import BatchFinding
 from ellipsa.analysis.findings.clusters import CLUSTERS, MEMBERSHIPS
 from ellipsa.analysis.result import Analysis
-from ellipsa.project.view import CardId, Frame, Plane, View
+from ellipsa.project.view import CardId, ColourBy, Frame, Plane, View
 
+from .colouring import Colouring, colour_source, colourable, colouring
 from .membership_map import MembershipMap, Subject, membership_map
-from .outlines import MAX_OUTLINES, Ellipse, Outline, enclosing_ellipse, region_outlines
-from .projection import (
-    Projection,
-    best_projection,
-    bulk_frame,
-    column_projection,
-    linear_projection,
-    principal_projection,
-)
-from .selection import card_name
+from .names import Name, colour_places, outline_name, segment_names
+from .outlines import Ellipse, Outline, Patches, enclosing_ellipse, main_regions, outline_of, region_outlines
+from .planes import plane_projection
+from .projection import Projection, bulk_frame
+from .reading import reading
 
 _MAX_RINGS = 8
+_POINTED_ROWS = 20_000
 _MAP_SHAPE = (150, 200)
 _MAP_MARGIN = 0.1
 
@@ -64,13 +61,38 @@ class Scene:
     analysis: Analysis
     view: View
     projection: Projection
+    colours: Colouring
+    reading: str
+    """What the colours show in this plane, if anything."""
+    colour_places: dict[int, Floats]
     outlines: tuple[Outline, ...]
+    names: tuple[Name, ...]
     rings: tuple[Ring, ...]
     membership: Membership | None
     batch: BatchOverlay | None
     frame: Frame
     shown: Bools
     """For each class, and last for the rows with no label, so that `shown[dataset.y]` masks the rows."""
+    _shapes: dict[int, Ellipse | Patches] = field(default_factory=dict)
+
+    def outline_of(self, region: int) -> Ellipse | Patches:
+        """Of any region, drawn or not. It is quick enough to follow the pointer."""
+        if region not in self._shapes:
+            drawn = next((outline.shape for outline in self.outlines if outline.region == region), None)
+            rows = self.analysis.regions[region].rows
+            self._shapes[region] = drawn or outline_of(
+                rows[sample_rows(len(rows), _POINTED_ROWS)], self.projection
+            )
+        return self._shapes[region]
+
+    def region_of(self, row: int) -> int | None:
+        class_id = self.analysis.dataset.y[row]
+        own = (
+            i
+            for i, region in enumerate(self.analysis.regions)
+            if region.class_id == class_id and row in region.rows
+        )
+        return next(own, None)
 
     @property
     def title(self) -> str:
@@ -78,13 +100,26 @@ class Scene:
         if self.batch:
             return f"{self.batch.name} over {name}"
         if self.membership:
-            area = "" if self.view.area is None else f", competence area {self.view.area + 1}"
-            subject = (
-                "" if self.view.membership_of is None else f" of {wording.quoted(self.view.membership_of)}"
-            )
+            area = "" if self.view.area is None else f", segment {self.view.area + 1}"
+            named = self.view.membership_of if self.analysis.dataset.label else None
+            subject = "" if named is None else f" of {wording.quoted(named)}"
             return f"{name}: membership{subject}{area}"
         regions = self.analysis.regions if self.outlines else ()
         return f"{name}: {wording.count(len(regions), self.analysis.region_noun)}" if regions else name
+
+    @property
+    def headline(self) -> str:
+        """What the map shows, in a sentence. Empty where the title says it."""
+        if self.batch or self.membership:
+            return ""
+        if (index := self.view.plane.region) is None:
+            return self.reading
+        region, name = self.analysis.regions[index], f"{self.analysis.region_noun.capitalize()} {index + 1}"
+        rows, classes = wording.count(len(region.rows), "row"), self.analysis.dataset.classes
+        if len(classes) == 1:
+            return f"{name} holds {rows}, {wording.percent(len(region.rows) / len(self.projection.xy))} of the table"
+        others = wording.count(region.impurities, "other row") if region.impurities else "no other rows"
+        return f"{name} holds {rows} of {wording.quoted(classes[region.class_id])}, and {others}"
 
     @property
     def caption(self) -> str:
@@ -93,20 +128,16 @@ class Scene:
         x0, x1, y0, y1 = self.frame
         if outside := np.count_nonzero((x < x0) | (x > x1) | (y < y0) | (y > y1)):
             notes.append(f"{wording.count(int(outside), 'row lies', 'rows lie')} beyond the frame.")
-        if self.outlines and len(self.analysis.regions) > MAX_OUTLINES:
-            notes.append(f"The {MAX_OUTLINES} largest partitions are outlined.")
+        if self.batch and self.projection.bent:
+            notes.append("A batch's row is put beside its nearest rows, however far off they are.")
+        elif self.colour_places and self.view.plane.kind == "best":
+            notes.append("The Neighbours view parts many classes better.")
         notes += [
             f"The first {_MAX_RINGS} of {len(cards)} {kind.noun}s are ringed."
             for kind, cards in _ringed(self.analysis).items()
             if len(cards) > _MAX_RINGS <= len(self.rings)
         ]
         return " ".join(filter(None, notes))
-
-    @property
-    def class_counts(self) -> Ints:
-        """In the order of `shown`."""
-        dataset = self.analysis.dataset
-        return np.append(dataset.class_sizes, dataset.table.n_rows - len(dataset.labelled))
 
 
 def build_scene(
@@ -116,23 +147,27 @@ def build_scene(
     previous: Scene | None = None,
     outlined: bool = True,
 ) -> Scene:
-    """What `previous` already holds for the same rows in the same plane is not computed again."""
+    """What `previous` already holds for the same rows is not computed again."""
     view = fitted_view(analysis, view)
-    if previous and not (previous.analysis.dataset is analysis.dataset and previous.view.plane == view.plane):
+    if previous and previous.analysis.dataset is not analysis.dataset:
         previous = None
-    if previous and previous.analysis.findings_of(view.plane.card) is not analysis.findings_of(
-        view.plane.card
-    ):
-        previous = None
-    projection = previous.projection if previous else _projection(analysis, view.plane)
+    same_colours = previous if previous and _same_colours(previous, analysis, view) else None
+    same_plane = previous if previous and _same_plane(previous, analysis, view.plane) else None
+    colours = same_colours.colours if same_colours else colouring(analysis, view.colour, progress)
+    projection = same_plane.projection if same_plane else plane_projection(analysis, view.plane, progress)
     progress(0)
+    if same_plane and same_colours:
+        said, places = same_plane.reading, same_plane.colour_places
+    else:
+        said, places = reading(projection, colours), colour_places(projection, colours)
 
     if not outlined or (view.mode == "membership" and not view.outlines_over_membership):
         outlines: tuple[Outline, ...] = ()
-    elif previous and previous.outlines and previous.analysis.regions is analysis.regions:
-        outlines = previous.outlines
+    elif same_plane and same_plane.outlines and _same_outlines(same_plane, analysis, view):
+        outlines = same_plane.outlines
     else:
-        outlines = region_outlines(analysis.regions, projection, progress)
+        main = main_regions(analysis.regions) if view.plane.region is None else [view.plane.region]
+        outlines = region_outlines(analysis.regions, main, view.all_outlines, projection, progress)
 
     rings = tuple(
         Ring(name, kind.noun, rows, enclosing_ellipse(projection.xy[rows], projection))
@@ -143,10 +178,42 @@ def build_scene(
     finding = analysis.batch_finding(view.batch)
     batch = _batch_overlay(finding, projection) if finding else None
     frames = [projection.frame, *(bulk_frame(projection.xy[ring.rows]) for ring in rings)]
-    frame = _union([*frames, bulk_frame(batch.xy)] if batch else frames)
+    frames += [outline.frame for outline in outlines if outline.main]
     membership = _membership(analysis, view, projection) if view.mode == "membership" else None
-    shown = np.array([*(name not in view.hidden for name in analysis.dataset.classes), True])
-    return Scene(analysis, view, projection, outlines, rings, membership, batch, frame, shown)
+    if membership:
+        names = segment_names(analysis, membership.map.centers)
+    else:
+        names = [outline_name(analysis, outline) for outline in reversed(outlines) if outline.main]
+    return Scene(
+        analysis=analysis,
+        view=view,
+        projection=projection,
+        colours=colours,
+        reading=said,
+        colour_places=places,
+        outlines=outlines,
+        names=tuple(names),
+        rings=rings,
+        membership=membership,
+        batch=batch,
+        frame=_union([*frames, bulk_frame(batch.xy)] if batch else frames),
+        shown=np.array([*(name not in view.hidden for name in analysis.dataset.classes), True]),
+    )
+
+
+def _same_colours(old: Scene, analysis: Analysis, view: View) -> bool:
+    before, now = (colour_source(one, view.colour) for one in (old.analysis, analysis))
+    return old.view.colour == view.colour and before is now
+
+
+def _same_plane(old: Scene, analysis: Analysis, plane: Plane) -> bool:
+    same_card = old.analysis.findings_of(plane.card) is analysis.findings_of(plane.card)
+    same_region = plane.region is None or old.analysis.regions is analysis.regions
+    return old.view.plane == plane and same_card and same_region
+
+
+def _same_outlines(old: Scene, analysis: Analysis, view: View) -> bool:
+    return old.analysis.regions is analysis.regions and old.view.all_outlines == view.all_outlines
 
 
 def fitted_view(analysis: Analysis, view: View) -> View:
@@ -154,8 +221,17 @@ def fitted_view(analysis: Analysis, view: View) -> View:
     dataset, plane = analysis.dataset, view.plane
     unknown_column = not set(plane.columns) <= {column.name for column in dataset.features}
     card = analysis.card(plane.card)
-    if unknown_column or (plane.kind == "card" and (card is None or card.plane is None)):
+    unknown_card = plane.kind == "card" and (card is None or card.plane is None)
+    unknown_region = plane.region is not None and plane.region >= len(analysis.regions)
+    if (
+        unknown_column
+        or unknown_card
+        or unknown_region
+        or (plane.kind == "region") != (plane.region is not None)
+    ):
         view = replace(view, plane=Plane(), zoom=None)
+    if not colourable(analysis, view.colour):
+        view = replace(view, colour=ColourBy())
     if view.membership_of not in dataset.classes:
         view = replace(view, membership_of=None, area=None)
     elif (clusters := analysis.get(CLUSTERS)) and view.area is not None:
@@ -175,21 +251,6 @@ def _ringed(analysis: Analysis) -> dict[Kind[Any], dict[CardId, Ints]]:
     }
 
 
-def _projection(analysis: Analysis, plane: Plane) -> Projection:
-    dataset = analysis.dataset
-    if plane.kind == "columns":
-        return column_projection(dataset, plane.columns)
-    if plane.kind == "principal":
-        return principal_projection(dataset)
-    if plane.card and (card := analysis.card(plane.card)) and card.plane is not None:
-        if isinstance(card.plane, np.ndarray):
-            return linear_projection(
-                dataset, card.plane, f"the plane where {card_name(plane.card)} stands out"
-            )
-        return column_projection(dataset, card.plane)
-    return best_projection(dataset)
-
-
 def _batch_overlay(finding: BatchFinding, projection: Projection) -> BatchOverlay | None:
     if finding.batch is None:
         return None
@@ -197,6 +258,7 @@ def _batch_overlay(finding: BatchFinding, projection: Projection) -> BatchOverla
     expanded = tuple(
         (class_id, enclosing_ellipse(np.vstack([projection.xy[members], xy[newcomers]]), projection))
         for class_id, members, newcomers in finding.expanded
+        if not projection.bent
     )
     return BatchOverlay(finding.name, xy, finding.unusual, expanded)
 

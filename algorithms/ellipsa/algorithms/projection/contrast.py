@@ -5,6 +5,7 @@ from scipy.linalg import eigh
 
 from ellipsa.algorithms.common.arrays import Bools, Floats
 
+_ROUNDS = 5
 _OWN_CLASS_WEIGHT = 4
 """A row of the group's own class hides it more than one of another colour."""
 
@@ -27,3 +28,39 @@ def ring_count(inside: Floats, outside: Floats, own: Bools) -> float:
     precision = np.linalg.inv(np.cov(inside.T) + 0.003 * np.eye(2))
     reach, distances = (((xy - center) @ precision * (xy - center)).sum(axis=1) for xy in (inside, outside))
     return float(np.where(own, _OWN_CLASS_WEIGHT, 1)[distances <= 1.5 * max(reach.max(), 1)].sum())
+
+
+def parting_plane(inside: Floats, outside: Floats) -> Floats:
+    """The (d, 2) plane in which fewest of the `outside` rows lie among those `inside`, a group of any size.
+
+    Each round weighs the rows that still intrude more heavily, so that the plane turns to part them too.
+    """
+    center, d = inside.mean(axis=0), inside.shape[1]
+    members, offsets = inside - center, outside - center
+    spread = members.T @ members / len(inside)
+    spread += np.eye(d) * (np.trace(spread) / d * max(0.05, d / len(inside)) + 1e-3)
+    weights, best, fewest = np.ones(len(outside)), np.eye(d, 2), np.inf
+    for _ in range(_ROUNDS):
+        scatter = offsets.T * (weights / weights.sum()) @ offsets
+        by_spread = eigh(scatter, spread)[1][:, [-1, -2]]
+        by_mean = np.linalg.solve(spread + scatter, -weights @ offsets)
+        for plane in (np.column_stack([by_mean, _most_unlike(by_spread, by_mean, spread)]), by_spread):
+            plane = plane / np.maximum((offsets @ plane).std(axis=0), 1e-9)
+            intruding = _intruding(members @ plane, offsets @ plane)
+            if intruding.sum() < fewest:
+                best, fewest, intruders = plane, intruding.sum(), intruding
+        weights[intruders] *= 2.5
+    return best
+
+
+def _most_unlike(plane: Floats, direction: Floats, spread: Floats) -> Floats:
+    """The direction in `plane` that is uncorrelated with `direction` within the group."""
+    first, second = plane.T @ spread @ direction
+    return plane @ (second, -first) if first or second else plane[:, 0]
+
+
+def _intruding(members: Floats, others: Floats) -> Bools:
+    """For places taken from the members' centre."""
+    precision = np.linalg.inv(members.T @ members / len(members) + 0.003 * np.eye(2))
+    reach, distances = ((xy @ precision * xy).sum(axis=1) for xy in (members, others))
+    return distances <= max(np.quantile(reach, 0.98), 1)

@@ -33,7 +33,7 @@ def separating_plane(X: Floats, y: Ints, rows: Ints) -> Floats:
     best, best_score = np.eye(X.shape[1], 2), -np.inf
     for plane in _candidates(X, y):
         plane = plane / np.maximum((X @ plane).std(axis=0), 1e-9)
-        score = _neighbour_agreement(X[judged] @ plane, y[judged])
+        score = neighbour_agreement(X[judged] @ plane, y[judged])
         if score > best_score + _CLEAR_GAIN:
             best, best_score = plane, score
     return _oriented(best)
@@ -67,12 +67,18 @@ def _candidates(X: Floats, y: Ints) -> list[Floats]:
     return [whitening @ plane for plane in planes]
 
 
-def _neighbour_agreement(xy: Floats, y: Ints) -> float:
+def neighbour_agreement(xy: Floats, y: Ints) -> float:
     """The share of a row's neighbours that have its class, averaged over the classes."""
     neighbours = KDTree(xy).query(xy, k=min(_NEIGHBOURS + 1, len(xy)))[1][:, 1:]
     agreement = (y[neighbours] == y[:, None]).mean(axis=1)
     sizes = np.bincount(y)
     return float(np.mean(np.bincount(y, agreement)[sizes > 0] / sizes[sizes > 0]))
+
+
+def nearest_share(xy: Floats, y: Ints) -> float:
+    """The share of rows whose nearest other row has their class."""
+    first, second = KDTree(xy).query(xy, k=2)[1].T
+    return float(np.mean(y[np.where(first == np.arange(len(xy)), second, first)] == y))
 
 
 def _oriented(plane: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The map in the window: it follows the state, and turns clicks, lassos and keys into changes of it."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
+from PySide6.QtCore import QEasingCurve, QEvent, QObject, QPointF, Qt, QVariantAnimation
 from PySide6.QtGui import QHelpEvent, QKeyEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -13,7 +13,9 @@ from ellipsa.plots import picking
 from ellipsa.plots.layer import Canvas
 from ellipsa.plots.map import MapFigure
 from ellipsa.plots.theme import Theme
+from ellipsa.plots.turning import Turn
 from ellipsa.project.view import Frame
+from ellipsa.scene.scene import Scene
 from ellipsa.scene.selection import Selection, region_selection
 
 from .hover import hover_lines
@@ -22,6 +24,7 @@ from .map_toolbar import MapToolbar
 _PAN = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOM = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 _PAN_SHARE = 0.1
+_TURN_MS = 380
 
 
 class MapPanel(QWidget):
@@ -29,7 +32,7 @@ class MapPanel(QWidget):
         super().__init__()
         self._state = state
         self.toolbar = MapToolbar(state)
-        self.figure = MapFigure(theme)
+        self.figure = MapFigure(theme, titled=False)
         self.figure.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.figure.setAccessibleName("Map")
         self.figure.setAccessibleDescription(MAP_KEYS)
@@ -38,11 +41,14 @@ class MapPanel(QWidget):
         layout.setStretchFactor(self.figure, 1)
         self.setLayout(layout)
 
+        self.turning = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=_TURN_MS)
+        self.turning.setEasingCurve(QEasingCurve.Type.InOutCubic)
+        self.turning.valueChanged.connect(self._turn_to)
         box = self.figure.box
         box.clicked.connect(self._click)
         box.lassoed.connect(self._lasso)
         box.sigRangeChangedManually.connect(self._keep_zoom)
-        self.figure.legend.class_clicked.connect(self._toggle_class)
+        self.figure.legend.colour_clicked.connect(self._click_colour)
         self.toolbar.lasso.toggled.connect(self._set_lassoing)
         self.toolbar.fit.clicked.connect(self.fit)
         self.figure.installEventFilter(self)
@@ -55,6 +61,7 @@ class MapPanel(QWidget):
         if scene is None:
             return
         if scene is not self.figure.box.drawn:
+            self._start_turn(scene)
             self._look_at(state.view.zoom if scene.view.plane == state.view.plane else None)
         self.figure.show_scene(scene, state.selection if state.scene_is_current else None)
 
@@ -68,11 +75,44 @@ class MapPanel(QWidget):
             canvas = self._canvas()
             inside = canvas and canvas.viewport.rect.contains(point)
             lines = hover_lines(canvas, point, self._state.rows) if canvas and inside else [MAP_KEYS]
+            self._point_at(canvas if inside else None, point)
             QToolTip.showText(event.globalPos(), tip(*lines), self.figure)
             return True
+        if event.type() in (QEvent.Type.Leave, QEvent.Type.MouseMove) and not QToolTip.isVisible():
+            self._point_at(None, QPointF())
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             return self._press(Qt.Key(event.key()))
         return False
+
+    def _start_turn(self, scene: Scene) -> None:
+        box, selection = self.figure.box, self._state.selection
+        old = box.canvas()
+        if old is None or old.scene.projection is scene.projection:
+            return
+        self.turning.stop()
+        box.turn = None
+        linear = not (old.scene.projection.bent or scene.projection.bent)
+        if linear and old.scene.analysis.dataset is scene.analysis.dataset and self.isVisible():
+            own = selection and self._state.scene_is_current and not scene.batch
+            box.turn = Turn.leaving(old, selection.rows if selection and own else np.arange(0))
+            self.turning.start()
+
+    def _turn_to(self, share: float) -> None:
+        box = self.figure.box
+        if box.turn:
+            box.turn.share = share
+            box.turn = box.turn if share < 1 else None
+            box.update()
+
+    def _point_at(self, canvas: Canvas | None, point: QPointF) -> None:
+        """Outlines the region of whatever the tooltip speaks of."""
+        region = None
+        if canvas and canvas.scene.outlines and not canvas.scene.batch:
+            hit = picking.hit_at(canvas, point)
+            region = hit.region if hit.row is None else canvas.scene.region_of(hit.row)
+        if region != self.figure.box.pointed_at:
+            self.figure.box.pointed_at = region
+            self.figure.box.update()
 
     def _canvas(self) -> Canvas | None:
         return self.figure.box.canvas() if self._state.scene_is_current else None
@@ -115,9 +155,16 @@ class MapPanel(QWidget):
         if canvas := self._canvas():
             self._state.select(Selection(picking.rows_in(canvas, polygon)))
 
-    def _toggle_class(self, class_id: int) -> None:
-        if self._state.scene:
-            self.toolbar.toggle_class(self._state.scene.analysis.dataset.classes[class_id])
+    def _click_colour(self, code: int) -> None:
+        """Hides or shows a class. The rows of any other colour are selected."""
+        if (canvas := self._canvas()) is None:
+            return
+        colours = canvas.scene.colours
+        if colours.of == "classes" and code >= 0:
+            self.toolbar.toggle_class(colours.names[code])
+        else:
+            name = f"{colours.title} {(*colours.names, colours.blank)[code]}".strip()
+            self._state.select_reference_rows(Selection(np.flatnonzero(colours.codes == code), name))
 
     def _set_lassoing(self, lassoing: bool) -> None:
         self.figure.box.lassoing = lassoing

@@ -5,23 +5,32 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from ellipsa.analysis.findings.clusters import CLUSTERS
+from ellipsa.analysis.result import Analysis
 from ellipsa.gui.dialogs.help import TERMS
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import Choice, button, caption, column, explained, holder, label, row
-from ellipsa.project.view import Plane
+from ellipsa.project.view import ColourBy, Plane
+from ellipsa.scene.colouring import colourable
 from ellipsa.scene.projection import telling_columns
 from ellipsa.scene.scene import fitted_view
-from ellipsa.scene.selection import card_name
+from ellipsa.scene.selection import card_name, region_selection
 
 _PLANES: dict[object, str] = {
     "best": "Best separation",
-    "principal": "Principal components",
+    "principal": "Most variation",
+    "neighbours": "Neighbours",
     "columns": "Two columns",
 }
 _PLANE_HELP = (
-    "The two directions that the rows are seen from: those that part the classes best, those in which the "
-    "rows vary most, or any two columns in their own units."
+    "Where the rows are seen from: the plane that parts the classes best, that in which the rows vary most "
+    "(principal components), a bent layout that keeps like rows together, or any two columns in their own units."
 )
+_COLOURS = {
+    ColourBy("errors"): "Model's errors",
+    ColourBy("trust"): "Trust",
+    ColourBy("unusualness"): "Unusualness",
+}
+_COLOUR_HELP = "What gives each row its colour. A click on the legend hides a class, or selects other rows."
 
 
 class MapToolbar(QWidget):
@@ -37,15 +46,14 @@ class MapToolbar(QWidget):
         )
         for toggle in (*self.modes.values(), self.lasso):
             toggle.setCheckable(True)
-        self.plane = Choice("View", _PLANE_HELP, letters=13)
+        self.plane = Choice("View", _PLANE_HELP, letters=11)
         self.across, self.up = Choice("Across", "The column across.", 13), Choice("Up", "The column up.", 13)
-        self.subject = Choice("Membership of", "All classes, one class, or one of its clusters.", letters=12)
+        self.subject = Choice("Membership of", "All classes, one class, or one of its segments.", letters=12)
         self.outlines = explained(QCheckBox("Outlines"), "Lay the partitions' outlines over the memberships.")
-        self.classes = explained(
-            QPushButton("Classes ▾"), "Hide or show classes. A click on the legend does too."
-        )
-        self._class_menu = QMenu(self.classes)
-        self.classes.setMenu(self._class_menu)
+        self.colour = Choice("Colour by", _COLOUR_HELP, letters=9)
+        self.showing = explained(QPushButton("Show ▾"), "Draw all outlines, or hide and show classes.")
+        self._show_menu = QMenu(self.showing)
+        self.showing.setMenu(self._show_menu)
         self.fit = explained(QPushButton("Fit"), "Undo any panning and zooming.")
 
         self._columns = holder(
@@ -58,10 +66,13 @@ class MapToolbar(QWidget):
             modes,
             label(" View", "muted", _PLANE_HELP, False),
             self.plane,
+            label("Colour", "muted", _COLOUR_HELP, False),
+            self.colour,
             None,
-            self.classes,
+            self.showing,
             self.lasso,
             self.fit,
+            spacing=4,
         )
         self.setLayout(column(main, self._details, margin=6))
 
@@ -70,7 +81,8 @@ class MapToolbar(QWidget):
         self.up.chosen.connect(self._set_columns)
         self.subject.chosen.connect(self._set_subject)
         self.outlines.clicked.connect(self._set_outlines)
-        self._class_menu.aboutToShow.connect(self._list_classes)
+        self.colour.chosen.connect(self._set_colour)
+        self._show_menu.aboutToShow.connect(self._list_shown)
         state.analysis_changed.connect(self.refresh)
         state.view_changed.connect(self.refresh)
 
@@ -81,8 +93,17 @@ class MapToolbar(QWidget):
         view = fitted_view(analysis, self._state.view)
         for mode, toggle in self.modes.items():
             toggle.setChecked(mode == view.mode)
-        card = {"card": card_name(view.plane.card).capitalize()} if view.plane.card else {}
-        self.plane.offer({**_PLANES, **card}, view.plane.kind)
+        planes, kind = dict(_PLANES), view.plane.kind
+        if len(analysis.dataset.classes) < 2:  # With nothing to separate, the two are one plane.
+            del planes["best"]
+            kind = "principal" if kind == "best" else kind
+        if view.plane.card:
+            planes[kind] = card_name(view.plane.card).capitalize()
+        elif view.plane.region is not None:
+            planes[kind] = region_selection(analysis, view.plane.region).name.capitalize()
+        self.plane.offer(planes, kind)
+        self.colour.offer(_colours(analysis), view.colour)
+        self.modes["partitions"].setText(f"{analysis.region_noun.capitalize()}s")
         if view.plane.kind == "columns":
             for choice, name in zip((self.across, self.up), view.plane.columns, strict=False):
                 choice.offer({feature.name: feature.name for feature in analysis.dataset.features}, name)
@@ -97,22 +118,26 @@ class MapToolbar(QWidget):
         self._state.show(hidden=tuple(sorted({*self._state.view.hidden} ^ {name})))
 
     def _subjects(self) -> dict[object, str]:
-        subjects: dict[object, str] = {(None, None): "all classes"}
-        clusters = self._state.analysis.get(CLUSTERS) if self._state.analysis else None
+        analysis = self._state.analysis
+        several = analysis is not None and len(analysis.dataset.classes) > 1
+        subjects: dict[object, str] = {(None, None): "all classes" if several else "the whole table"}
+        clusters = analysis.get(CLUSTERS) if analysis else None
         for one in clusters.classes if clusters else ():
-            subjects[one.name, None] = one.name
-            if one.n_clusters > 1:
-                subjects |= {
-                    (one.name, area): f"{one.name}, area {area + 1}" for area in range(one.n_clusters)
-                }
+            if several:
+                subjects[one.name, None] = one.name
+            for area in range(one.n_clusters if one.n_clusters > 1 else 0):
+                subjects[one.name, area] = f"{one.name}, " * several + f"segment {area + 1}"
         return subjects
 
-    def _set_plane(self, kind: object) -> None:
-        analysis = self._state.analysis
-        if kind == "columns" and analysis:
-            self._state.show(plane=Plane("columns", telling_columns(analysis.dataset)))
-        elif kind in ("best", "principal"):
-            self._state.show(plane=Plane("best" if kind == "best" else "principal"))
+    def _set_plane(self, kind: str) -> None:
+        if kind == "columns" and self._state.analysis:
+            telling = telling_columns(self._state.analysis.dataset)
+            self._state.show(plane=Plane("columns", (*telling, *telling)[:2]))
+        elif kind in ("best", "principal", "neighbours"):
+            self._state.show(plane=Plane(kind))
+
+    def _set_colour(self, colour: ColourBy) -> None:
+        self._state.show(colour=colour)
 
     def _set_columns(self) -> None:
         self._state.show(plane=Plane("columns", (str(self.across.value), str(self.up.value))))
@@ -123,11 +148,30 @@ class MapToolbar(QWidget):
     def _set_outlines(self, shown: bool) -> None:
         self._state.show(outlines_over_membership=shown)
 
-    def _list_classes(self) -> None:
-        self._class_menu.clear()
-        self._class_menu.addAction("Show all", partial(self._state.show, hidden=()))
-        self._class_menu.addSeparator()
-        for name in self._state.analysis.dataset.classes if self._state.analysis else ():
-            action = self._class_menu.addAction(caption(name), partial(self.toggle_class, name))
+    def _list_shown(self) -> None:
+        self._show_menu.clear()
+        analysis, view = self._state.analysis, self._state.view
+        toggles = [
+            ("All outlines", view.all_outlines, partial(self._state.show, all_outlines=not view.all_outlines))
+        ]
+        if analysis and len(analysis.dataset.classes) > 1:
+            toggles.append(("All classes", not view.hidden, partial(self._state.show, hidden=())))
+            toggles += [
+                (caption(name), name not in view.hidden, partial(self.toggle_class, name))
+                for name in analysis.dataset.classes
+            ]
+        for text, checked, toggle in toggles:
+            action = self._show_menu.addAction(text, toggle)
             action.setCheckable(True)
-            action.setChecked(name not in self._state.view.hidden)
+            action.setChecked(checked)
+        self._show_menu.insertSeparator(self._show_menu.actions()[min(1, len(toggles) - 1)])
+
+
+def _colours(analysis: Analysis) -> dict[object, str]:
+    dataset = analysis.dataset
+    first = "Class" if len(dataset.classes) > 1 else analysis.region_noun.capitalize()
+    return {
+        ColourBy(): "Range" if dataset.ranges else first,
+        **{colour: text for colour, text in _COLOURS.items() if colourable(analysis, colour)},
+        **{ColourBy("column", n): n for n in dataset.table.by_name if n != dataset.label or dataset.ranges},
+    }

@@ -1,0 +1,89 @@
+"""What an axis is called."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ellipsa import wording
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.data.dataset import Dataset
+from ellipsa.data.table import Column
+
+_SAMPLED_ROWS = 3_000
+_NAMED = 3
+_NOTABLE = 0.6
+"""A column is named if its correlation with the axis is this share of the strongest one's."""
+_LONGEST_NAME = 28
+
+
+@dataclass(frozen=True)
+class Axis:
+    titles: tuple[str, ...]
+    """From the fullest to the shortest, for where there is little room."""
+    ticks: tuple[tuple[float, str], ...] = ()
+    """The names of a category's positions. Empty for a number."""
+    numbered: bool = True
+    """Whether its numbers mean anything to a reader."""
+
+
+def blend_axes(dataset: Dataset, places: Floats, taken: str = "") -> list[Axis]:
+    """For each column of `places`, an axis named by what the rows towards its two ends have.
+
+    Correlations name them, not weights: of two like columns one may get a negative weight, though the rows
+    at that end are high in both. No trait is named twice, nor the column `taken` if there is another.
+    """
+    rows = sample_rows(len(places), _SAMPLED_ROWS)
+    scaled = _standardised(places[rows])
+    features = [column for column in dataset.features if column.name != taken] or dataset.features
+    each = [_traits(column, rows, scaled) for column in features]
+    axes: list[Axis] = []
+    named: set[str] = set()
+    for axis in range(places.shape[1]):
+        best = [max(((t, float(r[axis])) for t, r in traits), key=_strength) for traits in each if traits]
+        ranked = sorted(best, key=_strength, reverse=True)
+        ranked = [trait for trait in ranked if trait[0] not in named][:_NAMED]
+        ranked = [trait for trait in ranked if _strength(trait) >= _NOTABLE * _strength(ranked[0])]
+        named |= {text for text, _ in ranked[: _NAMED if len(best) > 2 * _NAMED else 1]}
+        titles = tuple(_title(ranked[:count]) for count in range(len(ranked), 0, -1))
+        axes.append(Axis(titles or (f"blend {axis + 1} of the columns",), numbered=False))
+    return axes
+
+
+def _traits(column: Column, rows: Ints, scaled: Floats) -> list[tuple[str, Floats]]:
+    """What a row can have in this column, each with its correlations with the axes."""
+    name, values = wording.shortened(column.name, _LONGEST_NAME), column.values[rows]
+    if column.kind == "number":
+        known = ~np.isnan(values)
+        distinct, ranks = np.unique(values[known], return_inverse=True)
+        if len(distinct) < 2:
+            return []
+        text = f"{name} = {wording.number(distinct[1])}" if len(distinct) == 2 else f"higher {name}"
+        return [(text, _standardised(ranks) @ scaled[known] / len(rows))]
+    codes, levels, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if len(codes) < 2:
+        return []
+    sums = np.column_stack([np.bincount(levels, along) for along in scaled.T])
+    correlations = sums / np.sqrt(counts * (len(rows) - counts))[:, None]
+    # Of two levels, the rarer says more.
+    chosen = [int(counts.argmin())] if len(codes) == 2 else np.unique(np.abs(correlations).argmax(axis=0))
+    return [
+        (
+            f"{name} = {wording.shortened((*column.levels, '(blank)')[codes[i]], _LONGEST_NAME)}",
+            correlations[i],
+        )
+        for i in chosen
+    ]
+
+
+def _standardised(values: Floats | Ints) -> Floats:
+    return (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-12)
+
+
+def _strength(trait: tuple[str, float]) -> float:
+    return abs(trait[1])
+
+
+def _title(traits: list[tuple[str, float]]) -> str:
+    """Such as '← higher age  |  contract = monthly, higher fee →'."""
+    low, high = (", ".join(text for text, r in traits if (r > 0) == end) for end in (False, True))
+    return "  |  ".join(filter(None, [low and f"← {low}", high and f"{high} →"]))

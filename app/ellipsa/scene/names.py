@@ -1,0 +1,80 @@
+"""The words on the map: outlines, segments and, where there are too many for a legend, classes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ellipsa import wording
+from ellipsa.algorithms.common.arrays import Floats, sample_rows
+from ellipsa.analysis.findings.clusters import CLUSTERS
+from ellipsa.analysis.result import Analysis
+
+from .colouring import Colouring
+from .membership_map import Center
+from .outlines import Outline
+from .projection import Projection
+
+_PLACES = 24
+_MOST_SEGMENTS = 8
+_NAMED_COLOURS = range(7, 61)
+_SAMPLED_ROWS = 20_000
+_CROWD_ROWS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Name:
+    title: str
+    rule: str
+    class_id: int
+    places: Floats
+    """(m, 2): it stands beside whichever of these has most room."""
+    region: int | None = None
+
+
+def outline_name(analysis: Analysis, outline: Outline) -> Name:
+    dataset, index = analysis.dataset, outline.region
+    rows = wording.count(len(analysis.regions[index].rows), "row")
+    title = f"{analysis.region_noun.capitalize()} {index + 1}: {rows}"
+    if len(dataset.classes) > 1:
+        title = f"P{index + 1}  {dataset.classes[outline.class_id]}: {rows}"
+    loop = outline.shape.loops[0]
+    places = loop[:: max(len(loop) // _PLACES, 1)]
+    return Name(title, _region_rule(analysis, index), outline.class_id, places, index)
+
+
+def segment_names(analysis: Analysis, centers: tuple[Center, ...]) -> list[Name]:
+    """Of the largest segments, in classes that have several."""
+    classes = analysis[CLUSTERS].classes
+    split = [center for center in centers if classes[center.class_id].n_clusters > 1]
+    names = []
+    for xy, class_id, area in sorted(split, key=lambda c: -len(classes[c.class_id].areas[c.area])):
+        one = classes[class_id]
+        whose = f"{one.name}, segment" if len(classes) > 1 else "Segment"
+        title = f"{whose} {area + 1}: {wording.count(len(one.areas[area]), 'row')}"
+        names.append(Name(title, _segment_rule(analysis, class_id, area), class_id, xy[None]))
+    return names[: _MOST_SEGMENTS if len(classes) == 1 else _MOST_SEGMENTS // 2 + 1]
+
+
+def _region_rule(analysis: Analysis, index: int) -> str:
+    return ""
+
+
+def _segment_rule(analysis: Analysis, class_id: int, area: int) -> str:
+    return ""
+
+
+def colour_places(projection: Projection, colours: Colouring) -> dict[int, Floats]:
+    """For each of many colours, the place where its rows crowd most."""
+    if colours.palette != "distinct" or colours.of == "regions" or len(colours.names) not in _NAMED_COLOURS:
+        return {}
+    rows = sample_rows(len(colours.codes), _SAMPLED_ROWS)
+    x0, x1, y0, y1 = projection.frame
+    places = {}
+    for code in np.unique(colours.codes[rows]).tolist():
+        own = rows[colours.codes[rows] == code]
+        xy = projection.xy[own[sample_rows(len(own), _CROWD_ROWS)]]
+        scaled = xy / (x1 - x0, y1 - y0)
+        reach = KDTree(scaled).query(scaled, [len(xy) // 4 + 1])[0]
+        places[code] = xy[reach.argmin()]
+    return {code: xy for code, xy in places.items() if code >= 0}

@@ -1,0 +1,90 @@
+"""What the map shows, in a sentence that is counted on the rows drawn."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ellipsa import wording
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
+from ellipsa.algorithms.projection.directions import nearest_share
+
+from .axes import Axis
+from .colouring import MOST_CATEGORIES, Colouring
+from .projection import Projection
+
+_SAMPLED_ROWS = 20_000
+_FEWEST_ROWS = 10
+_SMALLEST_LEVEL = 0.05
+_ENDS = (("the leftmost fifth", "the rightmost fifth"), ("the lowest fifth", "the highest fifth"))
+_CLEAR_Z = 4.0
+
+
+def reading(projection: Projection, colours: Colouring) -> str:
+    """Where a colour is commonest and where rarest. Empty if the colours say nothing of the plane."""
+    coloured = np.flatnonzero(colours.codes >= 0)
+    if len(colours.names) < 2 or len(coloured) < 5 * _FEWEST_ROWS or colours.of == "regions":
+        return ""
+    if projection.bent or len(colours.names) >= MOST_CATEGORIES:
+        return _by_neighbours(projection, colours, coloured[sample_rows(len(coloured), _SAMPLED_ROWS)])
+    codes, xy = colours.codes[coloured], projection.xy.take(coloured, axis=0)
+    best, sentence = _CLEAR_Z, ""
+    for axis, places, ends in zip(projection.axes, xy.T, _ENDS, strict=True):
+        parts = {
+            name: np.bincount(codes[held], minlength=len(colours.names))
+            for name, held in _parts(axis, places, ends)
+            if np.count_nonzero(held) >= _FEWEST_ROWS
+        }
+        if len(parts) < 2:
+            continue
+        names, counts = list(parts), np.array(list(parts.values()))
+        sizes = counts.sum(axis=1)
+        for code in _subjects(colours):
+            shares, usual = counts[:, code] / sizes, colours.counts[code] / len(codes)
+            most, least = shares.argmax(), shares.argmin()
+            error = np.sqrt(usual * (1 - usual) * (1 / sizes[most] + 1 / sizes[least])) or 1
+            if (z := (shares[most] - shares[least]) / error) > best:
+                high, low = wording.percent(shares[most]), wording.percent(shares[least])
+                best = z
+                sentence = (
+                    f"{_subject(colours, code)} in {high} of {names[most]}, and {low} of {names[least]}"
+                )
+    return sentence
+
+
+def _parts(axis: Axis, places: Floats, ends: tuple[str, str]) -> Iterator[tuple[str, Bools]]:
+    if axis.ticks:
+        reach = np.diff(sorted(place for place, _ in axis.ticks)).min(initial=np.inf) / 2
+        for place, level in axis.ticks[: 2 * MOST_CATEGORIES]:
+            if (held := np.abs(places - place) < reach).mean() >= _SMALLEST_LEVEL:
+                yield f"{axis.titles[0]} {wording.excerpt(level)}", held
+    else:
+        low, high = np.quantile(places[sample_rows(len(places), _SAMPLED_ROWS)], (0.2, 0.8), method="lower")
+        if low < high:
+            yield from zip(ends, (places <= low, places >= high), strict=True)
+
+
+def _subjects(colours: Colouring) -> list[int]:
+    """The colours worth a sentence."""
+    used = np.flatnonzero(colours.counts[:-1]).tolist()
+    if colours.palette != "distinct":
+        return used[:1] if colours.palette == "falling" else used[-1:]
+    return [min(used, key=colours.counts.__getitem__)] if len(used) == 2 else used
+
+
+def _subject(colours: Colouring, code: int) -> str:
+    name = colours.names[code]
+    if colours.title.endswith((" is", " by")):
+        return f"{colours.title.capitalize()} {name}"
+    title = wording.shortened(colours.title, wording.LONGEST_EXCERPT)
+    return f"{title} is {wording.excerpt(name) if colours.palette == 'distinct' else name}"
+
+
+def _by_neighbours(projection: Projection, colours: Colouring, rows: Ints) -> str:
+    x0, x1, y0, y1 = projection.frame
+    share = nearest_share(projection.xy[rows] / (x1 - x0, y1 - y0), colours.codes[rows])
+    chance = float(np.sum((colours.counts[:-1] / colours.counts[:-1].sum()) ** 2))
+    what = "class" if colours.of == "classes" and colours.palette == "distinct" else "colour"
+    return (
+        f"{wording.percent(share)} of rows lie next to a row of their own {what}, "
+        f"where chance gives {wording.percent(chance)}"
+    ).capitalize()
