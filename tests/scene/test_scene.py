@@ -4,13 +4,15 @@ from sklearn.datasets import make_circles
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
+from ellipsa.algorithms.common.progress import silent
 from ellipsa.analysis.describing.traits import Traits
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.data.dataset import load_dataset
 from ellipsa.project.project import Project, Source
 from ellipsa.project.view import Plane, View
 from ellipsa.scene.outlines import shadow
-from ellipsa.scene.projection import best_projection, bulk_frame
+from ellipsa.scene.planes import best_projection
+from ellipsa.scene.projection import bulk_frame
 from ellipsa.scene.scene import build_scene
 
 
@@ -22,11 +24,13 @@ def reach(ellipse, xy):
     "plane", [Plane(), Plane("principal"), Plane("columns", ("sugar (%)", "weight (g)"))]
 )
 def test_outlines_and_shadows_enclose_their_members(tour, plane):
-    scene = build_scene(tour, View(plane=plane))
+    scene = build_scene(tour, View(plane=plane, all_outlines=True))
     for outline in scene.outlines:
         region = tour.regions[outline.region]
         members = scene.projection.xy[region.rows]
-        assert reach(outline.ellipse, members) <= 1 + 1e-6
+        x0, x1, y0, y1 = scene.projection.frame
+        framed = members[np.all((members >= (x0, y0)) & (members <= (x1, y1)), axis=1)]
+        assert outline.shape.holds(framed).all()
         assert len(members) < 10 or reach(shadow(region.ellipsoid, scene.projection), members) <= 1 + 1e-6
 
 
@@ -37,7 +41,7 @@ def test_the_best_plane_finds_classes_hidden_among_noise(write_table, rings):
     X = X if rings else rng.normal(size=(600, 2)) + 3 * y[:, None]
     X = np.hstack([X, rng.normal(size=(600, 8))])
     dataset = load_dataset(write_table({**{f"x{i}": x for i, x in enumerate(X.T)}, "class": y}))
-    assert cross_val_score(KNeighborsClassifier(), best_projection(dataset).xy, y).mean() > 0.95
+    assert cross_val_score(KNeighborsClassifier(), best_projection(dataset, silent).xy, y).mean() > 0.95
 
 
 def test_one_wild_value_does_not_squeeze_the_frame():

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from ellipsa.scene.outlines import Ellipse, shadow
-from ellipsa.scene.scene import Membership, Ring
+from ellipsa.scene.scene import Membership, Ring, Scene
 
 from .figure import CENTRE, pen
 from .layer import Canvas, Layer, draw_image, polyline
@@ -21,7 +21,8 @@ BOUNDARY_DASHES = (3, 2)
 SHADOW_DASHES = (1, 2)
 _BORDER_SHARPNESS = 16
 _RING_PADDING = 8
-_WIDE_RING = 0.05  # of the frame's area
+_LONG_RING = 0.2  # of the frame
+_WIDE_RING = 0.03  # of the frame's area
 _BADGE_RADIUS = 9
 
 
@@ -116,13 +117,8 @@ class RingsLayer(Layer):
         for ring, path, badge in reversed(ring_shapes(canvas)):
             aside = scene.batch or (selection and selection.card != ring.card)
             painter.setOpacity(0.35 if aside else 1)
-            # A group that is compact in other columns than these must not look like a region of the map.
-            x0, x1, y0, y1 = scene.frame
-            if np.pi * abs(np.linalg.det(ring.ellipse.axes)) < _WIDE_RING * (x1 - x0) * (y1 - y0):
-                painter.strokePath(path, pen(theme.paper, 4.5, 0.75))
-                painter.strokePath(path, pen(theme.ink, 1.7))
-            else:
-                painter.strokePath(path, pen(theme.ink, 1, 0.55))
+            painter.strokePath(path, pen(theme.paper, 4.5, 0.75))
+            painter.strokePath(path, pen(theme.ink, 1.7))
             pixels = canvas.viewport.pixels(scene.projection.xy[ring.rows])
             draw_markers(painter, pixels, markers, scene.colours.codes[ring.rows], canvas.vector)
             draw_badge(painter, theme, badge, ring.card.index + 1)
@@ -135,7 +131,7 @@ def ring_shapes(canvas: Canvas) -> list[tuple[Ring, QPainterPath, QPointF]]:
     shapes: list[tuple[Ring, QPainterPath, QPointF]] = []
     for ring in scene.rings:
         if scene.shown[scene.analysis.dataset.y[ring.rows[0]]]:
-            path = canvas.viewport.path(ring.ellipse, _RING_PADDING)
+            path = canvas.viewport.path(_ring_ellipse(scene, ring), _RING_PADDING)
             places = sorted((path.pointAtPercent(i / 12) for i in range(12)), key=lambda p: p.y() - p.x())
             free = (
                 place
@@ -144,6 +140,21 @@ def ring_shapes(canvas: Canvas) -> list[tuple[Ring, QPainterPath, QPointF]]:
             )
             shapes.append((ring, path, next(free, places[0])))
     return shapes
+
+
+def _ring_ellipse(scene: Scene, ring: Ring) -> Ellipse:
+    """A group that is compact in other columns than these must not look like a region of the map.
+
+    Its rows are then only marked, and the ring goes round the one in their middle.
+    """
+    x0, x1, y0, y1 = scene.frame
+    size = np.array([x1 - x0, y1 - y0])
+    radii = np.linalg.svd(ring.ellipse.axes / size[:, None], compute_uv=False)
+    if scene.view.plane.card == ring.card or (np.pi * radii.prod() < _WIDE_RING and radii[0] < _LONG_RING):
+        return ring.ellipse
+    xy = scene.projection.xy[ring.rows]
+    middle = np.abs((xy - np.median(xy, axis=0)) / size).sum(axis=1).argmin()
+    return Ellipse(xy[middle], np.zeros((2, 2)))
 
 
 def draw_badge(painter: QPainter, theme: Theme, centre: QPointF, number: int) -> None:

@@ -10,10 +10,11 @@ import numpy as np
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress
-from ellipsa.analysis.contract import Findings, Kind
+from ellipsa.analysis.contract import Findings
 from ellipsa.analysis.findings import FINDINGS
 from ellipsa.analysis.findings.model import MODEL
 from ellipsa.analysis.result import Analysis
+from ellipsa.analysis.steps import Step
 from ellipsa.data.table import Column
 from ellipsa.project.view import ColourBy
 
@@ -50,7 +51,7 @@ class Colouring:
         return np.append(self.counts[:-1] < _RARE * self.counts.max(), False)
 
 
-def colour_kind(colour: ColourBy) -> Kind[Any] | None:
+def colour_kind(colour: ColourBy) -> Step[Any] | None:
     """The finding that these colours come from. For a row column it is the one that the Rows tab shows."""
     if colour.kind == "errors":
         return MODEL

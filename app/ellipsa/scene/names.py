@@ -37,9 +37,14 @@ def outline_name(analysis: Analysis, outline: Outline) -> Name:
     rows = wording.count(len(analysis.regions[index].rows), "row")
     title = f"{analysis.region_noun.capitalize()} {index + 1}: {rows}"
     if len(dataset.classes) > 1:
-        title = f"P{index + 1}  {dataset.classes[outline.class_id]}: {rows}"
+        title = f"P{index + 1}: " + rows.replace(
+            " ", f" {wording.excerpt(dataset.classes[outline.class_id])} "
+        )
     loop = outline.shape.loops[0]
-    places = loop[:: max(len(loop) // _PLACES, 1)]
+    # Evenly along the line, whose own points may crowd at its corners.
+    walked = np.r_[0, np.linalg.norm(np.diff(loop, axis=0) / np.ptp(loop, axis=0), axis=1).cumsum()]
+    stops = np.linspace(0, walked[-1], _PLACES, endpoint=False)
+    places = np.column_stack([np.interp(stops, walked, along) for along in loop.T])
     return Name(title, _region_rule(analysis, index), outline.class_id, places, index)
 
 

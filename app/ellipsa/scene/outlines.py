@@ -6,7 +6,7 @@ import numpy as np
 from contourpy import contour_generator
 from scipy.ndimage import gaussian_filter
 
-from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid
@@ -18,8 +18,10 @@ from .projection import Projection
 MAX_OUTLINES = 300
 _THINNEST = 1e-3  # of the frame
 _TOLERANCE = 1e-3
-_FEW, _FEW_SEGMENTS = 4, 8
-_MOST_ROWS = 0.75
+_FEW, _FEW_SEGMENTS = 5, 8
+_MOST_ROWS = 0.8
+_HIDDEN_SHARE = 0.7
+_COMPARED_ROWS = 300
 _TURN = np.linspace(0, 2 * np.pi, 97)
 _PATCH_CELLS = 110
 _PATCH_BLUR = 1.6  # in cells
@@ -37,13 +39,24 @@ class Ellipse:
     def loops(self) -> tuple[Floats, ...]:
         return (self.center + np.column_stack([np.cos(_TURN), np.sin(_TURN)]) @ self.axes.T,)
 
+    def holds(self, xy: Floats) -> Bools:
+        return np.linalg.norm(np.linalg.solve(self.axes, (xy - self.center).T), axis=0) <= 1 + 1e-6
+
 
 @dataclass(frozen=True, eq=False)
 class Patches:
     """Where a plane tears a group into islands, one ellipse would take in all that lies between them."""
 
     loops: tuple[Floats, ...]
-    """Closed lines of (m, 2) points, the longest first."""
+    """Closed lines of (m, 2) points, the largest first."""
+
+    def holds(self, xy: Floats) -> Bools:
+        """By the number of times that a ray to the right crosses the lines."""
+        (x0, y0), (x1, y1) = (np.vstack([loop[part] for loop in self.loops]).T for part in np.s_[:-1, 1:])
+        x, y = xy.T[..., None]
+        spanned = (y0 > y) != (y1 > y)
+        crossed = spanned & (x < x0 + (y - y0) / np.where(spanned, y1 - y0, 1) * (x1 - x0))
+        return crossed.sum(axis=1) % 2 == 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +101,7 @@ def main_regions(regions: tuple[Region, ...]) -> list[int]:
     largest = {regions[index].class_id: index for index in reversed(order)}
     if len(largest) == 1:
         return order[:_FEW_SEGMENTS]
-    chosen = set(largest.values()) if len(largest) <= _FEW + 1 else set()
+    chosen = set(largest.values()) if len(largest) <= _FEW else set()
     for index in order:
         if len(chosen) < _FEW and sizes[list(chosen)].sum() < _MOST_ROWS * sizes.sum():
             chosen.add(index)
@@ -99,14 +112,27 @@ def region_outlines(
     regions: tuple[Region, ...], main: list[int], every: bool, projection: Projection, progress: Progress
 ) -> tuple[Outline, ...]:
     """Smallest first, which is the order to draw them in."""
-    largest = sorted(range(len(regions)), key=lambda index: -len(regions[index].rows))[:MAX_OUTLINES]
-    drawn = list(dict.fromkeys([*main, *largest * every]))[::-1]
-    outlines = []
-    for done, index in enumerate(drawn):
-        progress(done / len(drawn))
-        shape = outline_of(regions[index].rows, projection)
-        outlines.append(Outline(index, regions[index].class_id, shape, index in main))
-    return tuple(outlines)
+    outlines: dict[int, Outline] = {}
+    for index in main:
+        progress(0)
+        region = regions[index]
+        # Within a larger one of its class it would only add a line, and it is there on request.
+        same_class = [one.shape for one in outlines.values() if one.class_id == region.class_id]
+        xy = projection.xy[region.rows[sample_rows(len(region.rows), _COMPARED_ROWS)]]
+        several = any(other.class_id != region.class_id for other in regions)
+        if not (several and same_class and _share_inside(xy, same_class) > _HIDDEN_SHARE):
+            outlines[index] = Outline(index, region.class_id, outline_of(region.rows, projection))
+    largest = sorted(range(len(regions)), key=lambda index: -len(regions[index].rows))[: MAX_OUTLINES * every]
+    for done, index in enumerate(largest):
+        progress(done / len(largest))
+        if index not in outlines:
+            shape = outline_of(regions[index].rows, projection)
+            outlines[index] = Outline(index, regions[index].class_id, shape, main=False)
+    return tuple(reversed(outlines.values()))
+
+
+def _share_inside(xy: Floats, shapes: list[Ellipse | Patches]) -> float:
+    return float(np.any([shape.holds(xy) for shape in shapes], axis=0).mean())
 
 
 def outline_of(rows: Ints, projection: Projection) -> Ellipse | Patches:
@@ -116,9 +142,28 @@ def outline_of(rows: Ints, projection: Projection) -> Ellipse | Patches:
     framed = np.all((xy >= corner) & (xy <= corner + size), axis=1)
     if not framed.any():
         return enclosing_ellipse(xy, projection)
-    if projection.bent or any(axis.ticks for axis in projection.axes):
+    if projection.bent:
         return _patches(xy[framed], projection.frame)
+    if any(axis.ticks for axis in projection.axes):
+        return _boxes(xy[framed], projection)
     return enclosing_ellipse(xy[framed], projection)
+
+
+def _boxes(xy: Floats, projection: Projection) -> Patches:
+    """A rounded box in each category, or pair of categories, that has more than strays of the rows."""
+    xy, cells = xy[sample_rows(len(xy), _PATCH_ROWS)], 0
+    for axis, places in zip(projection.axes, xy.T, strict=True):
+        ticks = np.sort([place for place, _ in axis.ticks])
+        cells = cells * (len(ticks) + 1) + np.searchsorted((ticks[1:] + ticks[:-1]) / 2, places)
+    counts, margin = np.bincount(cells), 0.008 * _corner_and_size(projection.frame)[1]
+    circle = np.column_stack([np.cos(_TURN + 1e-3), np.sin(_TURN + 1e-3)])
+    loops = []
+    for cell in np.argsort(-counts, kind="stable"):
+        if counts[cell] < _PATCH_STRAYS * counts.max():
+            break
+        low, high = xy[cells == cell].min(axis=0), xy[cells == cell].max(axis=0)
+        loops.append(np.where(circle > 0, high, low) + margin * circle)
+    return Patches(tuple(loops))
 
 
 def _patches(xy: Floats, frame: Frame) -> Patches:

@@ -41,6 +41,7 @@ _PARTED_ROWS = 3_000
 _KEPT_MERIT = 0.95
 """A plane with the file's own columns as axes is preferred if it keeps this much of the best one's merit."""
 _TRIED_COLUMNS = 4
+_MOST_CORRELATION = 0.55
 _MOST_LEVELS = 12
 _EVEN_SPREAD = 0.12
 """The least share of an axis that the middle half of the rows must cover."""
@@ -112,10 +113,11 @@ def best_projection(dataset: Dataset, progress: Progress) -> Projection:
     }
     if pairs and max(pairs.values()) >= enough:
         projection = column_projection(dataset, max(pairs, key=pairs.__getitem__))
-        lead = f"These two columns part the {_groups(dataset)} about as well as any blend of all."
-        return replace(projection, caption=f"{lead} {projection.caption}")
+        lead = f"Two of {len(dataset.features):,} columns, which part the {_groups(dataset)} about as well as all."
+        return replace(projection, caption=" ".join([lead, *projection.caption.split(". ", 1)[1:]]))
     for name, values in columns.items():
-        if _is_continuous(dataset.table.column(name), rows) and merit(blends[:, 0], values) >= enough:
+        adds = _is_continuous(dataset.table.column(name), rows) and _unlike(blends[:, 0], values)
+        if adds and merit(blends[:, 0], values) >= enough:
             description = f"the blend that best separates the {_groups(dataset)}"
             return blend_and_column(dataset, basis[:, 0], name, description)
     return linear_projection(dataset, basis, f"the plane that best separates the {_groups(dataset)}")
@@ -140,7 +142,7 @@ def neighbours_projection(dataset: Dataset, progress: Progress) -> Projection:
     layout = neighbour_layout(X[rows], part(progress, 0, share))
     xy = layout.place(X, part(progress, share, 1)) if len(rows) < len(X) else layout.xy.copy()
     xy[rows] = layout.xy
-    caption = "Like rows lie together (t-SNE). The axes, the sizes of groups and the gaps between them mean nothing."
+    caption = "Like rows lie together (t-SNE). Directions, the sizes of groups and their gaps mean nothing."
     if len(rows) < len(X):
         caption += (
             f" {wording.count(len(rows), 'row')} are laid out, and the others put beside their nearest."
@@ -164,6 +166,11 @@ def _region_projection(analysis: Analysis, index: int) -> Projection:
     )
     description = f"the plane that best parts {analysis.region_noun} {index + 1} from {rest}"
     return linear_projection(dataset, parting_plane(inside, outside), description)
+
+
+def _unlike(first: Floats, second: Floats) -> bool:
+    """Whether rows would fill the plane of the two, and not lie along its diagonal."""
+    return abs(np.cov(first, second, bias=True)[0, 1]) < _MOST_CORRELATION * first.std() * second.std()
 
 
 def _groups(dataset: Dataset) -> str:

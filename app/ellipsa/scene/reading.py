@@ -15,7 +15,7 @@ from .projection import Projection
 _SAMPLED_ROWS = 20_000
 _FEWEST_ROWS = 10
 _SMALLEST_LEVEL = 0.05
-_ENDS = (("the leftmost fifth", "the rightmost fifth"), ("the lowest fifth", "the highest fifth"))
+_ENDS = (("leftmost", "rightmost"), ("lowest", "highest"))
 _CLEAR_Z = 4.0
 
 
@@ -44,10 +44,10 @@ def reading(projection: Projection, colours: Colouring) -> str:
             error = np.sqrt(usual * (1 - usual) * (1 / sizes[most] + 1 / sizes[least])) or 1
             if (z := (shares[most] - shares[least]) / error) > best:
                 high, low = wording.percent(shares[most]), wording.percent(shares[least])
-                best = z
-                sentence = (
-                    f"{_subject(colours, code)} in {high} of {names[most]}, and {low} of {names[least]}"
-                )
+                where = f"the {names[most]} fifth of rows, and {low} of the {names[least]}"
+                if axis.ticks:
+                    where = f"rows where {axis.titles[0]} is {names[most]}, and {low} where {names[least]}"
+                best, sentence = z, f"{_subject(colours, code)} in {high} of {where}"
     return sentence
 
 
@@ -56,7 +56,7 @@ def _parts(axis: Axis, places: Floats, ends: tuple[str, str]) -> Iterator[tuple[
         reach = np.diff(sorted(place for place, _ in axis.ticks)).min(initial=np.inf) / 2
         for place, level in axis.ticks[: 2 * MOST_CATEGORIES]:
             if (held := np.abs(places - place) < reach).mean() >= _SMALLEST_LEVEL:
-                yield f"{axis.titles[0]} {wording.excerpt(level)}", held
+                yield wording.excerpt(level), held
     else:
         low, high = np.quantile(places[sample_rows(len(places), _SAMPLED_ROWS)], (0.2, 0.8), method="lower")
         if low < high:

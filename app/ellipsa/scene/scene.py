@@ -117,7 +117,8 @@ class Scene:
         region, name = self.analysis.regions[index], f"{self.analysis.region_noun.capitalize()} {index + 1}"
         rows, classes = wording.count(len(region.rows), "row"), self.analysis.dataset.classes
         if len(classes) == 1:
-            return f"{name} holds {rows}, {wording.percent(len(region.rows) / len(self.projection.xy))} of the table"
+            share = wording.percent(len(region.rows) / len(self.projection.xy))
+            return f"{name} holds {rows}, {share} of the table"
         others = wording.count(region.impurities, "other row") if region.impurities else "no other rows"
         return f"{name} holds {rows} of {wording.quoted(classes[region.class_id])}, and {others}"
 

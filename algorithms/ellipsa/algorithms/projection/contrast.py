@@ -50,7 +50,16 @@ def parting_plane(inside: Floats, outside: Floats) -> Floats:
             if intruding.sum() < fewest:
                 best, fewest, intruders = plane, intruding.sum(), intruding
         weights[intruders] *= 2.5
-    return best
+    return _unsheared(best, members, offsets)
+
+
+def _unsheared(plane: Floats, members: Floats, others: Floats) -> Floats:
+    """The same plane, with the group to the right of the others, and the rows spread evenly over it."""
+    xy = np.vstack([members, others]) @ plane
+    variances, axes = eigh(np.cov(xy.T) + 1e-6 * np.eye(2))
+    plane = plane @ axes / np.sqrt(variances)
+    x, y = gap = -others.mean(axis=0) @ plane
+    return plane @ np.array([[x, -y], [y, x]]) / np.hypot(x, y) if gap.any() else plane
 
 
 def _most_unlike(plane: Floats, direction: Floats, spread: Floats) -> Floats:

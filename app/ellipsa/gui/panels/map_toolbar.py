@@ -23,7 +23,7 @@ _PLANES: dict[object, str] = {
 }
 _PLANE_HELP = (
     "Where the rows are seen from: the plane that parts the classes best, that in which the rows vary most "
-    "(principal components), a bent layout that keeps like rows together, or any two columns in their own units."
+    "(principal components), a bent layout that keeps like rows together, or any two columns."
 )
 _COLOURS = {
     ColourBy("errors"): "Model's errors",
@@ -46,11 +46,11 @@ class MapToolbar(QWidget):
         )
         for toggle in (*self.modes.values(), self.lasso):
             toggle.setCheckable(True)
-        self.plane = Choice("View", _PLANE_HELP, letters=11)
+        self.plane = Choice("View", _PLANE_HELP, letters=10)
         self.across, self.up = Choice("Across", "The column across.", 13), Choice("Up", "The column up.", 13)
         self.subject = Choice("Membership of", "All classes, one class, or one of its segments.", letters=12)
         self.outlines = explained(QCheckBox("Outlines"), "Lay the partitions' outlines over the memberships.")
-        self.colour = Choice("Colour by", _COLOUR_HELP, letters=9)
+        self.colour = Choice("Colour by", _COLOUR_HELP, letters=7)
         self.showing = explained(QPushButton("Show ▾"), "Draw all outlines, or hide and show classes.")
         self._show_menu = QMenu(self.showing)
         self.showing.setMenu(self._show_menu)
@@ -64,9 +64,9 @@ class MapToolbar(QWidget):
         modes = row(*self.modes.values(), spacing=2)
         main = row(
             modes,
-            label(" View", "muted", _PLANE_HELP, False),
+            label("  View", "muted", _PLANE_HELP, False),
             self.plane,
-            label("Colour", "muted", _COLOUR_HELP, False),
+            label(" Colour", "muted", _COLOUR_HELP, False),
             self.colour,
             None,
             self.showing,
