@@ -53,9 +53,7 @@ def test_a_click_on_a_point_selects_its_row(toured, qtbot):
 def test_a_click_on_an_outline_selects_its_partition_in_the_table(toured, qtbot):
     scene = toured.state.scene
     outline = scene.outlines[-1]
-    angles = np.linspace(0, 2 * np.pi, 90)
-    places = outline.ellipse.center + (outline.ellipse.axes @ [np.cos(angles), np.sin(angles)]).T
-    for place in places:
+    for place in outline.shape.loops[0]:
         qtbot.mouseClick(toured.panels.map.figure.viewport(), LEFT, pos=on_screen(toured, place))
         if toured.state.selection and toured.state.selection.region == outline.region:
             break

@@ -44,7 +44,7 @@ def test_a_dropped_file_is_analysed_drawn_and_remembered(app, tour_files):
     drop(app.window, tour_files[0])
     analysis = app.settle()
     assert app.window.pages.currentWidget() is app.panels
-    assert len(app.panels.map.figure.box.drawn.outlines) == len(analysis.regions) > 3
+    assert 3 <= len(app.panels.map.figure.box.drawn.outlines) <= len(analysis.regions)
     assert app.panels.rows.model.rowCount() == 900
     assert "900 rows in 3 classes" in app.window.status.overview.whole
     assert recent_files() == [tour_files[0]]

@@ -1,5 +1,6 @@
 """The map's legend: entries that flow over a few lines. A click on a colour reports it."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -112,15 +113,15 @@ def _colour_entries(scene: Scene, theme: Theme) -> list[_Entry]:
 def _mark_entries(scene: Scene, selection: Selection | None, theme: Theme) -> list[_Entry]:
     entries = []
     if scene.outlines and scene.colours.of != "regions":
-        drawn, total, text = len(scene.outlines), len(scene.analysis.regions), scene.analysis.region_noun
-        if drawn < total:
-            text = f"{drawn} of {wording.count(total, text)}"
+        text = _some_of(len(scene.outlines), len(scene.analysis.regions), scene.analysis.region_noun)
         entries.append(_Entry(text, partial(_oval, pen(theme.muted, 1.3)), 20))
     has_shadow = scene.view.all_outlines and scene.projection.basis is not None
     if selection and selection.region is not None and has_shadow:
         entries.append(_Entry("its full shadow", partial(_line, pen(theme.ink, 1.4, 0.8, SHADOW_DASHES)), 20))
-    for noun in dict.fromkeys(ring.noun for ring in scene.rings):
-        entries.append(_Entry(noun, partial(_marker, Marker(0, 12, None, 1, theme.ink, 1.7))))
+    for (noun, among), drawn in Counter((ring.noun, ring.among) for ring in scene.rings).items():
+        entries.append(
+            _Entry(_some_of(drawn, among, noun), partial(_marker, Marker(0, 12, None, 1, theme.ink, 1.7)))
+        )
     if scene.membership:
         class_id = scene.membership.class_id
         ink = theme.muted if class_id is None else theme.class_colour(class_id)
@@ -138,6 +139,10 @@ def _mark_entries(scene: Scene, selection: Selection | None, theme: Theme) -> li
             dashed = pen(theme.muted, 2, dashes=EXPANDED_DASHES)
             entries.append(_Entry("ellipsoid grown to fit", partial(_line, dashed), 22))
     return entries
+
+
+def _some_of(drawn: int, total: int, noun: str) -> str:
+    return noun if drawn == total else f"{drawn} of {wording.count(total, noun)}"
 
 
 def _marker(marker: Marker, painter: QPainter, box: QRectF) -> None:

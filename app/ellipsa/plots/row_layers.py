@@ -56,9 +56,20 @@ def marker_size(count: int, canvas: Canvas) -> float:
 class RowsLayer(Layer):
     def draw(self, painter: QPainter, canvas: Canvas) -> None:
         scene = canvas.scene
+        edge = canvas.theme.paper if scene.membership else None
+        if (
+            (index := scene.view.plane.region) is not None
+            and canvas.selection
+            and scene.colours.of == "classes"
+        ):
+            # The point of this plane is where the other classes lie.
+            own = scene.analysis.dataset.y == scene.analysis.regions[index].class_id
+            for rows, opacity in ((own, FADED / 2), (~own, 2 * FADED)):
+                painter.setOpacity(opacity)
+                _draw_rows(painter, canvas, np.flatnonzero(rows), edge)
+            return
         if canvas.selection or scene.batch:
             painter.setOpacity(FADED)
-        edge = canvas.theme.paper if scene.membership else None
         _draw_rows(painter, canvas, slice(None), edge)
 
 

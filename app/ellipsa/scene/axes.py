@@ -1,6 +1,7 @@
 """What an axis is called."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,14 @@ class Axis:
     """The names of a category's positions. Empty for a number."""
     numbered: bool = True
     """Whether its numbers mean anything to a reader."""
+    columns: tuple[str, ...] = ()
+    """Those that a blend's title names."""
+
+
+class _Trait(NamedTuple):
+    column: str
+    text: str
+    correlation: float
 
 
 def blend_axes(dataset: Dataset, places: Floats, taken: str = "") -> list[Axis]:
@@ -35,17 +44,20 @@ def blend_axes(dataset: Dataset, places: Floats, taken: str = "") -> list[Axis]:
     rows = sample_rows(len(places), _SAMPLED_ROWS)
     scaled = _standardised(places[rows])
     features = [column for column in dataset.features if column.name != taken] or dataset.features
-    each = [_traits(column, rows, scaled) for column in features]
+    each = {column.name: traits for column in features if (traits := _traits(column, rows, scaled))}
     axes: list[Axis] = []
     named: set[str] = set()
     for axis in range(places.shape[1]):
-        best = [max(((t, float(r[axis])) for t, r in traits), key=_strength) for traits in each if traits]
-        ranked = sorted(best, key=_strength, reverse=True)
-        ranked = [trait for trait in ranked if trait[0] not in named][:_NAMED]
-        ranked = [trait for trait in ranked if _strength(trait) >= _NOTABLE * _strength(ranked[0])]
-        named |= {text for text, _ in ranked[: _NAMED if len(best) > 2 * _NAMED else 1]}
+        best = (
+            max((_Trait(name, t, r[axis]) for t, r in traits), key=_strength) for name, traits in each.items()
+        )
+        ranked = sorted((trait for trait in best if trait.text not in named), key=_strength, reverse=True)
+        ranked = [trait for trait in ranked[:_NAMED] if _strength(trait) >= _NOTABLE * _strength(ranked[0])]
+        # With few columns, the other axis may need all but the first.
+        named |= {trait.text for trait in ranked[: _NAMED if len(each) > 2 * _NAMED else 1]}
         titles = tuple(_title(ranked[:count]) for count in range(len(ranked), 0, -1))
-        axes.append(Axis(titles or (f"blend {axis + 1} of the columns",), numbered=False))
+        columns = tuple(trait.column for trait in ranked)
+        axes.append(Axis(titles or (f"blend {axis + 1} of the columns",), numbered=False, columns=columns))
     return axes
 
 
@@ -79,11 +91,11 @@ def _standardised(values: Floats | Ints) -> Floats:
     return (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-12)
 
 
-def _strength(trait: tuple[str, float]) -> float:
-    return abs(trait[1])
+def _strength(trait: _Trait) -> float:
+    return abs(trait.correlation)
 
 
-def _title(traits: list[tuple[str, float]]) -> str:
+def _title(traits: list[_Trait]) -> str:
     """Such as '← higher age  |  contract = monthly, higher fee →'."""
-    low, high = (", ".join(text for text, r in traits if (r > 0) == end) for end in (False, True))
+    low, high = (", ".join(text for _, text, r in traits if (r > 0) == end) for end in (False, True))
     return "  |  ".join(filter(None, [low and f"← {low}", high and f"{high} →"]))

@@ -20,12 +20,15 @@ _THINNEST = 1e-3  # of the frame
 _TOLERANCE = 1e-3
 _FEW, _FEW_SEGMENTS = 5, 8
 _MOST_ROWS = 0.8
-_HIDDEN_SHARE = 0.7
+CORE_SHARE = 0.95
+_FEWEST_TRIMMED = 40
+_HIDDEN_SHARE = 0.35
 _COMPARED_ROWS = 300
 _TURN = np.linspace(0, 2 * np.pi, 97)
 _PATCH_CELLS = 110
-_PATCH_BLUR = 1.6  # in cells
-_PATCH_STRAYS = 0.03
+_PATCH_BLUR = 2.0  # in cells
+_BOX_STRAYS = 0.03
+_MOST_PATCHES = 12
 _PATCH_ROWS = 20_000
 
 
@@ -113,14 +116,16 @@ def region_outlines(
 ) -> tuple[Outline, ...]:
     """Smallest first, which is the order to draw them in."""
     outlines: dict[int, Outline] = {}
+    classes = {region.class_id for region in regions}
     for index in main:
         progress(0)
-        region = regions[index]
-        # Within a larger one of its class it would only add a line, and it is there on request.
-        same_class = [one.shape for one in outlines.values() if one.class_id == region.class_id]
+        region, drawn = regions[index], outlines.values()
+        needed = len(classes) == 1 or (
+            len(classes) <= _FEW and all(o.class_id != region.class_id for o in drawn)
+        )
         xy = projection.xy[region.rows[sample_rows(len(region.rows), _COMPARED_ROWS)]]
-        several = any(other.class_id != region.class_id for other in regions)
-        if not (several and same_class and _share_inside(xy, same_class) > _HIDDEN_SHARE):
+        # Over those that are drawn already it would only add to a tangle, and it is there on request.
+        if needed or not drawn or np.any([o.shape.holds(xy) for o in drawn], axis=0).mean() <= _HIDDEN_SHARE:
             outlines[index] = Outline(index, region.class_id, outline_of(region.rows, projection))
     largest = sorted(range(len(regions)), key=lambda index: -len(regions[index].rows))[: MAX_OUTLINES * every]
     for done, index in enumerate(largest):
@@ -131,12 +136,8 @@ def region_outlines(
     return tuple(reversed(outlines.values()))
 
 
-def _share_inside(xy: Floats, shapes: list[Ellipse | Patches]) -> float:
-    return float(np.any([shape.holds(xy) for shape in shapes], axis=0).mean())
-
-
 def outline_of(rows: Ints, projection: Projection) -> Ellipse | Patches:
-    """Round those of the rows that are in the frame, since one wild row would stretch it far beyond."""
+    """Round the bulk of the rows, since a few strays would stretch it over half the map."""
     xy = projection.xy.take(rows, axis=0)
     corner, size = _corner_and_size(projection.frame)
     framed = np.all((xy >= corner) & (xy <= corner + size), axis=1)
@@ -146,7 +147,17 @@ def outline_of(rows: Ints, projection: Projection) -> Ellipse | Patches:
         return _patches(xy[framed], projection.frame)
     if any(axis.ticks for axis in projection.axes):
         return _boxes(xy[framed], projection)
-    return enclosing_ellipse(xy[framed], projection)
+    xy = xy[framed]
+    return enclosing_ellipse(xy[_core((xy - corner) / size)], projection)
+
+
+def _core(xy: Floats) -> Bools:
+    """All but the outermost, by Mahalanobis distance."""
+    if len(xy) < _FEWEST_TRIMMED:
+        return np.ones(len(xy), bool)
+    offsets = xy - xy.mean(axis=0)
+    distances = (offsets @ np.linalg.inv(np.cov(offsets.T) + _THINNEST**2 * np.eye(2)) * offsets).sum(axis=1)
+    return distances <= np.quantile(distances, CORE_SHARE, method="higher")
 
 
 def _boxes(xy: Floats, projection: Projection) -> Patches:
@@ -159,7 +170,7 @@ def _boxes(xy: Floats, projection: Projection) -> Patches:
     circle = np.column_stack([np.cos(_TURN + 1e-3), np.sin(_TURN + 1e-3)])
     loops = []
     for cell in np.argsort(-counts, kind="stable"):
-        if counts[cell] < _PATCH_STRAYS * counts.max():
+        if counts[cell] < _BOX_STRAYS * counts.max():
             break
         low, high = xy[cells == cell].min(axis=0), xy[cells == cell].max(axis=0)
         loops.append(np.where(circle > 0, high, low) + margin * circle)
@@ -174,9 +185,9 @@ def _patches(xy: Floats, frame: Frame) -> Patches:
     counts = np.zeros((_PATCH_CELLS + 2 * rim,) * 2)
     np.add.at(counts, (cells[:, 1], cells[:, 0]), 1)
     density = gaussian_filter(counts, _PATCH_BLUR * (1.5 if len(xy) < 300 else 1))
-    level = 0.6 * np.quantile(density[cells[:, 1], cells[:, 0]], _PATCH_STRAYS)
+    level = 0.6 * np.quantile(density[cells[:, 1], cells[:, 0]], 1 - CORE_SHARE)
     lines = map(np.asarray, contour_generator(z=density, line_type="Separate").lines(level))
-    loops = sorted(lines, key=len, reverse=True)
+    loops = sorted(lines, key=len, reverse=True)[:_MOST_PATCHES]
     return Patches(tuple(corner + (loop - rim + 0.5) * cell for loop in loops))
 
 

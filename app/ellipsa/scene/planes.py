@@ -44,7 +44,6 @@ _TRIED_COLUMNS = 4
 _MOST_CORRELATION = 0.55
 _MOST_LEVELS = 12
 _EVEN_SPREAD = 0.12
-"""The least share of an axis that the middle half of the rows must cover."""
 
 
 def plane_projection(analysis: Analysis, plane: Plane, progress: Progress = silent) -> Projection:
@@ -113,9 +112,10 @@ def best_projection(dataset: Dataset, progress: Progress) -> Projection:
     }
     if pairs and max(pairs.values()) >= enough:
         projection = column_projection(dataset, max(pairs, key=pairs.__getitem__))
-        lead = f"Two of {len(dataset.features):,} columns, which part the {_groups(dataset)} about as well as all."
+        parted = f"which part the {_groups(dataset)} about as well as all"
+        lead = f"Two of {len(dataset.features):,} columns, {parted}."
         return replace(projection, caption=" ".join([lead, *projection.caption.split(". ", 1)[1:]]))
-    for name, values in columns.items():
+    for name, values in sorted(columns.items(), key=lambda entry: -_evenness(entry[1])):
         adds = _is_continuous(dataset.table.column(name), rows) and _unlike(blends[:, 0], values)
         if adds and merit(blends[:, 0], values) >= enough:
             description = f"the blend that best separates the {_groups(dataset)}"
@@ -126,9 +126,8 @@ def best_projection(dataset: Dataset, progress: Progress) -> Projection:
 def principal_projection(dataset: Dataset) -> Projection:
     if dataset.X.shape[1] < 2:
         return column_projection(dataset, [dataset.features[0].name])
-    return linear_projection(
-        dataset, principal_plane(dataset.X), "the two directions in which they vary most"
-    )
+    description = "the two directions in which they vary most"
+    return replace(linear_projection(dataset, principal_plane(dataset.X), description), principal=True)
 
 
 @_kept
@@ -168,6 +167,12 @@ def _region_projection(analysis: Analysis, index: int) -> Projection:
     return linear_projection(dataset, parting_plane(inside, outside), description)
 
 
+def _evenness(values: Floats) -> float:
+    """The share of their range that the middle half of the values covers."""
+    low, first, third, high = np.quantile(values, (0, 0.25, 0.75, 1))
+    return float((third - first) / (high - low or 1))
+
+
 def _unlike(first: Floats, second: Floats) -> bool:
     """Whether rows would fill the plane of the two, and not lie along its diagonal."""
     return abs(np.cov(first, second, bias=True)[0, 1]) < _MOST_CORRELATION * first.std() * second.std()
@@ -202,10 +207,10 @@ def _plain_axes(dataset: Dataset, rows: Ints) -> Iterator[tuple[str, Floats]]:
         column = dataset.table.column(name)
         values = column.values[rows]
         if _is_continuous(column, rows):
+            values = values / np.nanmax(np.abs(values))
             known = values[~np.isnan(values)]
-            low, first, third, high = np.quantile(known / np.abs(known).max(), (0, 0.25, 0.75, 1))
-            if third - first >= _EVEN_SPREAD * (high - low) and len(known) > 0.7 * len(rows):
-                yield name, np.nan_to_num(values / np.abs(known).max(), nan=low - 0.1 * (high - low))
+            if _evenness(known) >= _EVEN_SPREAD and len(known) > 0.7 * len(rows):
+                yield name, np.nan_to_num(values, nan=known.min() - 0.1 * np.ptp(known))
         elif len(column.levels) <= _MOST_LEVELS:
             ranks = np.unique(values, return_inverse=True)[1]
             yield name, ranks + np.random.default_rng(seed).uniform(-0.3, 0.3, len(rows))

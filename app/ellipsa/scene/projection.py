@@ -37,6 +37,8 @@ class Projection:
     offset: Floats | float = 0.0
     lift: Callable[[Floats], Floats] | None = None
     """From the plane back to encoded rows, when the plane is the whole space."""
+    principal: bool = False
+    """Whether the rows vary most across, and next up."""
     bent: bool = False
     """Whether only nearness means anything in it."""
 

@@ -21,8 +21,10 @@ _CLEAR_Z = 4.0
 
 def reading(projection: Projection, colours: Colouring) -> str:
     """Where a colour is commonest and where rarest. Empty if the colours say nothing of the plane."""
+    if colours.of == "regions":
+        return _by_axes(projection)
     coloured = np.flatnonzero(colours.codes >= 0)
-    if len(colours.names) < 2 or len(coloured) < 5 * _FEWEST_ROWS or colours.of == "regions":
+    if len(colours.names) < 2 or len(coloured) < 5 * _FEWEST_ROWS:
         return ""
     if projection.bent or len(colours.names) >= MOST_CATEGORIES:
         return _by_neighbours(projection, colours, coloured[sample_rows(len(coloured), _SAMPLED_ROWS)])
@@ -46,9 +48,18 @@ def reading(projection: Projection, colours: Colouring) -> str:
                 high, low = wording.percent(shares[most]), wording.percent(shares[least])
                 where = f"the {names[most]} fifth of rows, and {low} of the {names[least]}"
                 if axis.ticks:
-                    where = f"rows where {axis.titles[0]} is {names[most]}, and {low} where {names[least]}"
+                    where = (
+                        f"rows where {axis.titles[0]} is {names[most]}, and {low} where it is {names[least]}"
+                    )
                 best, sentence = z, f"{_subject(colours, code)} in {high} of {where}"
     return sentence
+
+
+def _by_axes(projection: Projection) -> str:
+    across, up = (axis.columns for axis in projection.axes)
+    if not (projection.principal and across and up):
+        return ""
+    return f"The rows differ most in {wording.listing(across)}, and next in {wording.listing(up[:2])}"
 
 
 def _parts(axis: Axis, places: Floats, ends: tuple[str, str]) -> Iterator[tuple[str, Bools]]:

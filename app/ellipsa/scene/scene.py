@@ -23,7 +23,7 @@ from .planes import plane_projection
 from .projection import Projection, bulk_frame
 from .reading import reading
 
-_MAX_RINGS = 8
+_MAX_RINGS = 4
 _POINTED_ROWS = 20_000
 _MAP_SHAPE = (150, 200)
 _MAP_MARGIN = 0.1
@@ -37,6 +37,8 @@ class Ring:
     noun: str
     rows: Ints
     ellipse: Ellipse
+    among: int
+    """How many its kind has, ringed or not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,11 +135,6 @@ class Scene:
             notes.append("A batch's row is put beside its nearest rows, however far off they are.")
         elif self.colour_places and self.view.plane.kind == "best":
             notes.append("The Neighbours view parts many classes better.")
-        notes += [
-            f"The first {_MAX_RINGS} of {len(cards)} {kind.noun}s are ringed."
-            for kind, cards in _ringed(self.analysis).items()
-            if len(cards) > _MAX_RINGS <= len(self.rings)
-        ]
         return " ".join(filter(None, notes))
 
 
@@ -171,7 +168,7 @@ def build_scene(
         outlines = region_outlines(analysis.regions, main, view.all_outlines, projection, progress)
 
     rings = tuple(
-        Ring(name, kind.noun, rows, enclosing_ellipse(projection.xy[rows], projection))
+        Ring(name, kind.noun, rows, enclosing_ellipse(projection.xy[rows], projection), len(cards))
         for kind, cards in _ringed(analysis).items()
         for name, rows in cards.items()
         if name.index < _MAX_RINGS or view.plane.card == name

@@ -7,11 +7,12 @@ from sklearn.neighbors import KNeighborsClassifier, LocalOutlierFactor
 from sklearn.svm import SVC, OneClassSVM
 
 from ellipsa.algorithms import OCClustE, OCClustEClassifier
+from ellipsa.algorithms.common.progress import silent
 from ellipsa.algorithms.occluste.sweep import sweep_classes, sweep_clusters
 from ellipsa.analysis.findings.clusters.areas import choose_clusters
 from ellipsa.project.settings import Settings
 from ellipsa.scene.membership_map import Subject, membership_map
-from ellipsa.scene.projection import best_projection
+from ellipsa.scene.planes import best_projection
 from tests.benchmarks.common import MANY_CLASS_SETS, ONE_CLASS_SETS, few, load, parser, print_table, sized
 from tests.benchmarks.occluste.paper import ACCURACY, encoded_folds, majority_class
 
@@ -99,7 +100,7 @@ def map_agreement(folder):
     for name in few(MAP_SETS):
         dataset = load(folder, name)
         sweeps = sweep_classes(dataset.X, dataset.y, Settings().max_clusters, 0)
-        clusters, projection = choose_clusters(dataset, sweeps, Settings()), best_projection(dataset)
+        clusters, projection = choose_clusters(dataset, sweeps, Settings()), best_projection(dataset, silent)
         sample = clusters.sample()
         picture = membership_map(clusters, sample, projection, Subject(), projection.frame)
         strongest = clusters.score(dataset.X).classes.argmax(axis=1)

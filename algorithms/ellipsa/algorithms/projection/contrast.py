@@ -38,8 +38,10 @@ def parting_plane(inside: Floats, outside: Floats) -> Floats:
     center, d = inside.mean(axis=0), inside.shape[1]
     members, offsets = inside - center, outside - center
     spread = members.T @ members / len(inside)
-    spread += np.eye(d) * (np.trace(spread) / d * max(0.05, d / len(inside)) + 1e-3)
-    weights, best, fewest = np.ones(len(outside)), np.eye(d, 2), np.inf
+    spread += np.eye(d) * (np.trace(spread) / d * max(0.2, d / len(inside)) + 1e-3)
+    # A far row is parted already, and must not draw the plane to itself.
+    distances = (offsets @ np.linalg.inv(spread) * offsets).sum(axis=1)
+    weights, best, fewest = 1 / np.maximum(distances, np.median(distances) + 1e-9) ** 2, np.eye(d, 2), np.inf
     for _ in range(_ROUNDS):
         scatter = offsets.T * (weights / weights.sum()) @ offsets
         by_spread = eigh(scatter, spread)[1][:, [-1, -2]]
