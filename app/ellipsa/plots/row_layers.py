@@ -119,7 +119,7 @@ def _draw_rows(painter: QPainter, canvas: Canvas, rows: Ints | slice, edge: str 
         shown = np.flatnonzero(scene.shown[scene.analysis.dataset.y[rows]])
         xy, codes = xy.take(shown, axis=0), codes[shown]
     stride = len(xy) // _PROBED_ROWS + 1
-    in_view = stride * np.count_nonzero(viewport.holds(xy[::stride]))
+    in_view = stride * int(np.count_nonzero(viewport.holds(xy[::stride])))
     size = marker_size(in_view, canvas)
     markers = colour_markers(canvas.theme, colours, size, 0.8, edge if size > 4 else None)
     if in_view > MAX_MARKERS:

@@ -50,7 +50,7 @@ def parting_plane(inside: Floats, outside: Floats) -> Floats:
             plane = plane / np.maximum((offsets @ plane).std(axis=0), 1e-9)
             intruding = _intruding(members @ plane, offsets @ plane)
             if intruding.sum() < fewest:
-                best, fewest, intruders = plane, intruding.sum(), intruding
+                best, fewest, intruders = plane, int(intruding.sum()), intruding
         weights[intruders] *= 2.5
     return _unsheared(best, members, offsets)
 

@@ -1,6 +1,7 @@
 """Above the map: what it shows, and from where."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
@@ -129,7 +130,7 @@ class MapToolbar(QWidget):
                 subjects[one.name, area] = f"{one.name}, " * several + f"segment {area + 1}"
         return subjects
 
-    def _set_plane(self, kind: str) -> None:
+    def _set_plane(self, kind: Any) -> None:
         if kind == "columns" and self._state.analysis:
             telling = telling_columns(self._state.analysis.dataset)
             self._state.show(plane=Plane("columns", (*telling, *telling)[:2]))
