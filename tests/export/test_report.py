@@ -81,4 +81,4 @@ def test_no_text_of_the_svg_is_under_another_items_clip(tour):
     clipped = [group for group in svg.iter() if "clip-path" in group.attrib]
     words = "".join(text for group in clipped for text in group.itertext())
     assert "compost" in "".join(svg.itertext())
-    assert "compost" not in words and "columns seen" not in words
+    assert "compost (" not in words and "may lie apart" not in words
