@@ -82,7 +82,7 @@ def _hartley(size: int) -> Floats:
 
 
 def _contrasts(sample: Floats, y: Ints) -> Floats:
-    """(n, m) orthonormal scores of the classes, 0 without one. Of many, those that differ most in the rows."""
+    """(n, m) orthonormal scores of the classes, 0 without one. Of many, those that differ the most."""
     indicators = (y[:, None] == np.unique(y[y >= 0])).astype(float)
     if indicators.shape[1] < 2:
         return indicators[:, :0]
