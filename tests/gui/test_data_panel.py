@@ -50,7 +50,7 @@ def test_the_model_can_be_chosen_turned_off_and_turned_on_again(app, table, monk
     choice.setCurrentText("built-in")
     dataset = app.settle().dataset
     assert dataset.predicted is None and [column.name for column in dataset.features] == ["x", "z"]
-    choice.setCurrentText("said, sure")
+    choice.setCurrentText("yours: said, …")
     assert app.settle().dataset.probabilities.shape == (60, 2)
 
 

@@ -165,7 +165,7 @@ def _convert(
         columns[name] = (
             as_numbers(column) if reference.kind == "number" else as_categories(column, reference.levels)
         )
-        if role == "number" and name not in dataset.options.roles:
+        if role in ("number", "label") and reference.kind == "number" and name not in dataset.options.roles:
             columns[name] = without_missing_codes(columns[name], reference)
         notices += conversion_notices(column, columns[name], table.row_numbers)
         if role == "category" and reference.levels[1:] == (UNTICKED,):

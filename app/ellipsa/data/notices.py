@@ -29,7 +29,7 @@ def ignored_notices(guesses: Mapping[str, Guess]) -> list[str]:
 def label_notices(table: Table, chosen: Label) -> list[str]:
     label, notices = chosen.column, []
     if chosen.ranges:
-        notices.append(f"{quoted(label.name)} is a quantity, shown in ranges: {listing(chosen.classes, 5)}.")
+        notices.append(f"{quoted(label.name)} is a quantity, shown in ranges: {excerpts(chosen.classes)}.")
     if label.missing:
         notices.append(
             f"{quoted(label.name)} has no value in {row_list(table.row_numbers[label.absent])}. "

@@ -51,6 +51,11 @@ def test_whole_numbers_are_a_quantity_if_their_order_means_something(load_column
     assert (load_columns({"x": X, "target": cells}).target is not None) == is_quantity
 
 
+def test_a_missing_code_in_a_quantity_is_a_row_without_a_label(load_columns, write):
+    dataset = load_columns({"x": X, "price": [-999, *PRICE[1:]]})
+    assert dataset.y[0] == -1 and read_batch(write("x,price\n1,-999\n2,1\n"), dataset).y.tolist() == [-1, 0]
+
+
 def test_the_labels_role_overrides_that_guess(load_columns):
     columns = {"x": X, "many": (25 + 5 * X).round(), "few": RNG.integers(8, size=600)}
     assert len(load_columns(columns, label="many", roles={"many": "category"}).classes) > 20

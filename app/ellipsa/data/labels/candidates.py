@@ -39,10 +39,10 @@ TRAIT_WORDS = (
 )
 """What a row is, rather than what became of it."""
 CLERICAL_WORDS = (
-    "year yr quarter month week weekday day hour minute date time period note notes comment comments remark "
-    "remarks description name split fold batch source version"
+    "year yr season quarter month week weekday day hour minute date period note notes comment comments "
+    "remark remarks description name split fold train holdout batch source version"
 )
-"""Never a label, unless another word of the name says so."""
+"""A name that ends in one is never a label's, unless another of its words says so."""
 FILLER_WORDS = {"is", "has", "was", "flag", "true", "ground"}
 MANY_CLASSES = 30
 SHORTLIST = 8
@@ -142,7 +142,7 @@ class _Weigher:
                 return
             named = max(named, 1.5 * bool(AMOUNT_WORDS & {*words}))
             if not (named or in_file_name):
-                if column is self._last and quantity:
+                if column is self._last and quantity and not column.name[-1].isdecimal():
                     yield 0.25, "it is the last column"
                 return
             if not (quantity or _is_surely_named(column)) and classes_fault(column):
@@ -194,14 +194,7 @@ def _is_surely_named(column: Column) -> bool:
 
 
 def _is_clerical(name: str) -> bool:
-    words = name_words(name)
-    return (
-        bool(words)
-        and words[-1] in _CLERICAL
-        and len(words) <= 2
-        and not _name_points(name)
-        and words != ["over", "time"]
-    )
+    return not _CLERICAL.isdisjoint(name_words(name)[-1:]) and not _name_points(name)
 
 
 def _is_predicted(column: Column, sample: Column, predictions: Sequence[Column]) -> bool:

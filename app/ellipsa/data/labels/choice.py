@@ -53,11 +53,9 @@ def choose_label(table: Table, options: ReadOptions, guesses: Mapping[str, Guess
     is_clear = best.score >= max([CLEAR_SCORE, *(other.score + CLEAR_LEAD for other in others)])
     is_clear &= not any(other.is_named for other in others)
     if not (is_clear and best.is_named):
-        advice = f"It could also be {' or '.join(map(quoted, names[1:]))}." if others and not is_clear else ""
-        notices.append(
-            f"{quoted(best.column.name)} is taken as the label, because {best.reason}. "
-            f"{advice or 'Choose another if it is not.'}"
-        )
+        notice = f"{quoted(best.column.name)} is taken as the label, because {best.reason}."
+        rivals = " or ".join(map(quoted, names[1:]))
+        notices.append(f"{notice} It could also be {rivals}." if rivals and not is_clear else notice)
     label = as_label(best.column, is_quantity(best.column, table.columns))
     return LabelChoice(label, best.reason, names, is_clear, tuple(notices))
 
@@ -70,7 +68,7 @@ def _chosen(table: Table, name: str, options: ReadOptions) -> Label:
             f"{quoted(name)} cannot be the label, because {fault}. Choose another column or no label, "
             "or add a column to the file that groups its values into a few classes."
         )
-    return as_label(column, quantity)
+    return as_label(column, quantity, keep_codes=role == "number")
 
 
 def _fault(column: Column, quantity: bool) -> str | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.data.columns.conversion import as_categories, as_numbers, holds_numbers
+from ellipsa.data.columns.missing_codes import without_missing_codes
 from ellipsa.data.columns.names import name_words
 from ellipsa.data.columns.roles import FEW_VALUES, SHORTEST_COUNT
 from ellipsa.data.limits import MAX_CLASSES
@@ -46,10 +47,10 @@ class Label:
         return np.where(alike.values < len(self.classes), alike.values, NEW_CLASS).astype(np.int64)
 
 
-def as_label(column: Column, quantity: bool) -> Label:
+def as_label(column: Column, quantity: bool, keep_codes: bool = False) -> Label:
     if not quantity:
         return Label(as_categories(column))
-    numbers = as_numbers(column)
+    numbers = as_numbers(column) if keep_codes else without_missing_codes(as_numbers(column))
     return Label(numbers, fit_ranges(numbers.values))
 
 

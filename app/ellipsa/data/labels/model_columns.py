@@ -10,11 +10,12 @@ from ellipsa.data.cells.text import TRUTHS, spelling_key
 from ellipsa.data.columns.conversion import as_numbers, holds_numbers
 from ellipsa.data.columns.names import LABEL_NAMES, RESULT_PREFIX, name_words
 from ellipsa.data.errors import InputError
+from ellipsa.data.limits import MAX_CLASSES
 from ellipsa.data.options import ReadOptions
 from ellipsa.data.table import Column, Table
 from ellipsa.wording import count, excerpts, quoted
 
-from .label import Label, classes_fault, correlation
+from .label import Label, correlation
 from .outputs import ModelColumns, prediction_fault, probability_fault
 
 PREDICTION_WORDS = {"prediction", "predictions", "predicted", "predict", "pred", "preds", "ypred", "yhat"}
@@ -60,13 +61,8 @@ def model_columns(
     chances = [c for c in suspects if not label.ranges and _holds_chances(c)]
     guesses = [c for c in suspects if c not in chances and PROBABILITY_WORDS.isdisjoint(name_words(c.name))]
     for column in guesses if prediction is None else ():
-        alike = (
-            None
-            if not label.ranges and classes_fault(column) and column.n_distinct > 20
-            else label.alike(column)
-        )
-        fault = prediction_fault(alike, label) if alike else "its values are not the label's classes"
-        if alike and not fault and (column.name in unused or agreement(alike, label) > TELLING):
+        fault = _mismatch(column, label)
+        if not fault and (column.name in unused or agreement(label.alike(column), label) > TELLING):
             unused[column.name] = "it holds a model's output"
             prediction = prediction or column.name
         elif fault and column.name in unused:
@@ -81,9 +77,7 @@ def model_columns(
         model, notices = _with_probability(model, table, label, probability)
     if guessed := [name for name in model.names if name in unused]:
         verb = "is" if len(guessed) == 1 else "are"
-        notices.insert(
-            0, f"{excerpts(guessed)} {verb} taken as your model's output, and not analysed as data."
-        )
+        notices.insert(0, f"{excerpts(guessed)} {verb} taken as your model's output.")
     return model, {name: why for name, why in unused.items() if name not in model.names}, notices
 
 
@@ -117,12 +111,18 @@ def _chosen(
         raise InputError(f"{quoted(names[0])} needs a label to be compared with. Choose the label's column.")
     if label and len({*names, label.column.name}) <= len(names):
         raise InputError("The label, the prediction and each probability must be different columns.")
-    if label and prediction and (fault := prediction_fault(label.alike(table.column(prediction)), label)):
+    if label and prediction and (fault := _mismatch(table.column(prediction), label)):
         raise InputError(
             f"{quoted(prediction)} cannot be the prediction, because {fault}. Write the predictions as the "
             "label is written, or give the column as the probability if it is one."
         )
     return prediction, probability
+
+
+def _mismatch(column: Column, label: Label) -> str | None:
+    if not label.ranges and column.n_distinct > MAX_CLASSES:  # Naming each as a class would be slow.
+        return f"it has far more different values than {quoted(label.column.name)} has classes"
+    return prediction_fault(label.alike(column), label)
 
 
 def _own_words(label: Label | None) -> set[str]:

@@ -133,7 +133,7 @@ class DataPanel(QWidget):
             )
             self._name.setText(table.name)
             self._name.setToolTip(tip(str(table.path)))
-            used = f"{len(dataset.features):,} of {wording.count(len(table.columns), 'column')} in use"
+            used = f"{len(dataset.features):,} of {wording.count(len(table.columns), 'column')} used"
             self._reading.setText(f"{wording.count(table.n_rows, 'row')}, {used}")
             self._reading.setToolTip(tip(reading_sentence(table.reading)))
         if self._state.project == analysis.project:
@@ -172,7 +172,11 @@ class DataPanel(QWidget):
         in_use = dataset.model_columns
         if in_use.names or self._yours[0] != (dataset.table.path, dataset.label):
             self._yours = (dataset.table.path, dataset.label), in_use
-        yours = {"yours": ", ".join(names)} if (names := self._yours[1].names) else {}
+        yours = (
+            {"yours": f"yours: {names[0]}" + ", …" * (len(names) > 1)}
+            if (names := self._yours[1].names)
+            else {}
+        )
         self.model_choice.offer(
             {"built-in": "built-in", **yours, "choose": "your own…"}, "yours" if in_use.names else "built-in"
         )
