@@ -15,6 +15,7 @@ from .effects import Effect, effect_of
 from .ranking import Ranked, rank_columns
 
 _EXPLAINED = 12
+_LEAST_EXPLAINED = 0.02
 _CHARTED = 3
 
 
@@ -53,9 +54,8 @@ class Drivers(Findings):
         rows = [(d.name, wording.percent(d.importance), d.sentence) for d in self.leading]
         effects = tuple(d.effect for d in self.leading if d.effect and d.effect.clear)[:_CHARTED]
         charts = [Illustration(Effects(effects), f"How {self.label} differs along the leading columns")]
-        total = sum(driver.importance > 0 for driver in self.drivers)
         return (
-            [*charts[: len(effects)], Grid(("Column", "Importance", "What it shows"), rows, (1,), total)]
+            [*charts[: len(effects)], Grid(("Column", "Importance", "What it shows"), rows, (1,))]
             if rows
             else []
         )
@@ -81,7 +81,7 @@ def _find(inputs: Inputs, progress: Progress) -> Drivers:
         if not ranked.importance:
             sentence = f"{names[0]} adds nothing clear to what the other columns say about {label}."
             return Driver(names[0], tuple(names[1:]), 0.0, sentence, None)
-        if place >= _EXPLAINED:
+        if place >= _EXPLAINED or (place and ranked.importance < _LEAST_EXPLAINED):
             return Driver(names[0], tuple(names[1:]), ranked.importance, f"{names[0]} adds a little.", None)
         effects = (effect_of(dataset, column) for column in ranked.columns[:_EXPLAINED])
         best = max(effects, key=lambda effect: effect.sizes @ (effect.values - effect.overall) ** 2)

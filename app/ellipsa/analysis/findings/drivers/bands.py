@@ -10,6 +10,7 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.data.table import Column
 
 _BLANK = "blank"
+_FEW_VALUES = 8
 _MAX_DIGITS = 15
 
 
@@ -45,7 +46,7 @@ def _levels(column: Column, values: Ints, at_most: int) -> tuple[list[str], Ints
 
 def _ranges(values: Floats, at_most: int) -> tuple[list[str], Ints]:
     distinct = np.unique(values)
-    if len(distinct) <= at_most + 1:
+    if len(distinct) <= max(at_most, _FEW_VALUES):
         return [_text(value) for value in distinct], np.searchsorted(distinct, values)
     ordered = np.sort(values)
     quantiles = ordered[len(ordered) * np.arange(1, at_most) // at_most]
