@@ -10,11 +10,12 @@ from ellipsa.gui.panels.map import MapPanel
 from ellipsa.gui.panels.settings import SettingsPanel
 from ellipsa.gui.panels.side import SidePanel
 from ellipsa.gui.tabs.clusters import ClustersTab
+from ellipsa.gui.tabs.columns import ColumnsTab
 from ellipsa.gui.tabs.evaluation import EvaluationTab
 from ellipsa.gui.tabs.partitions import PartitionsTab
 from ellipsa.gui.tabs.rows import RowsTab
 from ellipsa.gui.tabs.timeline import TimelineTab
-from ellipsa.gui.widgets.basics import column, holder, tip
+from ellipsa.gui.widgets.basics import column, holder, row, tip
 from ellipsa.plots.theme import Theme
 
 from .editing import EditStrip
@@ -33,12 +34,14 @@ class Panels(QWidget):
         self.rows, self.partitions = RowsTab(state, theme), PartitionsTab(state)
         self.clusters, self.evaluation = ClustersTab(state, theme), EvaluationTab(state, theme)
         self.timeline = TimelineTab(state, theme)
+        self.columns = ColumnsTab(state, theme)
         side = SidePanel(state, theme)
         self.findings, self.batches = side.findings, side.batches
 
         self.tabs = QTabWidget()
         for tab, name, help in (
             (self.rows, "Rows", "The rows, with what the analysis says of each."),
+            (self.columns, "Columns", "Each column's role and importance, and how the classes lie along it."),
             (self.partitions, "Partitions", TERMS["Partition"]),
             (self.clusters, "Clusters", TERMS["Cluster"]),
             (
@@ -49,7 +52,9 @@ class Panels(QWidget):
             (self.evaluation, "Evaluation", "How well the methods classify rows that they have not seen."),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(tab, name), tip(help))
-        self.tabs.setCornerWidget(self.rows.corner)
+        self.tabs.setCornerWidget(holder(row(self.rows.corner, self.columns.corner)))
+        self.tabs.currentChanged.connect(self._fit_corner)
+        self._fit_corner()
 
         left = column(self.data, self.settings, margin=10, spacing=12)
         left.setStretch(0, 1)
@@ -69,6 +74,10 @@ class Panels(QWidget):
             panel.refresh()
         for finding_panel in (self.evaluation, self.findings, self.batches):
             finding_panel.refresh()
+
+    def _fit_corner(self) -> None:
+        for tab in (self.rows, self.columns):
+            tab.corner.setVisible(tab is self.tabs.currentWidget())
 
     def _make_room(self) -> None:
         """The tabs with charts need more height than the tables, and give it back afterwards."""

@@ -9,8 +9,10 @@ from PySide6.QtCore import Signal
 
 from ellipsa.analysis.findings.batches.timeline import Timeline
 from ellipsa.analysis.findings.clusters.areas import ClassClusters
+from ellipsa.analysis.findings.drivers import Effects
 from ellipsa.analysis.findings.evaluation.concentration import Concentration
 
+from .effect_chart import EffectChart
 from .figure import Figure, Text, pen
 from .theme import Theme, colour
 from .timeline_chart import TimelineChart, natural_height
@@ -107,4 +109,7 @@ def chart_of(data: object, theme: Theme) -> tuple[Figure, int]:
             return TimelineChart(theme, data), natural_height(data)
         case Concentration():
             return ErrorCharts(theme, data), 200
+        case Effects():
+            bars = EffectChart(theme, data.effects)
+            return bars, bars.natural_height
     raise TypeError(f"No chart draws {type(data).__name__}")
