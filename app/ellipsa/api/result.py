@@ -19,10 +19,12 @@ from ellipsa.analysis.steps import Step
 from ellipsa.data.errors import InputError
 from ellipsa.export.document import analysis_document, summary_text
 from ellipsa.export.files import json_text, whole_file, write_whole
-from ellipsa.export.rows import write_cleaned, write_rows
+from ellipsa.export.rows import placed, write_cleaned, write_rows
 from ellipsa.project.file import SavedProject, project_text
-from ellipsa.project.view import CardId, Plane, View
+from ellipsa.project.view import CardId, ColourBy, Plane, View
+from ellipsa.scene.colouring import colour_kind, colourable
 from ellipsa.scene.selection import Selection, card_selection
+from ellipsa.scene.shown import Shown
 
 
 class Result:
@@ -63,8 +65,10 @@ class Result:
         self,
         *,
         view: Literal["partitions", "membership"] | None = None,
-        plane: Literal["best", "principal"] | None = None,
+        plane: Literal["best", "principal", "neighbours"] | None = None,
         columns: Sequence[str] | None = None,
+        colour: str | None = None,
+        all_outlines: bool | None = None,
         batch: int | None = None,
         disjunct: int | None = None,
     ) -> Result:
@@ -74,6 +78,10 @@ class Result:
         ----------
         view, plane, columns
             What the map shows, and the plane or the two columns that it is seen in.
+        colour : str
+            "class", "errors", "trust", "unusualness" or a column. Write "column:trust" for one so named.
+        all_outlines : bool
+            Draw every partition, not just the few that hold most rows.
         batch, disjunct : int
             The picture and the rows are of this one, counted from 1.
 
@@ -86,6 +94,7 @@ class Result:
         for name in columns or ():
             if dataset.table.column(name) not in dataset.features:
                 raise InputError(f"{wording.quoted(name)} cannot be an axis: it is the label, or is ignored.")
+        colour_by = old.colour if colour is None else self._colour_by(colour)
         self._batch = None if batch is None else self._batch_index(batch)
         card = None if disjunct is None else self._disjunct_card(disjunct)
         self._selection = card_selection(self.analysis, card) if card else None
@@ -95,6 +104,8 @@ class Result:
             old,
             mode=view or old.mode,
             plane=new,
+            colour=colour_by,
+            all_outlines=old.all_outlines if all_outlines is None else all_outlines,
             batch=old.batch if batch is None and card is None else self._batch,
             zoom=old.zoom if new == old.plane else None,
         )
@@ -107,8 +118,8 @@ class Result:
     def write_rows(self, path: str | PathLike[str]) -> None:
         """A CSV: the file's own columns as typed, then the results of each row."""
         self._complete([] if self._only else [step for step in USUAL if step is not MEMBERSHIPS])
-        finding = self.analysis.batch_finding(self._batch)
-        results = row_results(self.analysis, finding.batch if finding else None)
+        shown = Shown(self.analysis, replace(self._view, batch=self._batch))
+        results = placed(row_results(self.analysis, shown.batch_rows), shown)
         with whole_file(Path(path), self.analysis.hashes) as file:
             write_rows(file, results, self._selection.rows if self._selection else None)
 
@@ -129,7 +140,8 @@ class Result:
         """The map, laid out at `size` in screen pixels. It is a PNG unless `svg` or the suffix says SVG."""
         from .drawing import picture
 
-        self._complete([MEMBERSHIPS] if self._view.mode == "membership" else [])
+        needed = (MEMBERSHIPS if self._view.mode == "membership" else None, colour_kind(self._view.colour))
+        self._complete([step for step in needed if step])
         svg = Path(path).suffix.lower() == ".svg" if svg is None else svg
         self._write(path, picture(self.analysis, self._view, self._selection, size, dpi, dark, svg))
 
@@ -147,6 +159,14 @@ class Result:
         """A `.ellipsa` project, which the window and `analyze` open."""
         saved = SavedProject(self.analysis.project, self._view, self.analysis.hashes)
         self._write(path, project_text(saved, Path(path)).encode())
+
+    def _colour_by(self, name: str) -> ColourBy:
+        colour = ColourBy.named(name)
+        if colour.kind == "column":
+            self.analysis.dataset.table.column(colour.column)  # It refuses a name that the table lacks.
+        elif not colourable(self.analysis, colour):
+            raise InputError(f"The map cannot be coloured by {name}, since there is no label to predict.")
+        return colour
 
     def _batch_index(self, number: int) -> int:
         finding = self.analysis.batch_finding(number - 1) if number > 0 else None

@@ -76,6 +76,8 @@ def _export(result: api.Result, arguments: Namespace) -> None:
         view=arguments.view,
         plane=arguments.plane,
         columns=arguments.columns,
+        colour=arguments.colour,
+        all_outlines=arguments.all_outlines,
         batch=arguments.of_batch,
         disjunct=arguments.of_disjunct,
     )

@@ -185,8 +185,10 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
 def _add_picture(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("picture").add_argument
     add("--view", choices=("partitions", "membership"), help="what the map shows")
-    add("--plane", choices=("best", "principal"), help="the directions that it is seen from")
+    add("--plane", choices=("best", "principal", "neighbours"), help="where it is seen from")
     add("--columns", nargs=2, metavar=("ACROSS", "UP"), help="or two columns in their own units")
+    add("--colour", metavar="BY", help="class, errors, trust, unusualness or a column")
+    add("--all-outlines", action="store_true", default=None, help="every partition, not the largest few")
     add("--size", nargs=2, type=_number(_Pixels), default=(), metavar=("WIDTH", "HEIGHT"), help="at 96 dpi")
     add("--dpi", type=_number(_Resolution), metavar="N", help="192 doubles the pixels each way")
     add("--dark", action="store_true", help="on a dark ground")

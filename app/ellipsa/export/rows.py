@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import BinaryIO
 
@@ -18,7 +19,11 @@ from ellipsa.data.columns.roles import RESULT_PREFIX
 from ellipsa.data.rows.typed import TypedRows, typed_rows
 from ellipsa.data.table import Column, Table
 from ellipsa.project.edits import Edit
+from ellipsa.scene.planes import plane_projection
+from ellipsa.scene.scene import fitted_view
+from ellipsa.scene.shown import Shown
 
+_PLACE_COLUMNS = ("x", "y")
 _SIGNS = "=+\\-@\uff1d\uff0b\uff0d\uff20"
 _SUSPECT = re.compile(f"[{_SIGNS}\t\r]")
 # A spreadsheet that splits at semicolons or tabs overlooks our quotes, so a cell can start at each of these.
@@ -26,6 +31,19 @@ _FORMULA = re.compile(rf'(?<![^;\t\r\n])(?:[^\S\t\r\n]|")*+[{_SIGNS}][^;\t\r\n]*
 _SIGN_OR_NUMBER = re.compile(
     r"\s*[+-](?:[$€£¥]?[.,]?\d[\d.,\s]*+(?:e[+-]?\d+)?[%$€£¥]?|inf)?\s*", re.IGNORECASE
 )
+
+
+def placed(results: RowResults, shown: Shown, progress: Progress = silent) -> RowResults:
+    """With each row's place in the plane on show, to a millionth of the frame."""
+    analysis, batch = shown.analysis, shown.batch_rows
+    projection = plane_projection(analysis, fitted_view(analysis, shown.view).plane, progress)
+    xy = projection.place(batch.table, batch.X) if batch else projection.xy
+    spans = np.subtract(projection.frame[1::2], projection.frame[::2])
+    columns = (
+        Column(name, "number", np.round(places, max(6 - int(np.log10(span)), 0)))
+        for name, places, span in zip(_PLACE_COLUMNS, xy.T, spans, strict=True)
+    )
+    return replace(results, columns=(*results.columns, *columns))
 
 
 def write_rows(
@@ -36,7 +54,7 @@ def write_rows(
     typed = typed_rows(table, results.hashes, rows, progress)
     added = (Column(ROW_NUMBER.name, "number", table.row_numbers.astype(float)), *results.columns)
     # The results of an earlier export give way to the new ones, unless the analysis was told to use them.
-    outdated = {RESULT_PREFIX + name for name in ROW_COLUMNS} - results.used_columns
+    outdated = {RESULT_PREFIX + name for name in (*ROW_COLUMNS, *_PLACE_COLUMNS)} - results.used_columns
     kept = [place for place, name in enumerate(typed.names) if name.casefold() not in outdated]
     taken = {typed.names[place].casefold() for place in kept}
     header = [typed.header[place] for place in kept] + [_unused(RESULT_PREFIX + c.name, taken) for c in added]

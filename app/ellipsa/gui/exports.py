@@ -17,7 +17,7 @@ from ellipsa.export.files import json_text, whole_file, write_whole
 from ellipsa.export.pdf import pdf
 from ellipsa.export.picture import PictureSize, encoded, map_figure, to_image, to_svg
 from ellipsa.export.report import build_report
-from ellipsa.export.rows import write_cleaned, write_rows
+from ellipsa.export.rows import placed, write_cleaned, write_rows
 from ellipsa.gui.dialogs.files import ask_target
 from ellipsa.gui.dialogs.picture import ask_picture_size
 from ellipsa.gui.widgets.appearance import current_theme
@@ -153,7 +153,7 @@ class Exports(QObject):
                 raise InputError(
                     f"{path.name} was not written, since a change has replaced those rows. Choose them again."
                 )
-            results = scored_rows(shown, job)
+            results = placed(scored_rows(shown, job), shown, job.progress("Placing the rows"))
             with whole_file(path, _inputs(shown.analysis)) as file:
                 write_rows(file, results, rows, job.progress("Writing the rows"))
 

@@ -24,7 +24,7 @@ from ellipsa.plots.row_layers import MAX_MARKERS
 from ellipsa.project.edits import Edit
 from ellipsa.project.file import SavedProject
 from ellipsa.project.project import Project
-from ellipsa.project.view import CardId, Frame, View
+from ellipsa.project.view import CardId, Frame, Plane, View
 from ellipsa.scene.scene import Scene, build_scene
 from ellipsa.scene.selection import Selection, card_selection
 from ellipsa.scene.shown import Shown
@@ -218,6 +218,9 @@ class State(QObject):
     def cancel(self) -> None:
         self.jobs.cancel("analysis", "rows")
         self._fall_back(self._reached)
+        if self.jobs.running("scene") and self.view.plane.kind == "neighbours":
+            drawn = self.scene if self.scene_is_current else None
+            self.show(plane=drawn.view.plane if drawn else Plane())
 
     def show(self, **changes: Any) -> None:
         """Changes the view."""
@@ -345,7 +348,13 @@ class State(QObject):
         def work(job: Job) -> Scene:
             if analysis.dataset.table.n_rows > MAX_MARKERS:
                 density.warm_up()
-            return build_scene(analysis, view, job.progress("Drawing"), previous)
+            if view.plane.kind != "neighbours":
+                return build_scene(analysis, view, job.progress("Drawing"), previous)
+            if not (previous and previous.analysis.dataset is analysis.dataset):
+                # That layout takes seconds, and the old table must not stay on the map for so long.
+                plain = replace(view, plane=Plane(), zoom=None)
+                job.deliver(self._set_scene, build_scene(analysis, plain, job.progress("Drawing")))
+            return build_scene(analysis, view, job.progress("Laying out by neighbours"), previous)
 
         self.jobs.start("scene", work, self._set_scene)
 

@@ -13,7 +13,7 @@ from ellipsa.gui.widgets.cards import Scrolled
 TERMS = {
     "Label": "The column that gives each row its class. Without one, all rows are analysed as one class.",
     "Partition": "Rows of one class, wrapped in the smallest ellipsoid that holds them. "
-    "On the map, an outline goes round the members as they lie in this view, and bold ones are large.",
+    "The map outlines the bulk of the largest few, as P1, P2 and so on. Point at a row to see its own.",
     "Impurities": "How many rows of other classes one ellipsoid may hold. "
     "Fewer gives more and smaller ellipsoids.",
     "Membership": "How well a place or a row fits a class, from 0 to 1. "
@@ -35,7 +35,7 @@ TERMS = {
 }
 MAP_KEYS = (
     "Drag or arrow keys: pan. Wheel, + or -: zoom. 0: fit. Click: select a row, an outline or a number. "
-    "Shift and drag: lasso. Esc: clear the selection. Click the legend to hide a class."
+    "Shift and drag: lasso. Esc: back to the view that you had. Click the legend to hide a class."
 )
 
 
