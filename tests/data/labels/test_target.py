@@ -33,8 +33,8 @@ def test_a_quantity_keeps_its_numbers_in_the_reference_and_in_a_batch(load_colum
     np.testing.assert_allclose(dataset.predicted_target, PRICE + 5)
     assert np.all(np.diff(dataset.y[1:][np.argsort(PRICE[1:])]) >= 0)
     assert sum(describe(dataset)["classes"].values()) == 599
-    batch = read_batch(write("x,price,predicted_price\n1,1,9999\n2,9999,\n"), dataset)
-    assert (batch.y.tolist(), batch.target.tolist(), batch.predicted.tolist()) == ([0, 3], [1, 9999], [3, -1])
+    batch = read_batch(write("x,price,predicted_price\n1,1,5000\n2,5000,\n"), dataset)
+    assert (batch.y.tolist(), batch.target.tolist(), batch.predicted.tolist()) == ([0, 3], [1, 5000], [3, -1])
 
 
 @pytest.mark.parametrize(

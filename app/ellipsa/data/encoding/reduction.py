@@ -52,6 +52,8 @@ def fit_reduction(sample: Floats, y: Ints | None, progress: Progress) -> Reducti
     count = int(np.clip(np.count_nonzero(lengths > NEGLIGIBLE * lengths[0]), 1, COMPONENTS))
     lengths, axes = lengths[:count], axes[:, :count]
     variance, total = (float(np.vdot(each, each)) or 1.0 for each in (lengths, sample))
+    directions: Floats
+    own_pull: Floats
     columns, directions, own_pull = np.empty(0, int), axes[:, :0], sample[:, :0].copy()
     if y is not None and variance < (1 - NEGLIGIBLE) * total and (contrasts := _contrasts(sample, y)).size:
         scores = sample @ axes
@@ -103,9 +105,8 @@ def _what_is_missed(rest: Floats, contrasts: Floats, least: float, progress: Pro
     orders = [np.arange(len(rest)), *(rng.permutation(len(rest)) for _ in range(SHUFFLES))]
     shuffled = np.hstack([contrasts[order] for order in orders]).astype(np.float32)
     explained, shares = [], []
-    for done, view in enumerate((np.asarray, np.abs)):
+    for done, cells in enumerate((rest.astype(np.float32), np.abs(rest, dtype=np.float32))):
         progress(done / 2)
-        cells = view(rest.astype(np.float32))
         explained.append(np.square(shuffled.T @ cells).reshape(len(orders), -1, cells.shape[1]).sum(axis=1))
         shares.append(explained[-1] / (len(cells) * cells.var(axis=0) + NEGLIGIBLE * len(cells)))
     evidence = np.maximum(*shares)
