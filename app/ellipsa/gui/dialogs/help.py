@@ -11,7 +11,7 @@ from ellipsa.gui.widgets.basics import button, column, label, row
 from ellipsa.gui.widgets.cards import Scrolled
 
 TERMS = {
-    "Label": "The column that gives each row its class. Without one, all rows are analysed as one class.",
+    "Label": "The column that a model would predict: each row's class, or a quantity such as a price.",
     "Partition": "Rows of one class, wrapped in the smallest ellipsoid that holds them. "
     "The map outlines the bulk of the largest few, as P1, P2 and so on. Point at a row to see its own.",
     "Impurities": "How many rows of other classes one ellipsoid may hold. "
