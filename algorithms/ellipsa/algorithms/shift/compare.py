@@ -11,7 +11,6 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.shift.constants import CONSTANTS
-from ellipsa.algorithms.shift.diagnosis.changes import change_sizes, find_changes, rank_by_blame, usual_size
 from ellipsa.algorithms.shift.diagnosis.ellipsoids import examine_ellipsoids
 from ellipsa.algorithms.shift.row_model.model import NO_LABEL, Measures, join
 from ellipsa.algorithms.shift.testing.columns import column_probes, rank_columns
@@ -25,10 +24,14 @@ from ellipsa.algorithms.shift.testing.panel import Panel, duplicates_panel, run_
 from ellipsa.algorithms.shift.testing.permutation import SMALLEST_P_VALUE, combine
 from ellipsa.algorithms.shift.testing.probes import Probes
 from ellipsa.algorithms.shift.testing.relations import relation_probes
-from ellipsa.algorithms.shift.testing.repeats import canonical, duplicates_within, find_repeats
+from ellipsa.algorithms.shift.testing.repeats import duplicates_within, find_repeats
 
-from .reference import Reference, rows_to_test
+from .diagnosis.changes import diagnose
+from .diagnosis.stretches import diagnose_stretch
+from .reference import Reference
 from .result import ShiftResult
+from .rows import rows_to_test
+from .series.judgement import judge
 
 FEWEST_BATCH_ROWS = 10
 _ENOUGH_REFERENCE_ROWS = 4_000
@@ -55,32 +58,50 @@ def compare_batch(
     y: Ints | None = None,
     alpha: float = 0.05,
     progress: Progress = silent,
+    times: Floats | None = None,
 ) -> ShiftResult:
-    """Test (m, c) rows coded like the reference's. In `y`, -1 is no label and -2 a class that it lacks."""
+    """Test (m, c) rows coded like the reference's. In `y`, -1 is no label and -2 a class that it lacks.
+
+    `times` (m,) are by the clock that orders the reference's series.
+    """
     rng = np.random.default_rng([reference.seed, 1])
     y = np.full(len(rows), NO_LABEL) if y is None else y
     tested = rows_to_test(len(rows), rows.shape[1], reference.seed)
-    sample = canonical(rows[tested], reference.roundable)
+    sample = reference.cleaning(rows[tested])
     measures = reference.model.measure(sample, part(progress, 0, 0.2))
-    panels, accuracies = _run_panels(reference, sample, y[tested], measures, rng, part(progress, 0.2, 0.6))
+    panels, accuracies = _run_panels(reference, sample, y[tested], measures, rng, part(progress, 0.2, 0.5))
     p_values = np.array([panel.p_value for panel in panels.values()])
     weights = [getattr(CONSTANTS, f"{name}_weight", CONSTANTS.label_weight) for name in panels]
     p_value = max(combine(p_values, np.array(weights)), SMALLEST_P_VALUE)
-
     readings = np.concatenate([panel.readings for panel in panels.values()])
-    ranking, responsible = rank_by_blame(readings, rows.shape[1])
-    size, column_sizes = change_sizes(readings, rows.shape[1])
+    found = diagnose(readings, p_value, reference.explained, (len(reference.rows), len(sample)))
+
+    series, n_stretches = reference.series, None
+    resampled = reference.known.hold(row_hashes(sample), y[tested])
+    if resampled:  # only a biased choice of the reference's own rows is a shift
+        p_value = min(1.0, p_value * CONSTANTS.resampled_odds)
+    differs = p_value <= alpha
+    if series and (judgement := judge(series, rows, y, times, reference.seed)):
+        found, n_stretches = (
+            diagnose_stretch(judgement, reference.explained, alpha),
+            len(series.order) / len(rows),
+        )
+        p_value = max(p_value, found.p_value)
+    if series and resampled:
+        p_value = 1.0
     shifted = p_value <= alpha
     scores = _score_rows(reference, rows, tested, measures, part(progress, 0.6, 1))
     return ShiftResult(
         shifted,
         p_value,
-        size,
-        usual_size(len(reference.rows), len(sample)),
-        column_sizes,
-        find_changes(readings) if shifted else (),
-        responsible if shifted else [],
-        ranking,
+        differs,
+        n_stretches,
+        found.size,
+        found.usual_size,
+        found.column_sizes,
+        found.changes if shifted else (),
+        found.columns if shifted else [],
+        found.ranking,
         scores,
         reference.row_scale.unusual(scores),
         reference.row_scale.unusual_share * len(rows),
@@ -105,7 +126,7 @@ def _run_panels(
     kept = np.flatnonzero(repeats.kept)
     ranked = rank_columns(pool.rows[kept], reference.categorical, repeats.counted[kept])
     # A copy of a training row is not new to the model, whichever side it is on.
-    learnt = repeats.copy & np.isin(repeats.pattern, repeats.pattern[:n_training])
+    learnt = (repeats.copy | repeats.from_reference) & np.isin(repeats.pattern, repeats.pattern[:n_training])
     unseen = kept[(kept >= n_training) & ~learnt[kept]]
     pooled = join([reference.held_out.take(slice(n - n_training)), measures]).take(unseen - n_training)
 
@@ -136,6 +157,6 @@ def _score_rows(
     scores[tested] = reference.row_scale.scores(measures.outlyingness)
     rest = np.flatnonzero(np.isnan(scores))
     for chunk in reference.model.chunks(len(rest), progress):
-        outlyingness = reference.model.outlyingness(canonical(rows[rest[chunk]], reference.roundable))
+        outlyingness = reference.model.outlyingness(reference.cleaning(rows[rest[chunk]]))
         scores[rest[chunk]] = reference.row_scale.scores(outlyingness)
     return scores

@@ -1,7 +1,7 @@
 """The shift test's statistical constants. Limits on time and memory stand beside the code that they bound.
 
-None of them bears on the false-alarm rate of independent rows, which permutation makes exact. They set the
-power and the diagnosis, and the ablation benchmark measures what each is worth.
+For independent rows permutation makes the false-alarm rate exact, and these set only the power and the
+diagnosis. For a series they set the false-alarm rate too. The ablation benchmark measures what each is worth.
 """
 
 from dataclasses import dataclass
@@ -31,6 +31,7 @@ class ShiftConstants:
     chance_recurrences: float = 0.5  # equal rows expected less often than this are copies
     pseudocount: float = 0.25  # for a value that no other row has
     copying_evidence: float = 9.0  # -log p from which a batch counts as taken from the reference
+    resampled_odds: float = 1e4  # how much clearer a difference must be when every row is the reference's
     material_duplicates: float = 0.15  # a smaller share of duplicates is no shift
     fewest_distinct_rows: int = 20  # with fewer, duplicates are the norm
     tail_shares: tuple[float, ...] = (0.002, 0.012, 0.06, 0.25)  # where a column's tails are cut
@@ -42,6 +43,24 @@ class ShiftConstants:
     duplicates_weight: float = 0.01
     label_weight: float = 0.15  # each for the class mix and the accuracy
 
+    # Series
+    dependence_alpha: float = (
+        1e-3  # level at which the reference's rows count as dependent in their own order
+    )
+    dated_dependence_alpha: float = 1e-2  # the same in the order of a date, which makes it likelier
+    batch_dependence_alpha: float = 0.05  # the same for a batch, whose order is otherwise not used
+    sorted_groups: int = 8  # more runs than this of a column's values are sites or customers, not a sort
+    sorted_remainder: float = 0.1  # a score with less of its variance left follows the sort key
+    random_draw_quantile: float = 0.9  # of stretches that a batch must outdo in resembling random rows
+    fewest_stretches: int = 8  # the reference is cut into at least so many, even if the batch is longer
+    summary_floor: float = 0.05  # least standard deviation of a summary, which may never have varied
+    own_side_share: float = 0.7  # weight of the semivariance on the batch's side of the median
+    tail_stretches: float = 4.0  # so many of the most extreme stretches lie in the tail that is modelled
+    tail_rate: float = 4.5  # fall in log p as 1 + |z| grows by its value where the tail starts
+    stretch_trim: float = 0.05  # share winsorised at each end of a stretch
+    spread_floor: float = 0.02  # in standard deviations, so that the log spread of a constant is finite
+    regression_ridge: float = 1e-3  # of each column on the others
+
     # Diagnosis
     chance_support: float = 1.5  # what the best probe shows by chance, taken off the size
     usual_squared_z: float = 5.0  # what is left of the best probe's z^2 in one clean batch of 20
@@ -49,6 +68,7 @@ class ShiftConstants:
     close_to_leader: float = 0.7  # share of the best support from which a change is named too
     grid_discount: float = 0.25  # weight of evidence that a column left its grid of values
     marginal_blame: float = 2.0  # weight of a column's own values against its fit to the others
+    formula_share: float = 0.95  # R^2 from which a column is taken to be computed from others
     ellipsoid_alpha: float = 0.05  # significance level of the paper's evidence
 
 

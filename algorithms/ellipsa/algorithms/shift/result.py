@@ -18,7 +18,11 @@ class ShiftResult:
     ----------
     shifted : bool
     p_value : float
-        The chance of a difference this clear if batch and reference came from one source.
+        The chance of a difference this clear if batch and reference came from one source, or one series.
+    differs : bool
+        The batch is no random sample of the reference's source. In a series that alone is no shift.
+    stretches : float or None
+        If the batch was judged as a stretch of a series, how many as long as it the reference holds.
     size : float
         The largest change as Cohen's d, less what chance would give.
     usual_size : float
@@ -52,6 +56,8 @@ class ShiftResult:
 
     shifted: bool
     p_value: float
+    differs: bool
+    stretches: float | None
     size: float
     usual_size: float
     column_sizes: Floats = field(repr=False)

@@ -17,7 +17,7 @@ _OWN = (
 _GIVEN_OTHERS = (Aspect.OFFSET, Aspect.SCATTER, Aspect.SLOPE, Aspect.STRETCH)
 _BESIDE_COLUMNS = (Aspect.CLASS, Aspect.ERROR, Aspect.LOSS, Aspect.DUPLICATES)
 # These are facts in themselves. The others also echo any change in a column.
-_DIRECT = (*_OWN, Aspect.CLASS, Aspect.ERROR, Aspect.DUPLICATES)
+_DIRECT = (*_OWN, Aspect.STEPS, Aspect.RUN, Aspect.NEW_VALUES, Aspect.CLASS, Aspect.ERROR, Aspect.DUPLICATES)
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,42 @@ class Change:
     """About -log p, after allowing for the number of like probes."""
 
 
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """What a test says of a batch, as `ShiftResult` describes it, but as if the batch were shifted."""
+
+    p_value: float
+    size: float
+    usual_size: float
+    column_sizes: Floats
+    changes: tuple[Change, ...]
+    columns: list[int]
+    ranking: list[int]
+
+
+def diagnose(readings: np.ndarray, p_value: float, explained: Floats, sides: tuple[int, int]) -> Diagnosis:
+    """Of independent rows, so many on each side. `explained` is each column's R^2 on the others."""
+    size, column_sizes = _sizes(readings, len(explained))
+    usual_size = float(np.sqrt(CONSTANTS.usual_squared_z * (1 / sides[0] + 1 / sides[1])))
+    ranking, responsible = _rank_by_blame(readings, explained)
+    return Diagnosis(p_value, size, usual_size, column_sizes, _changes(readings), responsible, ranking)
+
+
+def best_explained(blame: Floats, explained: Floats) -> int:
+    """Of the columns with about the most blame for a broken formula, the one that is the formula's result.
+
+    Every term of a sum misses it alike. The sum itself needs the least change, for its spread, to mend it.
+    """
+    suspects = blame >= CONSTANTS.close_to_leader * blame.max()
+    result = int(np.argmax(np.where(suspects, explained, -1)))
+    return result if explained[result] >= CONSTANTS.formula_share else int(blame.argmax())
+
+
 def size_word(size: float) -> str:
     return "large" if size >= LARGE else "moderate" if size >= MODERATE else "slight"
 
 
-def change_sizes(readings: np.ndarray, n_columns: int) -> tuple[float, Floats]:
+def _sizes(readings: np.ndarray, n_columns: int) -> tuple[float, Floats]:
     """The largest effect of all, and each column's, less what the best of so many probes shows by chance."""
     beyond_chance = np.maximum(_support(readings) - CONSTANTS.chance_support, 0)
     sizes = np.abs(readings["effect"]) * np.sqrt(beyond_chance / np.maximum(readings["evidence"], 1e-9))
@@ -51,12 +82,7 @@ def change_sizes(readings: np.ndarray, n_columns: int) -> tuple[float, Floats]:
     return float(largest.max()), largest[:-1]
 
 
-def usual_size(n_reference: int, n_batch: int) -> float:
-    """About the size that 19 clean batches of independent rows in 20 stay under."""
-    return float(np.sqrt(CONSTANTS.usual_squared_z * (1 / n_reference + 1 / n_batch)))
-
-
-def find_changes(readings: np.ndarray) -> tuple[Change, ...]:
+def _changes(readings: np.ndarray) -> tuple[Change, ...]:
     """The best probe of each aspect, column and direction, if it is clear or close to the best of all."""
     support = _support(readings)
     if _of(readings, Aspect.CLASS).any():  # labels say more than predictions
@@ -84,12 +110,12 @@ def name_kinds(changes: tuple[Change, ...]) -> tuple[Kind, ...]:
     return tuple(dict.fromkeys(change.aspect.kind for change in telling))
 
 
-def rank_by_blame(readings: np.ndarray, n_columns: int) -> tuple[list[int], list[int]]:
+def _rank_by_blame(readings: np.ndarray, explained: Floats) -> tuple[list[int], list[int]]:
     """All columns, the most responsible first; and those of them that are responsible at all.
 
     When one column changes, the others stop fitting it too. So its own values count for most.
     """
-    support, columns = _support(readings), readings["column"]
+    support, columns, n_columns = _support(readings), readings["column"], len(explained)
 
     def by_column(chosen: Bools, owners: Ints = columns) -> Floats:
         largest = np.zeros(n_columns)

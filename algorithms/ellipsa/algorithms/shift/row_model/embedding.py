@@ -50,7 +50,7 @@ def fit_embedding(rows: Floats, categorical: Bools) -> Embedding:
     width = np.count_nonzero(~categorical) + sum(map(len, levels.values()))
     columns = np.arange(0, rows.shape[1], -(-width // _MOST_COORDINATES))
     numbers, categories = columns[~categorical[columns]], columns[categorical[columns]]
-    center, scale = _center_and_scale(rows[:, numbers])
+    center, scale = center_and_scale(rows[:, numbers])
     return Embedding(
         numbers,
         center,
@@ -65,7 +65,7 @@ def _frequent_levels(cells: Floats) -> Floats:
     return levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
 
 
-def _center_and_scale(numbers: Floats) -> tuple[Floats, Floats]:
+def center_and_scale(numbers: Floats) -> tuple[Floats, Floats]:
     """Median and standard deviation winsorised, unless only the extremes vary."""
     numbers = np.where(np.isnan(numbers).all(axis=0), 0, numbers)
     ordered = np.sort(numbers.T, axis=1)

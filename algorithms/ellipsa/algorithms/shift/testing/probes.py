@@ -53,6 +53,10 @@ class Aspect(Enum):
     ERROR = "wrong predictions", "accuracy", 1, True, True
     LOSS = "doubt in the labelled class", "accuracy", 1, True, False
     DUPLICATES = "rows repeated within the batch", "duplicates", 1, True, True
+    # Only a series is judged on these.
+    STEPS = "size of the steps from row to row", "columns", 0, False, True
+    RUN = "longest run of one value", "columns", 0, False, True
+    NEW_VALUES = "share of values that the reference lacks", "columns", 0, True, False
 
     def __init__(self, label: str, kind: Kind, weight: int, one_sided: bool, sized: bool) -> None:
         self.kind = kind

@@ -29,17 +29,16 @@ def relation_probes(ranked: RankedColumns) -> Iterator[Probes]:
         yield Probes(Aspect.WILD, tail_scores(extreme))
     if len(set(sources)) < 2:
         return
-    linear, by_rank = _unit_variance(linear[varies]), _unit_variance(by_rank[varies])
-    correlation = _correlation(by_rank)
-    yield from _regression_probes(linear, _correlation(linear), sources)
-    yield from _regression_probes(by_rank, correlation, sources)
-    yield from _pair_probes(soft_clip(by_rank), correlation, sources)
+    linear, by_rank = unit_variance(linear[varies]), unit_variance(by_rank[varies])
+    yield from _regression_probes(linear, sources)
+    yield from _regression_probes(by_rank, sources)
+    yield from _pair_probes(soft_clip(by_rank), _correlation(by_rank), sources)
     axes = principal_components(by_rank.T)[1][:, -CONSTANTS.principal_axes :]
     along_axes = standardised(axes.T.astype(np.float32) @ by_rank)
     yield Probes(Aspect.DIRECTION, np.vstack([along_axes, np.abs(along_axes[-1:])]))
 
 
-def _unit_variance(z: Floats) -> Floats:
+def unit_variance(z: Floats) -> Floats:
     z = z - z.mean(axis=1, keepdims=True)
     return z / z.std(axis=1, keepdims=True)
 
@@ -48,13 +47,26 @@ def _correlation(z: Floats) -> Floats:
     return (z @ z.T).astype(np.float64) / z.shape[1]
 
 
-def _regression_probes(z: Floats, correlation: Floats, sources: Ints) -> Iterator[Probes]:
+def regression_residuals(z: Floats, sources: Ints) -> Floats:
+    """Of the ridge regression of each of (d, n) standardised coordinates on those of the other columns."""
     n_coordinates, n_rows = z.shape
     ridge = 1e-4 + (n_coordinates / n_rows) ** 2
-    precision = np.linalg.inv(correlation + ridge * np.eye(n_coordinates))
+    precision = np.linalg.inv(_correlation(z) + ridge * np.eye(n_coordinates))
     # A category's indicators are predicted together, or each would give the others away.
     own = precision * (sources[:, None] == sources)
-    residual = np.linalg.solve(own, precision).astype(np.float32) @ z
+    return np.linalg.solve(own, precision).astype(np.float32) @ z
+
+
+def explained_shares(coordinates: Floats, sources: Ints, n_columns: int) -> Floats:
+    """Each column's R^2 on the others, from (d, n) coordinates."""
+    varies, shares = np.ptp(coordinates, axis=1) > 0, np.zeros(n_columns)
+    residuals = regression_residuals(unit_variance(coordinates[varies]), sources[varies])
+    np.maximum.at(shares, sources[varies], 1 - residuals.var(axis=1))
+    return shares
+
+
+def _regression_probes(z: Floats, sources: Ints) -> Iterator[Probes]:
+    residual = regression_residuals(z, sources)
     offset = standardised(residual)
     scatter, columns = sum_by_source(np.square(offset), sources)
     slope, _ = sum_by_source(soft_clip(offset * (z - residual)), sources)

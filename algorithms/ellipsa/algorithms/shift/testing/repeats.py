@@ -6,24 +6,7 @@ import numpy as np
 from scipy.special import rel_entr
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
-from ellipsa.algorithms.common.hashing import rounded_mantissa
 from ellipsa.algorithms.shift.constants import CONSTANTS
-
-_DROPPED_BITS = 29  # from a float64's mantissa to a float32's
-_LARGEST_OFFSET = 1e3
-_LARGEST_VALUE = 1e300  # differences must not overflow
-
-
-def roundable_columns(rows: Floats) -> Bools:
-    """The columns that vary enough, for their size, to lose nothing in single precision."""
-    low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
-    return (low == high) | (np.abs(low) / _LARGEST_OFFSET < high / 2 - low / 2)
-
-
-def canonical(rows: Floats, roundable: Bools) -> Floats:
-    """(n, c) rows in which equal values have equal bits, even if one side went through single precision."""
-    rows = np.ascontiguousarray(rows, dtype=np.float64).clip(-_LARGEST_VALUE, _LARGEST_VALUE) + 0.0
-    return np.where(np.isnan(rows), np.nan, np.where(roundable, rounded_mantissa(rows, _DROPPED_BITS), rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +19,8 @@ class Repeats:
     """The row has equals, and is too particular to have them by chance."""
     counted: Bools
     """False for all but one of each set of copies."""
+    from_reference: bool
+    """Batch rows equal reference rows far more often than those equal each other."""
     kept: Bools
     """The rows to test: those counted, or all if the batch was taken from the reference."""
 
@@ -49,8 +34,9 @@ def find_repeats(rows: Floats, keys: Ints, n_reference: int, rng: np.random.Gene
     order = rng.permutation(len(rows))
     counted = ~copy
     counted[order[np.unique(pattern[order], return_index=True)[1]]] = True
-    kept = np.ones(len(rows), bool) if _copied_from_reference(pattern, n_reference) else counted
-    return Repeats(pattern, copy, counted, kept)
+    all_known, from_reference = _copied_from_reference(pattern, n_reference)
+    kept = np.ones(len(rows), bool) if all_known or from_reference else counted
+    return Repeats(pattern, copy, counted, from_reference, kept)
 
 
 def _too_particular(rows: Floats, repeated: Ints, n_copies: Ints) -> Bools:
@@ -64,14 +50,14 @@ def _too_particular(rows: Floats, repeated: Ints, n_copies: Ints) -> Bools:
     return log_expected < np.log(CONSTANTS.chance_recurrences)
 
 
-def _copied_from_reference(pattern: Ints, n_reference: int) -> bool:
-    """Whether batch rows equal reference rows far more often than reference rows equal each other."""
+def _copied_from_reference(pattern: Ints, n_reference: int) -> tuple[bool, bool]:
+    """Whether all batch rows equal reference rows, and whether far more do than those equal each other."""
     in_reference = np.bincount(pattern[:n_reference], minlength=pattern.max() + 1)
     usual = (np.count_nonzero(in_reference[pattern[:n_reference]] > 1) + 1) / (n_reference + 1)
     matched = in_reference[pattern[n_reference:]] > 0
     share = matched.mean()
     surprise = len(matched) * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))
-    return bool(share == 1 or (share > usual and surprise > CONSTANTS.copying_evidence))
+    return bool(share == 1), bool(share > usual and surprise > CONSTANTS.copying_evidence)
 
 
 def duplicates_within(pattern: Ints, n_reference: int) -> tuple[int, float]:

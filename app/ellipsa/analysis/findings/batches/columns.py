@@ -1,7 +1,7 @@
 """How one column changed, as a clause that is checked against the cells before it is said."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from ellipsa.wording import excerpt, number, percent
 
 _CLEAR_CORRELATION_CHANGE = 0.1
 _FEWER_VALUES = 0.7
+_CLEAR_FACTOR = 2.0
 _MOST_RANKED_ROWS = 100_000
 
 
@@ -84,10 +85,56 @@ def _bears_out(before: float, after: float, change: Change) -> bool:
 
 def _level(pair: ColumnPair, change: Change) -> str | None:
     word = "higher" if change.effect > 0 else "lower"
+    if scaled := _scaled(pair):
+        return scaled
     if change.aspect is Aspect.RANK and _bears_out(*(medians := pair.measure(np.median)), change):
         return f"{pair.name} is {word} (median {from_to(*medians)})"
     means = pair.measure(np.mean)
     return f"{pair.name} is {word} (mean {from_to(*means)})" if _bears_out(*means, change) else None
+
+
+def _scaled(pair: ColumnPair) -> str | None:
+    """A column of one sign whose values other than 0 are all some times larger or smaller."""
+    before, after = (cells[cells != 0] for cells in pair.present)
+    if min(len(before), len(after)) < 2:
+        return None
+    then, now = (np.quantile(cells, [0.1, 0.5, 0.9], method="nearest") for cells in (before, after))
+    if not (np.all(then * now > 0) and then[0] * then[2] > 0):
+        return None
+    factors = now / then
+    if factors.min() < _CLEAR_FACTOR and factors.max() > 1 / _CLEAR_FACTOR:
+        return None
+    factor, word = (factors[1], "large") if factors[1] > 1 else (1 / factors[1], "small")
+    median = (
+        "median" if (len(before), len(after)) == tuple(map(len, pair.present)) else "median without zeros"
+    )
+    times = number(float(f"{factor:.2g}"))
+    return f"{pair.name} is about {times} times as {word} ({median} {from_to(then[1], now[1])})"
+
+
+def _steps(pair: ColumnPair, change: Change) -> str:
+    return f"{pair.name} {'jumps about more' if change.effect > 0 else 'moves less'} from row to row"
+
+
+def _mode(cells: Floats) -> float:
+    values, counts = np.unique(cells, return_counts=True)
+    return float(values[counts.argmax()])
+
+
+def _run(pair: ColumnPair, change: Change) -> str:
+    if change.effect < 0:
+        return f"{pair.name} keeps one value for fewer rows on end than usual"
+    return f"{pair.name} sticks at one value for longer than usual"
+
+
+def _new_values(pair: ColumnPair, change: Change) -> str | None:
+    before, after = pair.present
+    new = after[np.isin(after, before, invert=True)]
+    if not len(new):
+        return None
+    if not pair.is_number and np.mean(new == _mode(new)) > 0.5:
+        return _value(pair, replace(change, detail=_mode(new)))
+    return f"{pair.name} has values that the reference lacks in {percent(len(new) / len(pair.after))} of rows"
 
 
 def _spread(pair: ColumnPair, change: Change) -> str | None:
@@ -129,7 +176,16 @@ def _tail(pair: ColumnPair, change: Change) -> str | None:
 
 
 def _value(pair: ColumnPair, change: Change) -> str | None:
-    value = _nearest_cell(pair, change.detail)
+    """Of the change's value, or without one the commonest on the side that has more of it."""
+    if np.isnan(change.detail) and change.aspect is Aspect.CATEGORY:
+        return _blank(pair, change)
+    if not len(pair.present[change.effect > 0]):
+        return None
+    value = (
+        _mode(pair.present[change.effect > 0])
+        if np.isnan(change.detail)
+        else _nearest_cell(pair, change.detail)
+    )
     text = number(value, 7) if pair.is_number else excerpt(pair.batch.levels[int(value)])
     return _share(pair, change, text, lambda cells: cells == value)
 
@@ -203,6 +259,9 @@ _CLAUSES: dict[Aspect, Callable[[ColumnPair, Change], str | None]] = {
     Aspect.CATEGORY: _value,
     Aspect.BLANK: _blank,
     Aspect.TIES: _ties,
+    Aspect.STEPS: _steps,
+    Aspect.RUN: _run,
+    Aspect.NEW_VALUES: _new_values,
     Aspect.OFFSET: _offset,
     Aspect.SCATTER: _fit,
     Aspect.SLOPE: _fit,

@@ -12,7 +12,7 @@ from ellipsa.algorithms.shift.diagnosis.ellipsoids import EllipsoidEvidence
 from ellipsa.algorithms.shift.result import ShiftResult
 from ellipsa.algorithms.shift.row_model.model import NEW_CLASS, NO_LABEL
 from ellipsa.algorithms.shift.testing.probes import Aspect
-from ellipsa.wording import count, listing, number, p_value, percent, quoted
+from ellipsa.wording import count, listing, number, p_value, quoted
 
 from .columns import ColumnPair, column_clause, share_change
 
@@ -24,9 +24,12 @@ _FEWEST_ELLIPSOIDS = 2
 _PLAINNESS = {
     Aspect.RANK: 3.0,
     Aspect.TIES: 3.0,
+    Aspect.RUN: 1.0,
     **dict.fromkeys([Aspect.RANK_SPREAD, Aspect.BLANK, Aspect.CATEGORY, Aspect.VALUE], 2.0),
     **dict.fromkeys([Aspect.LOW_TAIL, Aspect.HIGH_TAIL], 1.0),
     **dict.fromkeys([Aspect.MEAN, Aspect.SPREAD], 0.7),
+    Aspect.STEPS: 0.5,
+    Aspect.NEW_VALUES: 0.1,
     Aspect.CORRELATION: 0.2,
 }
 # Fewer rows of some kind are seldom the story, if something else says where they went.
@@ -36,6 +39,7 @@ _WHEN_FEWER = {
     Aspect.HIGH_TAIL: 0.5,
     Aspect.VALUE: 0.01,
     Aspect.TIES: 0.05,
+    Aspect.RUN: 0.01,
 }
 _LEAST_PLAIN = 0.02
 
@@ -55,7 +59,7 @@ class Account:
         kinds = self.result.kinds
         about_rows = {
             "duplicates": self._duplicates_clause(),
-            "accuracy": self._accuracy_clause(),
+            "accuracy": "the labels follow the columns less closely than in the reference",
             "class mix": self._class_clause(),
         }
         told = {kind: clause for kind in kinds if (clause := about_rows.get(kind))}
@@ -66,7 +70,7 @@ class Account:
             by_column.append(f"{listing(more, 2)} also changed")
         leading = [told.pop(kinds[0])] if kinds and kinds[0] in told else []
         clauses = [*leading, *by_column[: len(shown)], *told.values(), *by_column[len(shown) :]]
-        if self._many_unusual:
+        if self._many_unusual and self.result.stretches is None:
             clauses.append(self._unusual_clause())
         if clauses:
             return tuple(clauses[:_MOST_CLAUSES])
@@ -75,15 +79,16 @@ class Account:
         return "several columns differ a little", "no single one stands out"
 
     def evidence(self) -> tuple[str, ...]:
+        """What is usual for rows and ellipsoids is known only if rows are independent."""
+        independent = self.result.stretches is None
         clauses = (
             self._duplicates_clause(),
-            self._unusual_clause(),
+            self._unusual_clause() if independent else None,
             self._class_clause(),
-            self._accuracy_clause(),
         )
         ellipsoids = [
             found
-            for place, found in enumerate(self.result.ellipsoids)
+            for place, found in enumerate(self.result.ellipsoids if independent else ())
             if found.expanded or place < _FEWEST_ELLIPSOIDS
         ]
         return (
@@ -132,15 +137,10 @@ class Account:
 
     def _duplicates_clause(self) -> str | None:
         change = self._first(Aspect.DUPLICATES)
-        return f"{int(change.detail):,} rows are copies of other rows of the batch" if change else None
-
-    def _accuracy_clause(self) -> str | None:
-        now, then = self.result.accuracy, self.result.reference_accuracy
-        if now is None or then is None:
+        if change is None:
             return None
-        if "accuracy" in self.result.kinds and percent(now) != percent(then) and now < then:
-            return f"accuracy fell from {percent(then)} to {percent(now)}"
-        return f"accuracy is {percent(now)} (reference {percent(then)})"
+        rows = "more rows than usual" if np.isnan(change.detail) else f"{int(change.detail):,} rows"
+        return f"{rows} are copies of other rows of the batch"
 
     def _class_clause(self) -> str | None:
         if self.y_after is None or np.all(self.y_after == NO_LABEL) or len(self.classes) < 2:

@@ -1,0 +1,1 @@
+"""A reference whose rows depend on their neighbours, and batches judged against its own stretches."""

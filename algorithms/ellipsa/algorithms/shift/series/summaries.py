@@ -1,0 +1,128 @@
+"""Summary statistics of stretches: (k, m, c) arrays of k stretches, each of m rows in order.
+
+Shares are on the arcsine scale and spreads on the log scale. A difference of 1 is then about as large a
+change as a move by one standard deviation, and sampling noise hardly depends on the value.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.shift.constants import CONSTANTS
+
+
+class Statistic(Enum):
+    MEAN = auto()
+    LOW = auto()
+    HIGH = auto()
+    MAGNITUDE = auto()
+    SPREAD = auto()
+    STEPS = auto()
+    ROUGHNESS = auto()
+    LONGEST_RUN = auto()
+    ODD_RUN = auto()
+    MODE = auto()
+    NEW_VALUES = auto()
+    BLANK = auto()
+    CATEGORY = auto()
+    RESIDUAL_MEAN = auto()
+    RESIDUAL_SPREAD = auto()
+    RESIDUAL_STEPS = auto()
+    CLASS = auto()
+    LOSS = auto()
+    DUPLICATES = auto()
+
+
+STATISTICS = tuple(Statistic)
+
+
+@dataclass(frozen=True, eq=False)
+class Summaries:
+    statistic: Statistic
+    values: Floats
+    """(k, s), NaN where a stretch has no cells to take it from."""
+    columns: ArrayLike
+    details: ArrayLike = np.nan
+
+
+def arcsine(shares: Floats) -> Floats:
+    """The scale on which a difference is Cohen's h."""
+    return 2 * np.arcsin(np.sqrt(shares))
+
+
+def mean_present(cells: Floats) -> Floats:
+    present = ~np.isnan(cells)
+    n = present.sum(axis=1)
+    return np.where(n > 0, cells.sum(axis=1, where=present) / np.maximum(n, 1), np.nan)
+
+
+def _quantile(ordered: Floats, share: float) -> Floats:
+    """(k, 1, c) of stretches that are sorted, with their blanks last."""
+    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=1, keepdims=True) - 1, 0)
+    return np.take_along_axis(ordered, np.rint(share * last).astype(np.intp), axis=1)
+
+
+def _log_size(offsets: Floats, floor: float) -> Floats:
+    """A log spread that a few spikes hardly move: twice the log of the mean square root."""
+    return np.log(np.square(mean_present(np.sqrt(np.abs(offsets)))) + floor)
+
+
+def number_summaries(z: Floats, zero: Floats, columns: Ints) -> Iterator[Summaries]:
+    """Of numbers in standard deviations from the median. `zero` is where 0 lies on that scale."""
+    ordered = np.sort(z, axis=1)
+    trim, floor = CONSTANTS.stretch_trim, CONSTANTS.spread_floor
+    low, high = _quantile(ordered, trim), _quantile(ordered, 1 - trim)
+    clipped = z.clip(low, high)
+    mean = mean_present(clipped)
+    spread = np.log(mean_present(np.abs(clipped - mean[:, None])) + floor)
+    steps = _log_size(np.diff(z, axis=1), floor)
+    yield Summaries(Statistic.MEAN, np.arcsinh(mean), columns)
+    yield Summaries(Statistic.LOW, np.arcsinh(low[:, 0]), columns)
+    yield Summaries(Statistic.HIGH, np.arcsinh(high[:, 0]), columns)
+    yield Summaries(
+        Statistic.MAGNITUDE,
+        np.log(mean_present(np.where(clipped == zero, np.nan, np.abs(clipped - zero)))),
+        columns,
+    )
+    yield Summaries(Statistic.SPREAD, spread, columns)
+    yield Summaries(Statistic.STEPS, steps, columns)
+    yield Summaries(Statistic.ROUGHNESS, steps - spread, columns)
+
+
+def residual_summaries(residuals: Floats, columns: Ints) -> Iterator[Summaries]:
+    """Of what a regression on the other columns leaves, in units of its usual size."""
+    mean, floor = mean_present(np.arcsinh(residuals)), CONSTANTS.spread_floor
+    yield Summaries(Statistic.RESIDUAL_MEAN, mean, columns)
+    yield Summaries(Statistic.RESIDUAL_SPREAD, _log_size(residuals - np.sinh(mean)[:, None], floor), columns)
+    yield Summaries(Statistic.RESIDUAL_STEPS, _log_size(np.diff(residuals, axis=1), floor), columns)
+
+
+def _longest_run(cells: Floats) -> Floats:
+    places = np.arange(1, cells.shape[1], dtype=np.int32)[:, None]
+    starts = np.maximum.accumulate(np.where(cells[:, 1:] == cells[:, :-1], 0, places), axis=1)
+    return (places - starts).max(axis=1) + 1
+
+
+def value_summaries(cells: Floats, new: Bools, modes: Floats) -> Iterator[Summaries]:
+    """Of any columns' ties and blanks. `new` marks the cells whose value no other stretch has.
+
+    A column's mode, such as no light at night, may have long runs where any other value's would be a fault.
+    """
+    columns, m = np.arange(cells.shape[2]), cells.shape[1]
+    blank = np.isnan(cells)
+    yield Summaries(Statistic.BLANK, arcsine(blank.mean(axis=1)), columns)
+    yield Summaries(Statistic.NEW_VALUES, arcsine(mean_present(np.where(blank, np.nan, new))), columns)
+    yield Summaries(Statistic.LONGEST_RUN, arcsine(_longest_run(cells) / m), columns)
+    yield Summaries(
+        Statistic.ODD_RUN, arcsine(_longest_run(np.where(cells == modes, np.nan, cells)) / m), columns
+    )
+    yield Summaries(Statistic.MODE, arcsine(_longest_run(np.sort(cells, axis=1)) / m), columns)
+
+
+def duplicate_share(keys: Ints) -> Floats:
+    """(k, 1) of the (k, m) row hashes."""
+    return arcsine((np.diff(np.sort(keys), axis=1) == 0).mean(axis=1, keepdims=True))
