@@ -135,7 +135,7 @@ def test_expanded_ellipsoids_point_at_table_rows(check):
 def test_a_table_without_labels(tmp_path):
     check = checker(tmp_path, REFERENCE[["glucose", "height", "weight"]])
     finding = check(BATCH.assign(height=BATCH.height + 20))
-    assert (finding.columns, finding.accuracy, finding.expanded[0][0]) == (("height",), None, 0)
+    assert (finding.columns, finding.expanded[0][0]) == (("height",), 0)
 
 
 def test_benjamini_hochberg_decides_the_verdicts(check):

@@ -104,7 +104,7 @@ def residual_summaries(residuals: Floats, columns: Ints) -> Iterator[Summaries]:
 def _longest_run(cells: Floats) -> Floats:
     places = np.arange(1, cells.shape[1], dtype=np.int32)[:, None]
     starts = np.maximum.accumulate(np.where(cells[:, 1:] == cells[:, :-1], 0, places), axis=1)
-    return (places - starts).max(axis=1) + 1
+    return (places - starts).max(axis=1).astype(np.float64) + 1
 
 
 def value_summaries(cells: Floats, new: Bools, modes: Floats) -> Iterator[Summaries]:

@@ -46,8 +46,6 @@ class BatchFinding:
     """For each batch row, the share of reference rows that are more ordinary. NaN if untested."""
     unusual: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     expected_unusual: float = 0.0
-    accuracy: float | None = None
-    reference_accuracy: float | None = None
     comparisons: tuple[ColumnComparison, ...] = ()
     evidence: tuple[str, ...] = ()
     usual_size: float = 0.0

@@ -132,8 +132,6 @@ class Monitor:
             result.row_scores,
             result.unusual,
             result.expected_unusual,
-            result.accuracy,
-            result.reference_accuracy,
             tuple(
                 _compare(pairs[j]) for j in result.ranking[:_COLUMNS_COMPARED] if names[j] not in unwatched
             ),
