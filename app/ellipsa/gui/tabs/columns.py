@@ -28,7 +28,7 @@ from ellipsa.gui.widgets.tables import ColumnsModel, Index, TableView, sorted_ro
 from ellipsa.plots.theme import Theme, colour
 
 _NAME, _ROLE, _BLANKS, _IMPORTANCE, _CHART, _SENTENCE = range(6)
-_WIDTHS = (150, 82, 62, 104, 110)
+_WIDTHS = (136, 76, 54, 92, 84)
 _SHARED_ROLES: tuple[Role, ...] = ("number", "category", "ignored")
 _CHARTED_ROWS = 5000
 _BARS = 10
@@ -59,7 +59,7 @@ class _Model(ColumnsModel):
             driver = ranked[name]
             if driver.column != name:
                 return f"Says nearly the same as {driver.column}."
-            return driver.sentence if driver.effect else ""
+            return driver.effect.brief if driver.effect else ""
 
         def texts(name: str, cells: list[str]) -> Column:
             return Column(name, "text", np.arange(len(cells)), tuple(cells))

@@ -52,6 +52,15 @@ class Effect:
         contrast = f"against {least} where it is {self.bands[low]}"
         return f"{lead} where {self.column} is {self.bands[high]}, {contrast}."
 
+    @property
+    def brief(self) -> str:
+        """For where the column and the label are already named."""
+        if not self.clear:
+            return "Counts only together with other columns."
+        ends = (self.values.argmax(), self.values.argmin())
+        high, low = (f"{self.text(self.values[band])} at {self.bands[band]}" for band in ends)
+        return f"{'Mean' if self.of_class is None else wording.excerpt(self.of_class)} {high}, {low}"
+
     def text(self, value: float) -> str:
         return wording.number(value) if self.of_class is None else wording.percent(value)
 
