@@ -41,6 +41,7 @@ DAYS = [(row % 28 + 1, row % 12 + 1) for row in range(N)]
         ("ticked", ["x", "", ""] * 20, "category"),
         ("unit", ["cm", "", ""] * 20, "ignored"),
         ("caseid", RNG.integers(1_000, 1_040, N), "ignored"),
+        ("INVOICENO", 5_000 + np.arange(N) // 2, "ignored"),
         ("acid", RNG.integers(1_000, 1_040, N), "number"),
         ("order_no", 5_000 + np.arange(N) // 2, "ignored"),
         ("store_id", [3, 17, 40] * 20, "category"),

@@ -38,7 +38,8 @@ WHOLE_DECADE = 8
 
 _JOINED_ID = re.compile(
     r"(?:case|user|cust|customer|client|order|row|record|item|product|patient|person|subject|student|member"
-    r"|emp|employee|account|session|store|site|sample|transaction|object|geo|respondent|loan|movie|obs)id"
+    r"|emp|employee|account|session|store|site|sample|transaction|object|geo|respondent|loan|movie|obs"
+    r"|invoice|ticket|policy|serial)(?:id|no|nr|number)"
 )
 """`paid`, `acid` and `valid` end alike, so the first part must be known."""
 _CODE = re.compile(r"\b(?:\w*fips|zip|zipcode|postcode|postalcode|plz|naics)(?: ?\d)?$")
