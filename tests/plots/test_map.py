@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, qGray
+from scipy.spatial.distance import pdist
 
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.export.picture import PictureSize, map_figure, to_image
 from ellipsa.plots.density import density_image
-from ellipsa.plots.theme import LIGHT
+from ellipsa.plots.theme import DARK, LIGHT
 from ellipsa.project.project import Project, Source
 from ellipsa.project.view import View
 from ellipsa.scene.scene import build_scene
@@ -37,3 +38,20 @@ def test_density_shows_the_class_mix_and_the_crowding():
     image = density_image(xy, np.array([0] * 75 + [1] * 26), palette, (0.0, 2.0, 0.0, 2.0), (2, 2))
     assert image[0, 0, :3].tolist() == [150, 0, 50]
     assert image[0, 0, 3] > image[1, 1, 3] > image[0, 1, 3] == 0
+
+
+@pytest.mark.parametrize("n_rows", [6_000, 60_000])
+def test_a_rare_class_is_not_buried(write_table, n_rows):
+    rng = np.random.default_rng(0)
+    y = (np.arange(n_rows) < 20).astype(int)
+    x, z = rng.normal(size=(2, n_rows)) * np.where(y, 0.3, 1)
+    scene = build_scene(analyse(Project((Source(write_table({"x": x, "z": z, "class": y})),)), ()), View())
+    assert len(places_of(1, scene)) >= 40
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_ten_classes_and_ordered_ranges_can_be_told_apart(theme):
+    rgb = np.array([QColor(theme.class_colour(i)).getRgb()[:3] for i in range(10)])
+    assert pdist(rgb).min() > 55
+    greys = [qGray(QColor(theme.ordered(5).class_colour(i)).rgb()) for i in range(5)]
+    assert np.all(np.diff(greys) * (1 if theme is DARK else -1) > 10)

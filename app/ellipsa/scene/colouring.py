@@ -55,7 +55,7 @@ def colour_kind(colour: ColourBy) -> Step[Any] | None:
     """The finding that these colours come from. For a row column it is the one that the Rows tab shows."""
     if colour.kind == "errors":
         return MODEL
-    giving = [kind for kind in FINDINGS for column in kind.columns if column.name == colour.kind]
+    giving = [kind for kind in FINDINGS for c in kind.columns if c.name == colour.kind and c.of != "batch"]
     return giving[-1] if giving and colour.kind in _BOUNDS else None
 
 

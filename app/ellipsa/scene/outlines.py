@@ -19,6 +19,7 @@ MAX_OUTLINES = 300
 _THINNEST = 1e-3  # of the frame
 _TOLERANCE = 1e-3
 _FEW, _FEW_SEGMENTS = 5, 8
+_MANY_CLASSES = 10
 _MOST_ROWS = 0.8
 CORE_SHARE = 0.95
 _FEWEST_TRIMMED = 40
@@ -106,7 +107,10 @@ def main_regions(regions: tuple[Region, ...]) -> list[int]:
         return order[:_FEW_SEGMENTS]
     chosen = set(largest.values()) if len(largest) <= _FEW else set()
     for index in order:
-        if len(chosen) < _FEW and sizes[list(chosen)].sum() < _MOST_ROWS * sizes.sum():
+        if (
+            len(chosen) < (_FEW if len(largest) < _MANY_CLASSES else _FEW - 2)
+            and sizes[list(chosen)].sum() < _MOST_ROWS * sizes.sum()
+        ):
             chosen.add(index)
     return [index for index in order if index in chosen]
 

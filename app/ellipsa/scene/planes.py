@@ -118,7 +118,7 @@ def best_projection(dataset: Dataset, progress: Progress) -> Projection:
     for name, values in sorted(columns.items(), key=lambda entry: -_evenness(entry[1])):
         adds = _is_continuous(dataset.table.column(name), rows) and _unlike(blends[:, 0], values)
         if adds and merit(blends[:, 0], values) >= enough:
-            description = f"the blend that best separates the {_groups(dataset)}"
+            description = f"the blend of columns that best separates the {_groups(dataset)}"
             return blend_and_column(dataset, basis[:, 0], name, description)
     return linear_projection(dataset, basis, f"the plane that best separates the {_groups(dataset)}")
 
@@ -126,7 +126,7 @@ def best_projection(dataset: Dataset, progress: Progress) -> Projection:
 def principal_projection(dataset: Dataset) -> Projection:
     if dataset.X.shape[1] < 2:
         return column_projection(dataset, [dataset.features[0].name])
-    description = "the two directions in which they vary most"
+    description = "the plane in which they vary most"
     return replace(linear_projection(dataset, principal_plane(dataset.X), description), principal=True)
 
 

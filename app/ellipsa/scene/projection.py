@@ -15,7 +15,7 @@ from .axes import Axis, blend_axes
 
 _SAMPLED_ROWS = 20_000
 _FEW_VALUES = 12
-_OVERLAP = " Rows that overlap here may lie apart in other directions."
+_OVERLAP = " Overlapping rows may lie apart in others."
 _PLAIN_EXPONENTS = range(-30, 31)
 """A column of any other magnitude is drawn in a unit of its own, so that areas in the plane stay finite."""
 _FARTHEST = 1e60
@@ -62,7 +62,7 @@ def blend_and_column(dataset: Dataset, direction: Floats, name: str, description
 
     xy = place(dataset.table, dataset.X)
     axes = blend_axes(dataset, xy[:, :1], taken=name)[0], scale.axis
-    lead = f"Across, {wording.count(len(dataset.features), 'column')} in {description}.{_OVERLAP}"
+    lead = f"Across, {description}. Overlapping rows may lie apart in other directions."
     projection = Projection(xy, axes, bulk_frame(xy), " ".join([lead, *scale.notes]), place)
     if (affine := dataset.encoder.affine(name, scale.unit)) is None:
         return projection

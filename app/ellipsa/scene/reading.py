@@ -6,7 +6,7 @@ import numpy as np
 
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
-from ellipsa.algorithms.projection.directions import nearest_share
+from ellipsa.algorithms.projection.directions import nearest_other
 
 from .axes import Axis
 from .colouring import MOST_CATEGORIES, Colouring
@@ -16,6 +16,7 @@ _SAMPLED_ROWS = 20_000
 _FEWEST_ROWS = 10
 _SMALLEST_LEVEL = 0.05
 _ENDS = (("leftmost", "rightmost"), ("lowest", "highest"))
+_APART = 0.7
 _CLEAR_Z = 4.0
 
 
@@ -92,10 +93,14 @@ def _subject(colours: Colouring, code: int) -> str:
 
 def _by_neighbours(projection: Projection, colours: Colouring, rows: Ints) -> str:
     x0, x1, y0, y1 = projection.frame
-    share = nearest_share(projection.xy[rows] / (x1 - x0, y1 - y0), colours.codes[rows])
-    chance = float(np.sum((colours.counts[:-1] / colours.counts[:-1].sum()) ** 2))
+    codes = colours.codes[rows]
+    alike = codes[nearest_other(projection.xy[rows] / (x1 - x0, y1 - y0))] == codes
+    sizes = np.bincount(codes)
     what = "class" if colours.of == "classes" and colours.palette == "distinct" else "colour"
-    return (
-        f"{wording.percent(share)} of rows lie next to a row of their own {what}, "
-        f"where chance gives {wording.percent(chance)}"
-    ).capitalize()
+    overall = f"{wording.percent(alike.mean())} of rows lie next to one of their own {what}"
+    shares = np.bincount(codes, alike) / np.maximum(sizes, _FEWEST_ROWS)
+    apart = [wording.excerpt(colours.names[code]) for code in np.argsort(-shares) if shares[code] >= _APART]
+    if 0 < len(apart) <= len(sizes) / 3 and len(sizes) >= MOST_CATEGORIES:
+        return f"{wording.listing(apart)} stand{'s' * (len(apart) == 1)} apart here. In all, {overall}"
+    chance = wording.percent(float(np.sum((sizes / len(codes)) ** 2)))
+    return f"{overall[0].upper()}{overall[1:]}, where chance gives {chance}"

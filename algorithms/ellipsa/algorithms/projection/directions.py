@@ -75,10 +75,10 @@ def neighbour_agreement(xy: Floats, y: Ints) -> float:
     return float(np.mean(np.bincount(y, agreement)[sizes > 0] / sizes[sizes > 0]))
 
 
-def nearest_share(xy: Floats, y: Ints) -> float:
-    """The share of rows whose nearest other row has their class."""
+def nearest_other(xy: Floats) -> Ints:
+    """Each row's nearest, other than itself."""
     first, second = KDTree(xy).query(xy, k=2)[1].T
-    return float(np.mean(y[np.where(first == np.arange(len(xy)), second, first)] == y))
+    return np.where(first == np.arange(len(xy)), second, first)
 
 
 def _oriented(plane: Floats) -> Floats:

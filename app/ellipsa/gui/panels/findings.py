@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
+from html import escape
+from itertools import accumulate, groupby
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -19,9 +20,11 @@ from ellipsa.gui.widgets.sections import Section, Sections
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
 from ellipsa.project.view import CardId
+from ellipsa.wording.legible import legible
 
 _SUMMARY_LINES = 3
 _UNFOLDED_CARDS = 3
+_CARD_LETTERS = 110
 
 
 def _grouped() -> dict[str, list[Kind[Any]]]:
@@ -116,16 +119,17 @@ class FindingsPanel(QWidget):
             title = row(column(badge, None), title)
         elif card.severity != "plain":
             title = marked(card.severity, title)
-        lines = [label("\n".join(card.lines), "muted")] if card.lines else []
+        first, more = _parted(card.lines)
+        lines = [label(first, "muted")] if first else []
         actions = [button(caption(a.text), partial(self._state.act, a), flat=True) for a in card.actions]
-        details = partial(self._details, card) if card.details or card.comparisons else None
+        details = partial(self._details, card, more) if more or card.details or card.comparisons else None
         frame = self.cards[name] = CardFrame(card.sentence, title, *lines, *actions, details=details)
         frame.pressed.connect(partial(self._toggle, name))
         return frame
 
-    def _details(self, card: Card) -> QLayout:
+    def _details(self, card: Card, more: list[str]) -> QLayout:
         charts = [ComparisonChart(self._theme, card.comparisons)] if card.comparisons else []
-        return column(*(label(text, "muted") for text in card.details), *charts, spacing=3)
+        return column(*(label(text, "muted") for text in (*more, *card.details)), *charts, spacing=3)
 
     def _toggle(self, name: CardId) -> None:
         card = self._state.analysis.card(name) if self._state.analysis else None
@@ -142,7 +146,23 @@ class FindingsPanel(QWidget):
         self.cards_list.choose(list(self.cards.values()), chosen)
 
 
+def _parted(lines: Sequence[str]) -> tuple[str, list[str]]:
+    """What a card always shows, and what it adds once chosen. A rule is never cut between its conditions."""
+    sentences = "\n".join(lines).replace("\nand ", " and ").split("\n")
+    shown = max(sum(length <= _CARD_LETTERS for length in accumulate(map(len, sentences))), 1)
+    return "\n".join(sentences[:shown]), sentences[shown:]
+
+
+def _verdict(verdict: Verdict) -> QLayout:
+    topic, sentence = (escape(legible(text)) for text in (verdict.topic, verdict.text))
+    text = label(f"<b>{topic}.</b> {sentence}", "body", verdict.advice)
+    text.setTextFormat(Qt.TextFormat.RichText)
+    line = marked(verdict.severity, text)
+    line.setContentsMargins(0, 0, 2, 4)
+    return line
+
+
 def _summary(verdicts: Sequence[Verdict]) -> list[Item]:
-    lines = [marked(v.severity, label(v.text, "body", v.advice)) for v in verdicts]
+    lines = [_verdict(verdict) for verdict in verdicts]
     rest = lines[_SUMMARY_LINES:]
     return [*lines[:_SUMMARY_LINES], *([folded(f"{len(rest)} more", "", *rest)] if rest else [])]
