@@ -1,1 +1,1 @@
-"""A group of rows in the file's own terms: its rule, its traits, its small charts and its plane."""
+"""A group of rows in the file's own terms: its rule, how it differs, its small charts and its plane."""

@@ -1,13 +1,10 @@
-"""The Partitions tab: each ellipsoid's class, size, impurities and what sets it apart."""
-
-from functools import cache, partial
+"""The Partitions tab: each ellipsoid's class, size, impurities and rule."""
 
 import numpy as np
-from PySide6.QtCore import QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
-from ellipsa.analysis.describing.traits import Traits
-from ellipsa.analysis.findings.partitions.regions import Region
+from ellipsa.analysis.findings.partitions.rules import PARTITION_RULES
 from ellipsa.analysis.result import Analysis
 from ellipsa.data.table import Column
 from ellipsa.gui.dialogs.help import TERMS
@@ -16,50 +13,50 @@ from ellipsa.gui.widgets.basics import column
 from ellipsa.gui.widgets.tables import ColumnsModel, TableView, sorted_rows
 from ellipsa.scene.selection import region_selection
 
-_TRAITS = 4
+_MEANINGS = {
+    "class": "The class of its members.",
+    "rows": "How many members it has.",
+    "impurities": "The rows of other classes inside its ellipsoid.",
+    "rule covers": "How many of its members meet the rule.",
+    "others caught": "How many other rows meet the rule.",
+    "rule": "Conditions that most of its members meet, and no more other rows than members.",
+}
 
 
-class _PartitionsModel(ColumnsModel):
-    """Works out what sets a partition apart only when its line is shown: there may be thousands."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        self._traits = cache(lambda _: "")
-
-    def describe(self, analysis: Analysis) -> None:
-        regions, dataset = analysis.regions, analysis.dataset
-        traits = cache(partial(Traits, dataset))
-        self._traits = cache(lambda index: traits().of(regions[index].rows))
-        classes = np.array([region.class_id for region in regions], int)
-        columns = {
-            Column(analysis.region_noun, "number", np.arange(len(regions)) + 1.0): TERMS["Partition"],
-            Column("class", "text", classes, dataset.classes): "The class of its members.",
-            Column(
-                "rows", "number", np.array([len(r.rows) for r in regions], float)
-            ): "How many members it has.",
-            Column("impurities", "number", np.array([r.impurities for r in regions], float)): (
-                "The rows of other classes inside its ellipsoid."
-            ),
-            Column("what sets it apart", "text", np.full(len(regions), -1)): (
-                "The columns in which its members differ most from the table, with their median."
-            ),
-        }
-        self.meanings = columns
-        self.set_columns(list(columns))
-
-    def text(self, row: int, column: int) -> str:
-        return self._traits(row) if column == _TRAITS else super().text(row, column)
+def _columns(analysis: Analysis) -> dict[Column, str]:
+    """Each with its meaning."""
+    regions, rules = analysis.regions, analysis.get(PARTITION_RULES)
+    places = range(len(regions))
+    fitting = [rules.fitting(index) if rules else None for index in places]
+    texts, codes = np.unique([rules.text(index) if rules else "" for index in places], return_inverse=True)
+    numbers = {
+        "rows": [len(region.rows) for region in regions],
+        "impurities": [region.impurities for region in regions],
+        "rule covers": [rule.covered if rule else np.nan for rule in fitting],
+        "others caught": [rule.others_caught if rule else np.nan for rule in fitting],
+    }
+    columns = [
+        Column(
+            "class", "text", np.array([region.class_id for region in regions], int), analysis.dataset.classes
+        ),
+        *(Column(name, "number", np.array(values, float)) for name, values in numbers.items()),
+        Column("rule", "text", codes, tuple(texts.tolist())),
+    ]
+    number = Column(analysis.region_noun, "number", np.arange(len(regions)) + 1.0)
+    return {number: TERMS["Partition"], **{column: _MEANINGS[column.name] for column in columns}}
 
 
 class PartitionsTab(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._regions: tuple[Region, ...] | None = None
-        self.model = _PartitionsModel(self)
+        self._described: object = None
+        self.model = ColumnsModel(self)
         self.view = TableView(self.model, "Partitions")
         self.view.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        self.view.setTextElideMode(Qt.TextElideMode.ElideRight)  # A cut in the middle would join two traits.
+        self.view.setTextElideMode(
+            Qt.TextElideMode.ElideRight
+        )  # A cut in the middle would join two conditions.
         self._header = self.view.make_sortable()
         self._header.setStretchLastSection(True)
         self.setLayout(column(self.view))
@@ -70,10 +67,11 @@ class PartitionsTab(QWidget):
 
     def refresh(self) -> None:
         analysis = self._state.analysis
-        if analysis and analysis.regions is not self._regions:
-            self._regions = analysis.regions
-            self.model.describe(analysis)
-            self.view.fit_columns(self.model, _TRAITS)
+        if analysis and (described := (analysis.regions, analysis.get(PARTITION_RULES))) != self._described:
+            self._described = described
+            self.model.meanings = _columns(analysis)
+            self.model.set_columns(list(self.model.meanings))
+            self.view.fit_columns(self.model, len(_MEANINGS))
             self._sort()
 
     def _sort(self) -> None:

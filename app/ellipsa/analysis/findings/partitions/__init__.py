@@ -6,9 +6,8 @@ from typing import Any
 
 from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.sepc.partitioning import Partitioning, partition_rows
-from ellipsa.analysis.cards import Block, Grid, Verdict
+from ellipsa.analysis.cards import Verdict
 from ellipsa.analysis.contract import Findings, Kind, RowColumn, number_column, numbered
-from ellipsa.analysis.describing.traits import Traits
 from ellipsa.analysis.findings.clusters import CLUSTERS
 from ellipsa.analysis.steps import Inputs, Step
 from ellipsa.data.batch import Batch
@@ -17,9 +16,8 @@ from ellipsa.data.table import Column
 from ellipsa.project.settings import WORKERS
 
 from .overview import overview
-from .regions import Region, area_regions, partition_regions, region_noun
+from .regions import Region, area_regions, partition_regions
 
-_REPORTED = 30
 PARTITION_COLUMN = "The ellipsoid that the row belongs to, or for a new row the one that decides its class."
 
 
@@ -32,21 +30,6 @@ class Partitions(Findings):
 
     def verdicts(self) -> list[Verdict]:
         return [Verdict("Classes", self.overview)]
-
-    def blocks(self) -> list[Block]:
-        traits, classes = Traits(self.dataset), self.dataset.classes
-        rows = [
-            (str(number), classes[r.class_id], f"{len(r.rows):,}", f"{r.impurities:,}", traits.of(r.rows))
-            for number, r in enumerate(self.regions[:_REPORTED], start=1)
-        ]
-        headings = (
-            region_noun(self.dataset).capitalize(),
-            "Class",
-            "Rows",
-            "Impurities",
-            "What sets it apart",
-        )
-        return [Grid(headings, rows, (2, 3), len(self.regions))]
 
     def to_json(self) -> dict[str, Any]:
         partitions = [
