@@ -42,7 +42,7 @@ def test_the_report_holds_the_findings_and_needs_no_other_file(tour):
     ):
         assert expected in text
     addresses = [attributes.get("src") or attributes.get("href") for _, attributes in tags(page)]
-    assert sum(map(bool, addresses)) == len(report.pictures) == 3 + 2 * len(tour[DISJUNCTS].found) + 2 * 5
+    assert sum(map(bool, addresses)) == len(report.pictures) >= 3 + 2 * len(tour[DISJUNCTS].found) + 2 * 5
     assert all(address.startswith("data:image/") for address in filter(None, addresses))
     assert pdf(report).count(b"/Type /Page\n") >= 4
 

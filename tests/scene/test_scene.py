@@ -5,7 +5,6 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from ellipsa.algorithms.common.progress import silent
-from ellipsa.analysis.describing.traits import Traits
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.data.dataset import load_dataset
 from ellipsa.project.project import Project, Source
@@ -59,8 +58,3 @@ def test_blank_cells_and_categories_have_a_place(write_table):
 def test_a_view_of_what_is_gone_falls_back(tour):
     view = View(plane=Plane("columns", ("gone", "too")), membership_of="pears", batch=99)
     assert build_scene(tour, view).view == View()
-
-
-def test_traits_name_the_column_that_sets_rows_apart(tour):
-    old = np.argsort(-tour.dataset.table.column("days in store").values)[:20]
-    assert Traits(tour.dataset).of(old).startswith("high days in store")

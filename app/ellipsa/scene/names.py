@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Floats, sample_rows
 from ellipsa.analysis.findings.clusters import CLUSTERS
+from ellipsa.analysis.findings.partitions.rules import PARTITION_RULES
 from ellipsa.analysis.result import Analysis
 
 from .colouring import Colouring
@@ -62,7 +63,7 @@ def segment_names(analysis: Analysis, centers: tuple[Center, ...]) -> list[Name]
 
 
 def _region_rule(analysis: Analysis, index: int) -> str:
-    return ""
+    return rules.name(index) if (rules := analysis.get(PARTITION_RULES)) else ""
 
 
 def _segment_rule(analysis: Analysis, class_id: int, area: int) -> str:

@@ -60,7 +60,7 @@ class OneOf:
         if self._levels(self.codes) == [None]:
             return f"{name} is blank"
         rest = np.setdiff1d(np.flatnonzero(np.append(column.missing, column.counts)) - 1, self.codes).tolist()
-        if 0 < len(rest) < len(self.codes) - 1:
+        if 0 < len(rest) < len(self.codes):
             return f"{name} is not {self._either(rest)}"
         return f"{name} = {self._either(self.codes)}"
 

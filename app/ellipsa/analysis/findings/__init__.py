@@ -11,6 +11,7 @@ from .drivers import DRIVERS
 from .evaluation import EVALUATION
 from .label_errors import LABEL_ERRORS
 from .partitions import PARTITIONS
+from .partitions.rules import PARTITION_RULES
 from .predictions import PREDICTIONS
 from .unusual_rows import UNUSUAL_ROWS
 from .weak_spots import WEAK_SPOTS
@@ -19,6 +20,7 @@ FINDINGS: tuple[Kind[Any], ...] = (
     PARTITIONS,
     DISJUNCTS,
     WEAK_SPOTS,
+    PARTITION_RULES,
     LABEL_ERRORS,
     DRIVERS,
     CLUSTERS,

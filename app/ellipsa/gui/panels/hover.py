@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from ellipsa import wording
-from ellipsa.analysis.describing.traits import Traits
+from ellipsa.analysis.findings.partitions.rules import PARTITION_RULES
 from ellipsa.analysis.row_results import RowResults
 from ellipsa.plots import picking
 from ellipsa.plots.layer import Canvas
@@ -25,7 +25,7 @@ def hover_lines(canvas: Canvas, point: QPointF, results: RowResults | None) -> l
         return [
             f"{analysis.region_noun.capitalize()} {hit.region + 1}: {len(region.rows):,} of {label}",
             wording.count(region.impurities, "impurity", "impurities"),
-            Traits(analysis.dataset).of(region.rows),
+            *(rules.lines(hit.region) if (rules := analysis.get(PARTITION_RULES)) else ()),
         ]
     row = [] if hit.row is None else _row_lines(scene, hit.row, results)
     return row + _membership_lines(scene, *canvas.viewport.place(point))

@@ -85,6 +85,7 @@ PARTITION_RULES = Kind(
     heading=PARTITIONS.heading,
     about=f"{PARTITIONS.about} A rule is given if it holds for most of a partition, and the partition is "
     "at least half of what it catches.",
+    question=PARTITIONS.question,
     compute=_describe,
     needs=(PARTITIONS,),
     keys={"partitions": None},
