@@ -49,7 +49,7 @@ def test_the_map_turns_and_comes_to_rest(toured):
 
 def test_a_click_on_a_colour_in_the_legend_selects_its_rows(toured):
     toolbar = toured.panels.map.toolbar
-    toolbar.colour.setCurrentText("Model's errors")
+    toolbar.colour.setCurrentText("Errors")
     toured.settle()
     assert toured.state.scene.view.colour == ColourBy("errors")
     toured.panels.map.figure.legend.colour_clicked.emit(1)

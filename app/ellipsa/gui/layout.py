@@ -84,7 +84,7 @@ class Panels(QWidget):
         centre = self._splitters[0]
         above, below = centre.sizes()
         needed = _TIMELINE_HEIGHT if self.tabs.currentWidget() is self.timeline else _CHART_TAB_HEIGHT
-        if self.tabs.currentWidget() not in (self.clusters, self.evaluation, self.timeline):
+        if self.tabs.currentWidget() not in (self.columns, self.clusters, self.evaluation, self.timeline):
             centre.setSizes(self._usual_sizes or [above, below])
             self._usual_sizes = []
         elif below < needed:

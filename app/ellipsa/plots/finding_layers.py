@@ -21,8 +21,8 @@ BOUNDARY_DASHES = (3, 2)
 SHADOW_DASHES = (1, 2)
 _BORDER_SHARPNESS = 16
 _RING_PADDING = 8
-_LONG_RING = 0.2  # of the frame
-_WIDE_RING = 0.03  # of the frame's area
+_LONG_RING = 0.11  # of the frame
+_WIDE_RING = 0.015  # of the frame's area
 _BADGE_RADIUS = 9
 
 

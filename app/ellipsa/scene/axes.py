@@ -1,5 +1,6 @@
 """What an axis is called."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
 
 _SAMPLED_ROWS = 3_000
+_TRIED_COLUMNS = 60
 _NAMED = 3
 _NOTABLE = 0.6
 """A column is named if its correlation with the axis is this share of the strongest one's."""
@@ -27,6 +29,8 @@ class Axis:
     """Whether its numbers mean anything to a reader."""
     columns: tuple[str, ...] = ()
     """Those that a blend's title names."""
+    falling: bool = False
+    """Whether what a blend goes with most lies at its low end."""
 
 
 class _Trait(NamedTuple):
@@ -44,6 +48,8 @@ def blend_axes(dataset: Dataset, places: Floats, taken: str = "") -> list[Axis]:
     rows = sample_rows(len(places), _SAMPLED_ROWS)
     scaled = _standardised(places[rows])
     features = [column for column in dataset.features if column.name != taken] or dataset.features
+    if len(features) > _TRIED_COLUMNS:
+        features = _likeliest(dataset, features, dataset.X[rows].T @ scaled)
     each = {column.name: traits for column in features if (traits := _traits(column, rows, scaled))}
     axes: list[Axis] = []
     named: set[str] = set()
@@ -52,13 +58,25 @@ def blend_axes(dataset: Dataset, places: Floats, taken: str = "") -> list[Axis]:
             max((_Trait(name, t, r[axis]) for t, r in traits), key=_strength) for name, traits in each.items()
         )
         ranked = sorted((trait for trait in best if trait.text not in named), key=_strength, reverse=True)
+        # What goes better with the next axis is left for it.
+        later = {t for traits in each.values() for t, r in traits if abs(r[axis]) < np.abs(r[axis:]).max()}
+        ranked = ranked[:1] + [trait for trait in ranked[1:] if trait.text not in later]
         ranked = [trait for trait in ranked[:_NAMED] if _strength(trait) >= _NOTABLE * _strength(ranked[0])]
-        # With few columns, the other axis may need all but the first.
-        named |= {trait.text for trait in ranked[: _NAMED if len(each) > 2 * _NAMED else 1]}
+        named |= {trait.text for trait in ranked}
         titles = tuple(_title(ranked[:count]) for count in range(len(ranked), 0, -1))
-        columns = tuple(trait.column for trait in ranked)
-        axes.append(Axis(titles or (f"blend {axis + 1} of the columns",), numbered=False, columns=columns))
+        columns, falling = tuple(trait.column for trait in ranked), bool(ranked and ranked[0].correlation < 0)
+        axes.append(Axis(titles or (f"blend {axis + 1} of the columns",), (), False, columns, falling))
     return axes
+
+
+def _likeliest(dataset: Dataset, features: Sequence[Column], covariances: Floats) -> list[Column]:
+    """Of a wide table's columns, those that may go with an axis, by the encoded covariances (d, m)."""
+    kept: set[str] = set()
+    for weights in map(dataset.encoder.column_weights, covariances.T):
+        kept.update(
+            name for _, name in sorted((-abs(w), name) for name, w in weights.items())[: _TRIED_COLUMNS // 2]
+        )
+    return [column for column in features if column.name in kept]
 
 
 def _traits(column: Column, rows: Ints, scaled: Floats) -> list[tuple[str, Floats]]:

@@ -1,6 +1,6 @@
 """The words on the map: outlines, segments and, where there are too many for a legend, classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -33,20 +33,24 @@ class Name:
     region: int | None = None
 
 
-def outline_name(analysis: Analysis, outline: Outline) -> Name:
-    dataset, index = analysis.dataset, outline.region
+def region_name(analysis: Analysis, index: int) -> Name:
+    dataset, class_id = analysis.dataset, analysis.regions[index].class_id
     rows = wording.count(len(analysis.regions[index].rows), "row")
     title = f"{analysis.region_noun.capitalize()} {index + 1}: {rows}"
-    if len(dataset.classes) > 1:
-        title = f"P{index + 1}: " + rows.replace(
-            " ", f" {wording.excerpt(dataset.classes[outline.class_id])} "
-        )
+    if dataset.ranges:
+        title = f"P{index + 1}: {rows}, {dataset.classes[class_id]}"
+    elif len(dataset.classes) > 1:
+        title = f"P{index + 1}: " + rows.replace(" ", f" {wording.excerpt(dataset.classes[class_id])} ")
+    return Name(title, _region_rule(analysis, index), class_id, np.empty((0, 2)), index)
+
+
+def outline_name(analysis: Analysis, outline: Outline) -> Name:
     loop = outline.shape.loops[0]
     # Evenly along the line, whose own points may crowd at its corners.
     walked = np.r_[0, np.linalg.norm(np.diff(loop, axis=0) / np.ptp(loop, axis=0), axis=1).cumsum()]
     stops = np.linspace(0, walked[-1], _PLACES, endpoint=False)
     places = np.column_stack([np.interp(stops, walked, along) for along in loop.T])
-    return Name(title, _region_rule(analysis, index), outline.class_id, places, index)
+    return replace(region_name(analysis, outline.region), places=places)
 
 
 def segment_names(analysis: Analysis, centers: tuple[Center, ...]) -> list[Name]:

@@ -46,6 +46,9 @@ class Projection:
 def linear_projection(dataset: Dataset, basis: Floats, description: str) -> Projection:
     xy = dataset.X @ basis
     across, up = blend_axes(dataset, xy)
+    if up.falling:  # A reader expects more of a thing to be higher up.
+        basis, xy = basis * (1, -1), xy * (1, -1)
+        across, up = blend_axes(dataset, xy)
     caption = f"{wording.count(len(dataset.features), 'column')} seen in {description}."
     if dataset.X.shape[1] > 2:
         caption += _OVERLAP

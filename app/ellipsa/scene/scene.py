@@ -22,6 +22,7 @@ from .outlines import Ellipse, Outline, Patches, enclosing_ellipse, main_regions
 from .planes import plane_projection
 from .projection import Projection, bulk_frame
 from .reading import reading
+from .selection import card_name
 
 _MAX_RINGS = 4
 _POINTED_ROWS = 20_000
@@ -114,15 +115,21 @@ class Scene:
         """What the map shows, in a sentence. Empty where the title says it."""
         if self.batch or self.membership:
             return ""
+        if (name := self.view.plane.card) and (card := self.analysis.card(name)):
+            return f"{card_name(name).capitalize()}: {card.title}"
         if (index := self.view.plane.region) is None:
             return self.reading
+        return self._region_headline(index)
+
+    def _region_headline(self, index: int) -> str:
         region, name = self.analysis.regions[index], f"{self.analysis.region_noun.capitalize()} {index + 1}"
         rows, classes = wording.count(len(region.rows), "row"), self.analysis.dataset.classes
         if len(classes) == 1:
             share = wording.percent(len(region.rows) / len(self.projection.xy))
             return f"{name} holds {rows}, {share} of the table"
-        others = wording.count(region.impurities, "other row") if region.impurities else "no other rows"
-        return f"{name} holds {rows} of {wording.quoted(classes[region.class_id])}, and {others}"
+        others = wording.count(region.impurities, "other row") if region.impurities else "no others"
+        whose = wording.excerpt(classes[region.class_id])
+        return f"{name} holds {rows} of {whose}, with {others} in its ellipsoid"
 
     @property
     def caption(self) -> str:
@@ -165,6 +172,7 @@ def build_scene(
         outlines = same_plane.outlines
     else:
         main = main_regions(analysis.regions) if view.plane.region is None else [view.plane.region]
+        main = [] if view.plane.card else main  # They would only distract from the finding.
         outlines = region_outlines(analysis.regions, main, view.all_outlines, projection, progress)
 
     rings = tuple(

@@ -17,6 +17,7 @@ from ellipsa.gui.dialogs.reading import ask_reading
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import Choice, button, column, label, row, tip
 from ellipsa.gui.widgets.cards import Scrolled
+from ellipsa.gui.widgets.sections import Heading
 from ellipsa.gui.widgets.tables import ALIGNMENT, DISPLAY, RIGHT, TOOLTIP, TOP, Index, TableView
 from ellipsa.project.project import reading_sentence
 
@@ -86,10 +87,10 @@ class DataPanel(QWidget):
         self.columns.horizontalHeader().hide()
         self.columns.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.columns.setColumnWidth(1, self.columns.fontMetrics().horizontalAdvance("probability ▾") + 8)
-        self._notices_heading = label(
-            tone="heading", help="What was skipped, merged, filled in, ignored or sampled."
-        )
+        self._notices_heading = Heading("", "What was skipped, merged, filled in, ignored or sampled.")
         self._notices = Scrolled()
+        self._notices_heading.fold_changed.connect(self._fold_notices)
+        self._urgent: tuple[str, ...] | None = None
         self.notices: tuple[str, ...] | None = None
 
         reading = button(
@@ -144,12 +145,21 @@ class DataPanel(QWidget):
         notices = (*dataset.notices, *analysis.notices)
         if notices != self.notices:
             self.notices = notices
-            self._notices_heading.setText(f"NOTICES ({len(notices)})" if notices else "")
+            self._notices_heading.set_title(f"NOTICES ({len(notices)})")
+            self._notices_heading.setVisible(bool(notices))
             shown = list(notices[:_MAX_NOTICES])
             if len(notices) > len(shown):
                 shown.append(f"The results in JSON have the other {len(notices) - len(shown):,}.")
             self._notices.fill(*(label(notice, "muted") for notice in shown))
             self._layout.setStretchFactor(self._notices, min(len(notices), 2))
+        # The routine ones wait under their heading. What was left unread, changed or undone does not.
+        urgent = (*dataset.table.notices, *analysis.file_changes, *analysis.failed)
+        if urgent != self._urgent:
+            self._urgent = urgent
+            self._notices_heading.fold(not urgent)
+
+    def _fold_notices(self) -> None:
+        self._notices.setVisible(not self._notices_heading.folded)
 
     def ask_reading(self) -> None:
         project = self._state.project

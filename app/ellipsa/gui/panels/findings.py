@@ -1,8 +1,8 @@
 """The side panel's findings: the summary, then a section of cards for each kind or group of kinds."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
-from html import escape
 from itertools import accumulate, groupby
 from typing import Any
 
@@ -20,7 +20,6 @@ from ellipsa.gui.widgets.sections import Section, Sections
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
 from ellipsa.project.view import CardId
-from ellipsa.wording.legible import legible
 
 _SUMMARY_LINES = 3
 _UNFOLDED_CARDS = 3
@@ -111,7 +110,7 @@ class FindingsPanel(QWidget):
         return list(dict.fromkeys(filter(None, texts)))
 
     def _frame(self, name: CardId, card: Card) -> CardFrame:
-        title: Item = label(card.title, "muted" if card.folded_under else "strong")
+        title: Item = label(_unbroken(card.title), "muted" if card.folded_under else "strong")
         if card.ringed:
             badge = label(str(name.index + 1), "badge", wrap=False)
             badge.setFixedSize(18, 18)
@@ -120,7 +119,7 @@ class FindingsPanel(QWidget):
         elif card.severity != "plain":
             title = marked(card.severity, title)
         first, more = _parted(card.lines)
-        lines = [label(first, "muted")] if first else []
+        lines = [label(_unbroken(first), "muted")] if first else []
         actions = [button(caption(a.text), partial(self._state.act, a), flat=True) for a in card.actions]
         details = partial(self._details, card, more) if more or card.details or card.comparisons else None
         frame = self.cards[name] = CardFrame(card.sentence, title, *lines, *actions, details=details)
@@ -153,12 +152,15 @@ def _parted(lines: Sequence[str]) -> tuple[str, list[str]]:
     return "\n".join(sentences[:shown]), sentences[shown:]
 
 
+def _unbroken(text: str) -> str:
+    """A line may end between a rule's conditions, but not at the sign within one."""
+    return re.sub(r" ([≤≥<>=≠]) ", "\u00a0\\1\u00a0", text)
+
+
 def _verdict(verdict: Verdict) -> QLayout:
-    topic, sentence = (escape(legible(text)) for text in (verdict.topic, verdict.text))
-    text = label(f"<b>{topic}.</b> {sentence}", "body", verdict.advice)
-    text.setTextFormat(Qt.TextFormat.RichText)
-    line = marked(verdict.severity, text)
-    line.setContentsMargins(0, 0, 2, 4)
+    text = label(_unbroken(verdict.text), "body", verdict.advice)
+    line = marked(verdict.severity, column(label(verdict.topic, "strong"), text, spacing=0))
+    line.setContentsMargins(0, 0, 2, 2)
     return line
 
 

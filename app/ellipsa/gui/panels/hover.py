@@ -8,6 +8,7 @@ from ellipsa.analysis.findings.partitions.rules import PARTITION_RULES
 from ellipsa.analysis.row_results import RowResults
 from ellipsa.plots import picking
 from ellipsa.plots.layer import Canvas
+from ellipsa.scene.names import region_name
 from ellipsa.scene.scene import Scene
 
 _LISTED_COLUMNS = 10
@@ -21,10 +22,10 @@ def hover_lines(canvas: Canvas, point: QPointF, results: RowResults | None) -> l
         return [card.sentence]
     if hit.region is not None:
         region = analysis.regions[hit.region]
-        label = wording.quoted(analysis.dataset.classes[region.class_id])
+        impurities = wording.count(region.impurities, "impurity", "impurities")
         return [
-            f"{analysis.region_noun.capitalize()} {hit.region + 1}: {len(region.rows):,} of {label}",
-            wording.count(region.impurities, "impurity", "impurities"),
+            region_name(analysis, hit.region).title,
+            impurities if len(analysis.dataset.classes) > 1 else "",
             *(rules.lines(hit.region) if (rules := analysis.get(PARTITION_RULES)) else ()),
         ]
     row = [] if hit.row is None else _row_lines(scene, hit.row, results)
@@ -51,6 +52,8 @@ def _membership_lines(scene: Scene, x: float, y: float) -> list[str]:
     if values is None:
         return ["Nothing belongs here."]
     names = classes if scene.membership.class_id is None else [classes[scene.membership.class_id]]
+    if len(classes) == 1:
+        return [f"Membership here: {values[0]:.2f}"]
     return [
         "Membership here",
         *(f"{names[i]}: {values[i]:.2f}" for i in np.argsort(-values)[:_LISTED_CLASSES]),

@@ -27,11 +27,14 @@ _PLANE_HELP = (
     "(principal components), a bent layout that keeps like rows together, or any two columns."
 )
 _COLOURS = {
-    ColourBy("errors"): "Model's errors",
+    ColourBy("errors"): "Errors",
     ColourBy("trust"): "Trust",
     ColourBy("unusualness"): "Unusualness",
 }
-_COLOUR_HELP = "What gives each row its colour. A click on the legend hides a class, or selects other rows."
+_COLOUR_HELP = (
+    "What gives each row its colour: its class, whether the model gets it wrong, how far to trust the model "
+    "there, how unusual it is, or any column."
+)
 
 
 class MapToolbar(QWidget):
@@ -121,7 +124,8 @@ class MapToolbar(QWidget):
     def _subjects(self) -> dict[object, str]:
         analysis = self._state.analysis
         several = analysis is not None and len(analysis.dataset.classes) > 1
-        subjects: dict[object, str] = {(None, None): "all classes" if several else "the whole table"}
+        whole = "all ranges" if analysis and analysis.dataset.ranges else "all classes"
+        subjects: dict[object, str] = {(None, None): whole if several else "the whole table"}
         clusters = analysis.get(CLUSTERS) if analysis else None
         for one in clusters.classes if clusters else ():
             if several:

@@ -18,7 +18,7 @@ from .batches import BatchPanel
 from .findings import FindingsPanel
 
 _BATCHES_HEADING = HEADING_HEIGHT + 12
-_NO_BATCHES = 84
+_NO_BATCHES = 92
 _BATCHES_SHARE, _CHOSEN_BATCH_SHARE = 0.42, 0.66
 _EXPLANATION_SHARE, _CARD_EXPLANATION_SHARE = 0.55, 0.3
 
