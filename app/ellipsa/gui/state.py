@@ -165,6 +165,8 @@ class State(QObject):
         if edit and project and analysis and project.reference == analysis.project.reference:
             label = analysis.dataset.label or "" if project.options.label is None else project.options.label
             options = replace(project.options, label=label)
+            if analysis.dataset.ranges and label == analysis.dataset.label:
+                options = replace(options, roles={**options.roles, label: "number"})
             self.change(replace(project, options=options, edits=(*project.edits, edit)), undo="the edit")
 
     def relabel(self, change: Relabel) -> None:
