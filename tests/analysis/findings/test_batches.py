@@ -162,3 +162,83 @@ def test_the_slow_libraries_stay_unloaded():
         "import sys, ellipsa.analysis.pipeline; sys.exit(bool({'sklearn', 'scipy.stats'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_ignored_column_is_only_a_notice(check):
+    finding = check(BATCH.assign(site="York"))
+    assert finding.verdict == "no shift found"
+    assert any("York" in notice for notice in finding.notices)
+
+
+def test_a_card_is_a_headline_and_at_most_three_lines(check):
+    finding = check(
+        BATCH.assign(glucose=BATCH.glucose + 60, height=BATCH.height + 20, ward="west", weight=1.0)
+    )
+    assert len(finding.lines) == 3
+    assert finding.summary == "; ".join([finding.headline, *finding.lines])
+    assert finding.size == max(finding.column_sizes.values()) > finding.usual_size
+
+
+def test_a_surcharge_is_blamed_on_the_total(tmp_path):
+    def rides(n, seed, surcharge):
+        rng = np.random.default_rng(seed)
+        fare, tip, tolls = rng.gamma(4, 3, n), rng.gamma(2, 1, n), 5.0 * (rng.random(n) < 0.1)
+        total = fare + tip + tolls + surcharge + rng.normal(0, 0.3, n)
+        columns = {
+            "tolls": tolls,
+            "fare": fare,
+            "total": total,
+            "tip": tip,
+            "class": rng.choice(["a", "b"], n),
+        }
+        return pd.DataFrame(columns).round(4)
+
+    finding = checker(tmp_path, rides(2000, 0, 3))(rides(200, 1, 2.5))
+    assert finding.columns == ("total",)
+    assert re.fullmatch(r"total is about 0\.[45]\d? lower than the other columns suggest", finding.headline)
+
+
+def scored(frame):
+    chance = (1 / (1 + np.exp((125 - frame.glucose) / 5))).round(3)
+    return frame.assign(prediction=np.where(chance > 0.5, "ill", "well"))
+
+
+def test_a_model_that_begins_to_answer_one_class_is_a_shift(tmp_path):
+    check = checker(tmp_path, scored(REFERENCE))
+    assert check(scored(BATCH)).verdict == check(BATCH).verdict == "no shift found"
+    finding = check(BATCH.drop(columns="class").assign(prediction="well"))
+    assert finding.columns[0] == "prediction"
+    assert finding.headline.startswith("prediction is “well” in 100% of rows")
+
+
+def days(first, last):
+    """Each day has its own level. The rows are in no order, so only the date tells."""
+    rng = np.random.default_rng(first)
+    date = pd.Timestamp("2023-12-01") + pd.to_timedelta(np.repeat(np.arange(first, last), 60), "D")
+    level = np.repeat(rng.normal(size=(last - first, 2)), 60, axis=0)
+    speed, visits = (np.array([50, 200]) + 5 * (level + rng.normal(size=level.shape))).T.round(1)
+    frame = pd.DataFrame(
+        {"date": date, "month": date.month, "year": date.year, "speed": speed, "visits": visits}
+    )
+    return frame.sample(frac=1, random_state=0)
+
+
+def test_days_are_judged_against_the_references_days(tmp_path):
+    check = checker(tmp_path, days(0, 40))
+    findings = [check(days(day, day + 1)) for day in range(70, 80)]
+    assert sum(finding.within_usual for finding in findings) >= 7
+    assert findings[0].lines == ("Judged against 40 stretches of the reference, in the order of date",)
+    assert set(findings[0].column_sizes) == {"speed", "visits"}
+
+    day = days(80, 81)
+    faulty = adjust([check(day.assign(speed=day.speed * 3.6)), *findings * 10], 0.05)
+    assert [finding.verdict == "shifted" for finding in faulty] == [True, *[False] * 100]
+    assert re.match(r"speed is about [34]\S* times as large", faulty[0].headline)
+
+
+def test_too_few_stretches_still_show_a_gross_fault(tmp_path):
+    check, month = checker(tmp_path, days(0, 40)), days(40, 70)
+    clean = check(month)
+    assert clean.verdict == "no shift found"
+    assert clean.basis.endswith("a reference of 14,400 rows or batches of 300 would help")
+    assert check(month.assign(visits=month.visits / 10)).columns == ("visits",)

@@ -77,18 +77,13 @@ def compare_batch(
     found = diagnose(readings, p_value, reference.explained, (len(reference.rows), len(sample)))
 
     series, n_stretches = reference.series, None
-    resampled = reference.known.hold(row_hashes(sample), y[tested])
-    if resampled:  # only a biased choice of the reference's own rows is a shift
-        p_value = min(1.0, p_value * CONSTANTS.resampled_odds)
+    # Of the reference's own rows only a plainly biased choice is a shift, and in a series that is a stretch.
+    if reference.known.hold(row_hashes(sample), y[tested]):
+        p_value, series = 1.0 if series else min(1.0, p_value * CONSTANTS.resampled_odds), None
     differs = p_value <= alpha
     if series and (judgement := judge(series, rows, y, times, reference.seed)):
-        found, n_stretches = (
-            diagnose_stretch(judgement, reference.explained, alpha),
-            len(series.order) / len(rows),
-        )
-        p_value = max(p_value, found.p_value)
-    if series and resampled:
-        p_value = 1.0
+        found = diagnose_stretch(judgement, reference.explained, alpha)
+        p_value, n_stretches = max(p_value, found.p_value), len(series.order) / len(rows)
     shifted = p_value <= alpha
     scores = _score_rows(reference, rows, tested, measures, part(progress, 0.6, 1))
     return ShiftResult(

@@ -51,13 +51,19 @@ class ShiftConstants:
     batch_dependence_alpha: float = 0.05  # the same for a batch, whose order is otherwise not used
     sorted_groups: int = 8  # more runs than this of a column's values are sites or customers, not a sort
     sorted_remainder: float = 0.1  # a score with less of its variance left follows the sort key
+    change_points: int = 5  # a reference that is independent between so few may be sorted by a hidden class
+    stretch_log_odds: float = (
+        8.0  # against being random rows, that stretches need for the two to be told apart
+    )
     random_draw_quantile: float = 0.9  # of stretches that a batch must outdo in resembling random rows
     fewest_stretches: int = 8  # the reference is cut into at least so many, even if the batch is longer
     summary_floor: float = 0.05  # least standard deviation of a summary, which may never have varied
+    log_spread_floor: float = 0.15  # the same for a log spread, whose tails are heavier
     own_side_share: float = 0.7  # weight of the semivariance on the batch's side of the median
     tail_stretches: float = 4.0  # so many of the most extreme stretches lie in the tail that is modelled
-    tail_rate: float = 4.5  # fall in log p as 1 + |z| grows by its value where the tail starts
+    tail_rate: float = 4.1  # fall in log p as 1 + |z| grows by its value where the tail starts
     stretch_trim: float = 0.05  # share winsorised at each end of a stretch
+    spike_height: float = 3.0  # standard deviations from its stretch's mean that make a value a spike
     spread_floor: float = 0.02  # in standard deviations, so that the log spread of a constant is finite
     regression_ridge: float = 1e-3  # of each column on the others
 

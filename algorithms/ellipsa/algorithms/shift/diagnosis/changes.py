@@ -117,9 +117,9 @@ def _rank_by_blame(readings: np.ndarray, explained: Floats) -> tuple[list[int], 
     """
     support, columns, n_columns = _support(readings), readings["column"], len(explained)
 
-    def by_column(chosen: Bools, owners: Ints = columns) -> Floats:
+    def by_column(chosen: Bools, owners: Ints = columns, values: Floats = support) -> Floats:
         largest = np.zeros(n_columns)
-        np.maximum.at(largest, owners[chosen], support[chosen])
+        np.maximum.at(largest, owners[chosen], values[chosen])
         return largest
 
     own = by_column(_of(readings, *_OWN))
@@ -130,11 +130,21 @@ def _rank_by_blame(readings: np.ndarray, explained: Floats) -> tuple[list[int], 
     blame = CONSTANTS.marginal_blame * own + np.max(given, axis=0) + np.mean([*given, in_pairs], axis=0)
     leaning = np.bincount(columns + 1, readings["z"] ** 2, n_columns + 1)[1:]
     ranking = np.lexsort([-leaning, -blame])
-    responsible = by_column(_of(readings, *_OWN) & ~_of(readings, Aspect.TIES)) >= CONSTANTS.clear_support
+    changed = by_column(_of(readings, *_OWN) & ~_of(readings, Aspect.TIES)) >= CONSTANTS.clear_support
+    responsible = changed.copy()
     leader = readings[support.argmax()]
     if ASPECTS[leader["aspect"]] not in _BESIDE_COLUMNS:
         responsible |= blame > max(CONSTANTS.close_to_leader * blame.max(), CONSTANTS.clear_support)
         responsible[ranking[0]] |= blame.max() > 0
+        misfit = by_column(_of(readings, *_GIVEN_OTHERS), values=np.abs(readings["z"]))
+        result = best_explained(misfit, explained)
+        if explained[result] >= CONSTANTS.formula_share and np.max(given) > 0:
+            # A broken formula has one culprit: the column that changed in itself, or else the result.
+            first = ranking[0] if own[ranking[0]] >= CONSTANTS.chance_support else result
+            ranking, responsible = (
+                np.r_[first, ranking[ranking != first]],
+                changed | (np.arange(n_columns) == first),
+            )
     return ranking.tolist(), ranking[responsible[ranking]].tolist()
 
 

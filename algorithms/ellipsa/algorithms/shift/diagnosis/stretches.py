@@ -11,12 +11,13 @@ from ellipsa.algorithms.shift.testing.probes import NO_COLUMN, Aspect
 from .changes import Change, Diagnosis, best_explained
 
 _ASPECTS = {
-    **dict.fromkeys([Statistic.MEAN, Statistic.LOW, Statistic.HIGH], Aspect.RANK),
+    Statistic.MEAN: Aspect.RANK,
+    Statistic.CATEGORY_LOSS: Aspect.SCATTER,
     **dict.fromkeys([Statistic.STEPS, Statistic.ROUGHNESS], Aspect.STEPS),
     **dict.fromkeys([Statistic.LONGEST_RUN, Statistic.ODD_RUN], Aspect.RUN),
     **dict.fromkeys([Statistic.RESIDUAL_SPREAD, Statistic.RESIDUAL_STEPS], Aspect.SLOPE),
     Statistic.MAGNITUDE: Aspect.MEAN,
-    Statistic.SPREAD: Aspect.SPREAD,
+    **dict.fromkeys([Statistic.SPREAD, Statistic.SPIKES], Aspect.SPREAD),
     Statistic.MODE: Aspect.VALUE,
     Statistic.NEW_VALUES: Aspect.NEW_VALUES,
     Statistic.BLANK: Aspect.BLANK,
@@ -26,7 +27,12 @@ _ASPECTS = {
     Statistic.LOSS: Aspect.ERROR,
     Statistic.DUPLICATES: Aspect.DUPLICATES,
 }
-_GIVEN_OTHERS = (Statistic.RESIDUAL_MEAN, Statistic.RESIDUAL_SPREAD, Statistic.RESIDUAL_STEPS)
+_GIVEN_OTHERS = (
+    Statistic.RESIDUAL_MEAN,
+    Statistic.RESIDUAL_SPREAD,
+    Statistic.RESIDUAL_STEPS,
+    Statistic.CATEGORY_LOSS,
+)
 _LARGEST_SIZE = 10.0
 
 
@@ -45,7 +51,7 @@ def diagnose_stretch(judgement: Judgement, explained: Floats, alpha: float) -> D
     clear = min(judgement.critical_z(alpha), z.max())
     responsible = own >= clear
     if not responsible.any() and given.max() >= clear:
-        responsible[best_explained(given + CONSTANTS.marginal_blame * own, explained)] = True
+        responsible[best_explained(given + own, explained)] = True
     ranking = np.lexsort([-(own + given * ~responsible), ~responsible])
 
     p_values = judgement.p_values(z)

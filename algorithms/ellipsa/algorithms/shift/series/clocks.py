@@ -15,11 +15,8 @@ _NEARLY_ALL = 0.95
 _MANY_VALUES = 20
 
 
-def counts_time(cells: Floats, name: str, categorical: bool, in_series: bool) -> bool:
-    """Judge a column by its name, which may be empty, and its cells in the reference's order.
-
-    Outside a series a column that only rises is one that the file was sorted by, unless more speaks for time.
-    """
+def counts_time(cells: Floats, name: str, categorical: bool) -> bool:
+    """Judge a column by its name, which may be empty, and its cells in the reference's order."""
     cells = cells[~np.isnan(cells)]
     if len(cells) < 2:
         return False
@@ -34,16 +31,25 @@ def counts_time(cells: Floats, name: str, categorical: bool, in_series: bool) ->
 
     if named and any(within(*_CALENDAR[word]) for word in words if word in _CALENDAR):
         return True
-    steps = np.diff(cells)
-    if not (np.all(steps >= 0) or np.all(steps <= 0)):
+    if (steps := _monotone_steps(cells)) is None:
         return False
-    moves = np.abs(steps[steps != 0])
-    if (
-        len(moves) >= _MANY_VALUES
-        and np.isclose(np.abs(steps), np.median(moves), 1e-3, 0).mean() >= _NEARLY_ALL
-    ):
-        return True  # a running number
+    moves = steps[steps > 0]
     if not len(moves):
         return within(*_RECENT_YEARS) and (named or not name)
-    by_ones = bool(np.all(moves == 1)) and within(1, np.inf)
-    return named or (by_ones and within(*_YEARS)) or (in_series and (by_ones or len(moves) >= _MANY_VALUES))
+    is_running_number = (
+        len(moves) >= _MANY_VALUES and np.isclose(steps, np.median(moves), 1e-3, 0).mean() >= _NEARLY_ALL
+    )
+    return bool(named or is_running_number or (np.all(moves == 1) and within(*_YEARS)))
+
+
+def rises_steadily(cells: Floats) -> bool:
+    """Whether a column only rises or only falls, often or by ones, as a clock or a sort key does."""
+    if (steps := _monotone_steps(cells[~np.isnan(cells)])) is None or not steps.any():
+        return False
+    moves = steps[steps > 0]
+    return len(moves) >= _MANY_VALUES or bool(np.all(moves == 1) and np.nanmin(cells) >= 1)
+
+
+def _monotone_steps(cells: Floats) -> Floats | None:
+    steps = np.diff(cells)
+    return np.abs(steps) if np.all(steps >= 0) or np.all(steps <= 0) else None

@@ -18,10 +18,11 @@ _FEWEST_BLOCKS = 4
 _MOST_CLASSES = 12
 
 
-def dependence_p_value(rows: Floats, y: Ints, categorical: Bools) -> float:
+def dependence_p_value(rows: Floats, y: Ints, categorical: Bools, change_points: int = 0) -> float:
     """The chance that independent (n, c) rows, sorted or not, would resemble their neighbours so much.
 
     It is an analysis of variance between blocks of 2, 4, 8 ... rows, with Bonferroni's correction.
+    The rows' mean may jump at `change_points` unknown places.
     """
     same = (rows[1:] == rows[:-1]) | (np.isnan(rows[1:]) & np.isnan(rows[:-1]))
     fresh = np.r_[True, ~same.all(axis=1)]
@@ -33,6 +34,8 @@ def dependence_p_value(rows: Floats, y: Ints, categorical: Bools) -> float:
     scores = _scores(rows[:, ~keys], y, categorical[~keys]) if not keys.all() else np.empty((0, len(y)))
     if len(starts):
         scores = _without_trends(scores, starts)
+    if change_points and len(scores):
+        scores = _without_jumps(scores, change_points)
     p_values = list(_block_p_values(scores))
     return min(1.0, float(np.min(p_values, initial=1)) * max(np.size(p_values), 1))
 
@@ -97,6 +100,22 @@ def _without_trends(scores: Floats, starts: Ints) -> Floats:
         piece -= piece.mean(axis=1, keepdims=True)
         piece -= np.outer(piece @ line / (line @ line), line)
     # A score that follows the sort key leaves only the lines' misfit, which is smooth.
+    return scores[scores.var(axis=1) > CONSTANTS.sorted_remainder]
+
+
+def _without_jumps(scores: Floats, n_jumps: int) -> Floats:
+    """Binary segmentation: cut where that takes most off the sum of squares, and centre both parts."""
+    cuts = [0, scores.shape[1]]
+    for _ in range(n_jumps):
+        before = np.arange(1, cuts[-1])
+        after = np.searchsorted(cuts, before)
+        left, right = before - np.take(cuts, after - 1), np.take(cuts, after) - before
+        gains = np.square(np.cumsum(scores, axis=1)[:, :-1]).sum(axis=0) * (
+            1 / left + 1 / np.maximum(right, 1)
+        )
+        cuts = sorted({*cuts, int(gains.argmax()) + 1})
+        for start, end in pairwise(cuts):
+            scores[:, start:end] -= scores[:, start:end].mean(axis=1, keepdims=True)
     return scores[scores.var(axis=1) > CONSTANTS.sorted_remainder]
 
 

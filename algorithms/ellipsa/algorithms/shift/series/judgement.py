@@ -27,7 +27,14 @@ _ORDERED = (
     Statistic.LONGEST_RUN,
     Statistic.ODD_RUN,
 )
-_ONE_SIDED = (Statistic.NEW_VALUES, Statistic.LOSS, Statistic.DUPLICATES)
+_ONE_SIDED = (Statistic.NEW_VALUES, Statistic.LOSS, Statistic.CATEGORY_LOSS, Statistic.DUPLICATES)
+_LOG_SPREADS = (
+    Statistic.SPREAD,
+    Statistic.STEPS,
+    Statistic.ROUGHNESS,
+    Statistic.RESIDUAL_SPREAD,
+    Statistic.RESIDUAL_STEPS,
+)
 _MARGINAL = (Statistic.MEAN, Statistic.SPREAD, Statistic.CATEGORY, Statistic.CLASS)
 
 
@@ -96,14 +103,19 @@ def judge(series: Series, rows: Floats, y: Ints, times: Floats | None, seed: int
     p_value = dependence_p_value(series.cleaning(rows[runs]), y[runs], series.categorical)
     one_period = times is not None and middle_span(times) < series.middle_span / 2
     if p_value > CONSTANTS.batch_dependence_alpha and not one_period:
+        if series.in_blocks or series.spanned_by(rows[runs]):
+            return None
         whole = found if n_pieces == 1 else summarise(order[None, :: step * n_pieces])[0]
         if _is_random_draw(whole, yardstick, _of(statistics, _MARGINAL), seed):
             return None
         found[_of(statistics, _ORDERED)] = np.nan  # shuffled, or sorted by something else
 
-    kept = ~np.isnan(found) & (np.count_nonzero(~np.isnan(usual), axis=0) > len(usual) / 4)
+    kept = ~np.isnan(found) & (np.count_nonzero(~np.isnan(usual), axis=0) > len(usual) / 2)
     usual, one_sided = usual[:, kept], _of(statistics[kept], _ONE_SIDED)
-    noise = CONSTANTS.summary_floor**2 + 1 / yardstick.y.shape[1]
+    floors = np.where(
+        _of(statistics[kept], _LOG_SPREADS), CONSTANTS.log_spread_floor, CONSTANTS.summary_floor
+    )
+    noise = floors**2 + 1 / yardstick.y.shape[1]
     z, scales = _standardised(found[None, kept], usual, noise, one_sided)
     folds = np.arange(len(usual)) * min(len(usual), _MOST_LEFT_OUT) // len(usual)
     left_out = [
@@ -122,7 +134,7 @@ def judge(series: Series, rows: Floats, y: Ints, times: Floats | None, seed: int
     )
 
 
-def _standardised(found: Floats, usual: Floats, noise: float, one_sided: Bools) -> tuple[Floats, Floats]:
+def _standardised(found: Floats, usual: Floats, noise: Floats, one_sided: Bools) -> tuple[Floats, Floats]:
     """z and scale of (n, s) summaries among (k, s) usual ones. A skewed one has room on its long side."""
     ordered = np.sort(usual, axis=0)
     n = np.count_nonzero(~np.isnan(usual), axis=0)
@@ -143,18 +155,21 @@ def _is_random_draw(found: Floats, yardstick: Yardstick, chosen: Bools, seed: in
     draws = _joined(yardstick.summarise(yardstick.cells.reshape(-1, c)[drawn], yardstick.y.ravel()[drawn]))
     stretches = _joined(yardstick.usual)
     chosen = chosen & ~np.isnan(np.vstack([found, draws, stretches])).any(axis=0)
-    judged = np.vstack([found, stretches])[:, chosen]
+    found, draws, stretches = found[chosen], draws[:, chosen], stretches[:, chosen]
 
-    def log_likelihood(like: Floats) -> Floats:
+    def log_likelihood(summaries: Floats, like: Floats) -> float:
         """Student's t with 3 degrees of freedom, so that a fault in one column does not decide."""
         variance = like.var(axis=0, ddof=1) + 0.1 / m
-        return np.sum(
-            -2 * np.log1p(np.square(judged - like.mean(axis=0)) / (3 * variance)) - np.log(variance) / 2,
-            axis=1,
-        )
+        squares = np.square(summaries - like.mean(axis=0)) / variance
+        return float(np.sum(-2 * np.log1p(squares / 3) - np.log(variance) / 2))
 
-    ratios = log_likelihood(draws[:, chosen]) - log_likelihood(stretches[:, chosen])
-    return bool(ratios[0] > max(0, np.quantile(ratios[1:], CONSTANTS.random_draw_quantile)))
+    usual = [
+        log_likelihood(stretch, draws) - log_likelihood(stretch, np.delete(stretches, left_out, axis=0))
+        for left_out, stretch in enumerate(stretches)
+    ]
+    ratio = log_likelihood(found, draws) - log_likelihood(found, stretches)
+    separable = np.median(usual) < -CONSTANTS.stretch_log_odds
+    return bool(separable and ratio > max(0, np.quantile(usual, CONSTANTS.random_draw_quantile)))
 
 
 def _joined(summaries: list[Summaries]) -> Floats:

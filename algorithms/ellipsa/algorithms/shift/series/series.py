@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.rows import Cleaning, Rows, most_rows
 
-from .clocks import counts_time
+from .clocks import counts_time, rises_steadily
 from .dependence import dependence_p_value
 from .yardstick import Yardstick
 
@@ -32,8 +33,16 @@ class Series:
     clock: int | None
     """Which of the candidate times gave the order. None for the rows' own."""
     middle_span: float
-    """How long the middle half of the rows lasts by that clock."""
+    """How long the middle 90% of the rows last by that clock."""
+    rising: dict[int, float]
+    """The columns that only rise or fall, which are either clocks or sort keys, with their middle spans."""
+    in_blocks: bool
+    """Its rows are independent between a few change points, as if sorted by a class that is not given."""
     _yardsticks: dict[int, Yardstick] = field(default_factory=dict)
+
+    def spanned_by(self, rows: Floats) -> bool:
+        """Whether rows cover a rising column about as widely as the reference, as no stretch does."""
+        return any(middle_span(rows[:, j]) > span / 2 > 0 for j, span in self.rising.items())
 
     def n_stretches(self, n_batch: int) -> int:
         """How many stretches a batch is judged against. If that many do not fit, they are shorter than it."""
@@ -73,7 +82,7 @@ def find_series(
 ) -> tuple[Series | None, Cleaning]:
     """The series, if the rows are one in the order of some of the `times` or else in their own.
 
-    The cleaning blanks out the columns that only count time.
+    The cleaning blanks out the columns that surely count time. The series' own adds the rising ones.
     """
     clocks = np.zeros(len(categorical), bool)
     for clock in (*range(len(times)), None):
@@ -81,16 +90,30 @@ def find_series(
         taken = runs_in_order(order, len(categorical))
         sample = Cleaning(roundable, np.zeros_like(clocks))(rows[taken])
         columns = list(zip(sample.T, names, categorical.tolist(), strict=True))
-        clocks |= [counts_time(*column, in_series=False) for column in columns]
+        clocks |= [counts_time(*column) for column in columns]
         alpha = CONSTANTS.dependence_alpha if clock is None else CONSTANTS.dated_dependence_alpha
-        if dependence_p_value(np.where(clocks, 0, sample), y[taken], categorical) <= alpha:
-            cleaning = Cleaning(roundable, clocks | [counts_time(*c, in_series=True) for c in columns])
+        test = partial(dependence_p_value, np.where(clocks, 0, sample), y[taken], categorical)
+        if test() <= alpha:
+            in_blocks = clock is None and test(CONSTANTS.change_points) > CONSTANTS.dated_dependence_alpha
+            rises = ~clocks & ~categorical & [rises_steadily(cells) for cells in sample.T]
+            rising = {j: middle_span(sample[:, j]) for j in np.flatnonzero(rises).tolist()}
             span = np.nan if clock is None else middle_span(times[clock])
-            return Series(rows, y, categorical, cleaning, order, clock, span), cleaning
+            series = Series(
+                rows,
+                y,
+                categorical,
+                Cleaning(roundable, clocks | rises),
+                order,
+                clock,
+                span,
+                rising,
+                in_blocks,
+            )
+            return series, Cleaning(roundable, clocks)
     return None, Cleaning(roundable, clocks)
 
 
 def middle_span(times: Floats) -> float:
-    """The interquartile range of the times that are known."""
+    """The range of the middle 90% of the times that are known."""
     known = times[~np.isnan(times)]
-    return float(np.ptp(np.quantile(known, [0.25, 0.75]))) if len(known) else np.nan
+    return float(np.ptp(np.quantile(known, [0.05, 0.95]))) if len(known) else np.nan

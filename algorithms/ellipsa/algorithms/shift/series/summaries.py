@@ -17,10 +17,9 @@ from ellipsa.algorithms.shift.constants import CONSTANTS
 
 class Statistic(Enum):
     MEAN = auto()
-    LOW = auto()
-    HIGH = auto()
     MAGNITUDE = auto()
     SPREAD = auto()
+    SPIKES = auto()
     STEPS = auto()
     ROUGHNESS = auto()
     LONGEST_RUN = auto()
@@ -32,6 +31,7 @@ class Statistic(Enum):
     RESIDUAL_MEAN = auto()
     RESIDUAL_SPREAD = auto()
     RESIDUAL_STEPS = auto()
+    CATEGORY_LOSS = auto()
     CLASS = auto()
     LOSS = auto()
     DUPLICATES = auto()
@@ -80,15 +80,15 @@ def number_summaries(z: Floats, zero: Floats, columns: Ints) -> Iterator[Summari
     mean = mean_present(clipped)
     spread = np.log(mean_present(np.abs(clipped - mean[:, None])) + floor)
     steps = _log_size(np.diff(z, axis=1), floor)
-    yield Summaries(Statistic.MEAN, np.arcsinh(mean), columns)
-    yield Summaries(Statistic.LOW, np.arcsinh(low[:, 0]), columns)
-    yield Summaries(Statistic.HIGH, np.arcsinh(high[:, 0]), columns)
+    yield Summaries(Statistic.MEAN, mean, columns)
     yield Summaries(
         Statistic.MAGNITUDE,
         np.log(mean_present(np.where(clipped == zero, np.nan, np.abs(clipped - zero)))),
         columns,
     )
     yield Summaries(Statistic.SPREAD, spread, columns)
+    spikes = np.abs(z - mean[:, None]) > CONSTANTS.spike_height
+    yield Summaries(Statistic.SPIKES, arcsine(spikes.mean(axis=1)), columns)
     yield Summaries(Statistic.STEPS, steps, columns)
     yield Summaries(Statistic.ROUGHNESS, steps - spread, columns)
 

@@ -11,9 +11,15 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.shift.constants import CONSTANTS
-from ellipsa.algorithms.shift.row_model.embedding import Embedding, center_and_scale, fit_embedding
+from ellipsa.algorithms.shift.row_model.embedding import (
+    Embedding,
+    center_and_scale,
+    fit_embedding,
+    sum_by_source,
+)
 from ellipsa.algorithms.shift.row_model.model import NO_LABEL
 from ellipsa.algorithms.shift.testing.probes import NO_COLUMN
+from ellipsa.algorithms.shift.testing.relations import residual_weights
 
 from .summaries import (
     Statistic,
@@ -60,7 +66,10 @@ class Yardstick:
         embedding, design = self._embedding, self._design(cells)
         n_numbers = len(embedding.numbers)
         weights, class_weights, unit = self._regressions
-        residuals = design @ weights[folds] / unit
+        residuals, level_residuals = np.split(design @ weights[folds], [n_numbers], axis=2)
+        residuals /= unit
+        squares = np.square(level_residuals / CONSTANTS.indicator_height).mean(axis=1) / 2
+        category_loss, categories = sum_by_source(squares.T, embedding.level_columns)
         residuals[np.isnan(cells[..., embedding.numbers])] = np.nan
         targets = np.where(y[..., None] == NO_LABEL, np.nan, y[..., None] == self._classes)
         loss = np.square(targets - (design @ class_weights[folds]).clip(0, 1)).sum(axis=2, keepdims=True) / 2
@@ -73,6 +82,7 @@ class Yardstick:
             Summaries(
                 Statistic.CATEGORY, arcsine(at_level.mean(axis=1)), embedding.level_columns, embedding.levels
             ),
+            Summaries(Statistic.CATEGORY_LOSS, arcsine(category_loss.T.clip(max=1)), categories),
             Summaries(Statistic.CLASS, arcsine(mean_present(targets)), NO_COLUMN, self._classes),
             Summaries(Statistic.LOSS, arcsine(mean_present(loss).clip(max=1)), NO_COLUMN),
             Summaries(Statistic.DUPLICATES, duplicate_share(keys), NO_COLUMN),
@@ -104,8 +114,8 @@ class Yardstick:
     def _regressions(self) -> tuple[Floats, Floats, Floats]:
         """Ridge regressions without each fold, and last with all: min |t - Xw|^2 / n + ridge |w|^2.
 
-        They give the weights that turn a row into its numbers' residuals, the weights that predict its
-        class, and the residuals' usual sizes.
+        They give the weights that turn a row into its residuals, the weights that predict its class, and
+        the usual sizes of the numbers' residuals.
         """
         design, n_numbers = self._design(self.cells), len(self._embedding.numbers)
         d = design.shape[2]
@@ -119,12 +129,11 @@ class Yardstick:
 
         ridge = (CONSTANTS.regression_ridge + (d / self.y.size) ** 2) * np.eye(d)
         moments = without_each_fold(design, design)
-        precisions = np.linalg.inv(moments + ridge)[:, :, :n_numbers]
-        weights = precisions / np.diagonal(precisions, axis1=1, axis2=2)[:, None]
+        weights = residual_weights(moments + ridge, np.r_[self._embedding.sources, NO_COLUMN]).mT[:, :, :-1]
         if labelled.any() and not labelled.all():
             moments = without_each_fold(design * labelled, design)
         class_weights = np.linalg.solve(moments + ridge, without_each_fold(design, targets))
-        unit = np.abs(design @ weights[-1]).mean(axis=(0, 1)) + CONSTANTS.regression_ridge
+        unit = np.abs(design @ weights[-1, :, :n_numbers]).mean(axis=(0, 1)) + CONSTANTS.regression_ridge
         return weights, class_weights, unit
 
     @cached_property

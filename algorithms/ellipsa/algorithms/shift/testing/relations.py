@@ -51,10 +51,14 @@ def regression_residuals(z: Floats, sources: Ints) -> Floats:
     """Of the ridge regression of each of (d, n) standardised coordinates on those of the other columns."""
     n_coordinates, n_rows = z.shape
     ridge = 1e-4 + (n_coordinates / n_rows) ** 2
-    precision = np.linalg.inv(_correlation(z) + ridge * np.eye(n_coordinates))
+    return residual_weights(_correlation(z) + ridge * np.eye(n_coordinates), sources).astype(np.float32) @ z
+
+
+def residual_weights(moments: Floats, sources: Ints) -> Floats:
+    """(..., d, d) matrices that turn coordinates with these second moments into their residuals."""
+    precision = np.linalg.inv(moments)
     # A category's indicators are predicted together, or each would give the others away.
-    own = precision * (sources[:, None] == sources)
-    return np.linalg.solve(own, precision).astype(np.float32) @ z
+    return np.linalg.solve(precision * (sources[:, None] == sources), precision)
 
 
 def explained_shares(coordinates: Floats, sources: Ints, n_columns: int) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, sample_rows
 from ellipsa.algorithms.shift.diagnosis.changes import Change
+from ellipsa.algorithms.shift.row_model.embedding import center_and_scale
 from ellipsa.algorithms.shift.testing.probes import Aspect
 from ellipsa.data.table import Column
 from ellipsa.wording import excerpt, number, percent
@@ -15,6 +16,9 @@ from ellipsa.wording import excerpt, number, percent
 _CLEAR_CORRELATION_CHANGE = 0.1
 _FEWER_VALUES = 0.7
 _CLEAR_FACTOR = 2.0
+_LIKE_SHARES = 3.0
+_NEARLY_ALL = 0.99
+_MOST_REGRESSED = (5_000, 50)
 _MOST_RANKED_ROWS = 100_000
 
 
@@ -62,7 +66,21 @@ def column_clause(change: Change, columns: Sequence[ColumnPair]) -> str | None:
     pair = columns[change.column]
     if change.aspect is Aspect.CORRELATION:
         return _correlation(pair, columns[int(change.detail)])
+    if change.aspect is Aspect.OFFSET and pair.is_number:
+        return _offset(pair, change, columns)
     return _CLAUSES[change.aspect](pair, change)
+
+
+def evident_clause(pair: ColumnPair) -> str | None:
+    """A change that is plain from the cells, whichever of the test's measures saw it best."""
+    before, after = pair.present
+    if (
+        len(after) == len(pair.after)
+        and np.all(after == after[0])
+        and np.mean(before == after[0]) < _NEARLY_ALL
+    ):
+        return _value(pair, Change(Aspect.VALUE, None, float(after[0]), 1, 0))
+    return _scaled(pair) if pair.is_number and 2 * len(after) > len(pair.after) else None
 
 
 def from_to(before: float, after: float) -> str:
@@ -85,8 +103,6 @@ def _bears_out(before: float, after: float, change: Change) -> bool:
 
 def _level(pair: ColumnPair, change: Change) -> str | None:
     word = "higher" if change.effect > 0 else "lower"
-    if scaled := _scaled(pair):
-        return scaled
     if change.aspect is Aspect.RANK and _bears_out(*(medians := pair.measure(np.median)), change):
         return f"{pair.name} is {word} (median {from_to(*medians)})"
     means = pair.measure(np.mean)
@@ -96,7 +112,8 @@ def _level(pair: ColumnPair, change: Change) -> str | None:
 def _scaled(pair: ColumnPair) -> str | None:
     """A column of one sign whose values other than 0 are all some times larger or smaller."""
     before, after = (cells[cells != 0] for cells in pair.present)
-    if min(len(before), len(after)) < 2:
+    shares = len(before) / len(pair.before), len(after) / len(pair.after)
+    if min(len(before), len(after)) < 2 or max(shares) > _LIKE_SHARES * min(shares):
         return None
     then, now = (np.quantile(cells, [0.1, 0.5, 0.9], method="nearest") for cells in (before, after))
     if not (np.all(then * now > 0) and then[0] * then[2] > 0):
@@ -214,10 +231,25 @@ def _ties(pair: ColumnPair, change: Change) -> str | None:
     return None
 
 
-def _offset(pair: ColumnPair, change: Change) -> str | None:
-    if not pair.is_number:
-        return _fit(pair, change)
-    return f"{pair.name} is {'higher' if change.effect > 0 else 'lower'} than the other columns suggest"
+def _offset(pair: ColumnPair, change: Change, columns: Sequence[ColumnPair]) -> str:
+    """With the amount, if a plain regression on the other numbers bears it out."""
+    most_rows, most_columns = _MOST_REGRESSED
+    numbers = [pair, *(other for other in columns if other.is_number and other is not pair)][:most_columns]
+    before, after = (
+        np.column_stack([cells[sample_rows(len(cells), most_rows)] for cells in side])
+        for side in zip(*((other.before, other.after) for other in numbers), strict=True)
+    )
+    before, after = (rows[~np.isnan(rows).any(axis=1)] for rows in (before, after))
+    amount = ""
+    if len(before) > 2 * len(numbers) and len(after):
+        center, scale = center_and_scale(before)
+        before, after = (before - center) / scale, (after - center) / scale
+        slopes = np.linalg.lstsq(np.column_stack([np.ones(len(before)), before[:, 1:]]), before[:, 0])[0]
+        gap = scale[0] * np.mean(after[:, 0] - after[:, 1:] @ slopes[1:] - slopes[0])
+        amount = f"about {number(float(f'{abs(gap):.2g}'))} " if gap * change.effect > 0 else ""
+    return (
+        f"{pair.name} is {amount}{'higher' if change.effect > 0 else 'lower'} than the other columns suggest"
+    )
 
 
 def _fit(pair: ColumnPair, change: Change) -> str:
@@ -262,7 +294,7 @@ _CLAUSES: dict[Aspect, Callable[[ColumnPair, Change], str | None]] = {
     Aspect.STEPS: _steps,
     Aspect.RUN: _run,
     Aspect.NEW_VALUES: _new_values,
-    Aspect.OFFSET: _offset,
+    Aspect.OFFSET: _fit,
     Aspect.SCATTER: _fit,
     Aspect.SLOPE: _fit,
     Aspect.STRETCH: _fit,

@@ -14,7 +14,7 @@ from ellipsa.algorithms.shift.row_model.model import NEW_CLASS, NO_LABEL
 from ellipsa.algorithms.shift.testing.probes import Aspect
 from ellipsa.wording import count, listing, number, p_value, quoted
 
-from .columns import ColumnPair, column_clause, share_change
+from .columns import ColumnPair, column_clause, evident_clause, share_change
 
 _MOST_CLAUSES = 4
 _COLUMNS_IN_SUMMARY = 2
@@ -29,7 +29,8 @@ _PLAINNESS = {
     **dict.fromkeys([Aspect.LOW_TAIL, Aspect.HIGH_TAIL], 1.0),
     **dict.fromkeys([Aspect.MEAN, Aspect.SPREAD], 0.7),
     Aspect.STEPS: 0.5,
-    Aspect.NEW_VALUES: 0.1,
+    Aspect.OFFSET: 0.1,
+    Aspect.NEW_VALUES: 0.01,
     Aspect.CORRELATION: 0.2,
 }
 # Fewer rows of some kind are seldom the story, if something else says where they went.
@@ -76,7 +77,8 @@ class Account:
             return tuple(clauses[:_MOST_CLAUSES])
         if "unseen rows" in kinds:
             return "the rows resemble the reference rows less than usual", "no single column stands out"
-        return "several columns differ a little", "no single one stands out"
+        most = [f"{self.columns[j].name} most of all" for j in self.result.columns[:1]]
+        return "several columns differ a little", *(most or ["no single one stands out"])
 
     def evidence(self) -> tuple[str, ...]:
         """What is usual for rows and ellipsoids is known only if rows are independent."""
@@ -102,7 +104,12 @@ class Account:
         """A clause for each of the first responsible columns, with the columns that it names."""
         clauses: dict[str, set[int]] = {}
         for column in self.result.columns[:_COLUMNS_IN_EVIDENCE]:
+            if evident := evident_clause(self.columns[column]):
+                clauses[evident] = {column}
+                continue
             changes = sorted(self._changes_of(column), key=_appeal, reverse=True)
+            if not self.columns[column].is_number:  # a new category says where the missing rows went
+                changes.sort(key=lambda change: change.aspect is not Aspect.NEW_VALUES)
             if any(column in named for named in clauses.values()):  # as a partner, so its relations are told
                 changes = [change for change in changes if change.aspect.kind != "relations"]
             for change in changes:
