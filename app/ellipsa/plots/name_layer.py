@@ -1,5 +1,6 @@
 """The words on the map, each put where it hides fewest rows."""
 
+import re
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -17,7 +18,8 @@ from .layer import Canvas, Layer, Viewport
 from .theme import colour, font
 
 _PIXELS = 11
-_WIDEST = 210
+_WIDEST = 220
+_RULE_LINES = 3
 _PADDING = 4
 _GAPS = (3, 26)
 _SIDES = np.array([(1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0)])
@@ -126,11 +128,16 @@ def _lay_out(canvas: Canvas) -> list[_Tag]:
 
 
 def _lines(name: Name, widest: float) -> tuple[tuple[str, ...], Floats]:
-    """The title, and the rule on up to two lines, with half the size of their box."""
-    parts = [name.rule] * bool(name.rule)
-    if parts and elided(name.rule, _PIXELS, widest) != name.rule and " and " in name.rule:
-        first, _, rest = name.rule.partition(" and ")
-        parts = [first, f"and {rest}"]
+    """The title, and the rule broken between its conditions, with half the size of their box."""
+    parts: list[str] = []
+    for condition in filter(None, re.split(r"(?<=,) | (?=and )", name.rule)):
+        joined = " ".join([*parts[-1:], condition])
+        if parts and (
+            len(parts) == _RULE_LINES or condition == "…" or elided(joined, _PIXELS, widest) == joined
+        ):
+            parts[-1] = joined
+        else:
+            parts.append(condition)
     lines = tuple(elided(text, _PIXELS, widest) for text in (name.title, *parts))
     width = max(QFontMetricsF(font(_PIXELS, n == 0)).horizontalAdvance(text) for n, text in enumerate(lines))
     return lines, np.array([width / 2 + _PADDING, len(lines) * _line_height() / 2 + 1.5])

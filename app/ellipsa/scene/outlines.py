@@ -19,7 +19,7 @@ MAX_OUTLINES = 300
 _THINNEST = 1e-3  # of the frame
 _TOLERANCE = 1e-3
 _FEW, _FEW_SEGMENTS = 5, 8
-_MANY_CLASSES = 10
+_FEW_CLASSES, _MANY_CLASSES = 3, 10
 _MOST_ROWS = 0.8
 CORE_SHARE = 0.95
 _FEWEST_TRIMMED = 40
@@ -125,7 +125,7 @@ def region_outlines(
         progress(0)
         region, drawn = regions[index], outlines.values()
         needed = len(classes) == 1 or (
-            len(classes) <= _FEW and all(o.class_id != region.class_id for o in drawn)
+            len(classes) <= _FEW_CLASSES and all(o.class_id != region.class_id for o in drawn)
         )
         xy = projection.xy[region.rows[sample_rows(len(region.rows), _COMPARED_ROWS)]]
         # Over those that are drawn already it would only add to a tangle, and it is there on request.

@@ -1,6 +1,7 @@
 """A layout that keeps each row beside its neighbours: t-SNE on a sample, with other rows placed in it."""
 
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from .directions import principal_plane
 FEWEST_ROWS = 5
 _PERPLEXITY = 15
 _NEIGHBOURS = 30
-_MOST_TREE_ROWS = 1500
+_MOST_TREE_ROWS = 1000
 """Up to here a Barnes-Hut tree is quicker than a grid, and there is time for twice the steps."""
 _GRID = {"negative_gradient_method": "fft", "ints_in_interval": 2, "min_num_intervals": 20}
 _PHASES = ((12, 75), (1, 150))
 """Exaggeration and steps: first the groups gather, and then they spread out."""
+_REPORTED_STEPS = 3
 _ANCHORS = 4
 _ANCHOR_REACH = 2.0
 """In t-SNE's own unit, which is about the width of a neighbourhood."""
@@ -59,10 +61,16 @@ def neighbour_layout(X: Floats, progress: Progress = silent) -> NeighbourLayout:
     small = len(X) <= _MOST_TREE_ROWS
     method = {"negative_gradient_method": "bh"} if small else _GRID
     embedding = TSNEEmbedding(1e-4 * start, affinities, n_jobs=1, **method)
-    steps = [exaggeration for exaggeration, count in _PHASES for _ in range(count * (1 + small))]
-    for done, exaggeration in enumerate(steps):
-        progress(0.15 + 0.85 * done / len(steps))
-        embedding.optimize(1, exaggeration=exaggeration, momentum=0.8, inplace=True)
+    done, total = count(_REPORTED_STEPS, _REPORTED_STEPS), (1 + small) * sum(steps for _, steps in _PHASES)
+    for exaggeration, steps in _PHASES:
+        embedding.optimize(
+            (1 + small) * steps,
+            exaggeration=exaggeration,
+            momentum=0.8,
+            inplace=True,
+            callbacks=lambda *_: progress(0.15 + 0.85 * next(done) / total),
+            callbacks_every_iters=_REPORTED_STEPS,
+        )
     return NeighbourLayout(X, np.array(embedding))
 
 

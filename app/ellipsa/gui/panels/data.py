@@ -106,9 +106,9 @@ class DataPanel(QWidget):
         heading = row(label("DATA", "heading", TERMS["Reference"]), None, reading)
         self._layout = column(
             *(heading, self._name, self._reading, choosing),
-            *(self.finder, self.columns, self._notices_heading, self._notices),
+            *(self.finder, self.columns, None, self._notices_heading, self._notices),
         )
-        self._layout.setStretchFactor(self.columns, 3)
+        self._layout.setStretchFactor(self.columns, 30)
         self.setLayout(self._layout)
 
         self.label_choice.chosen.connect(self._set_label)
@@ -151,7 +151,7 @@ class DataPanel(QWidget):
             if len(notices) > len(shown):
                 shown.append(f"The results in JSON have the other {len(notices) - len(shown):,}.")
             self._notices.fill(*(label(notice, "muted") for notice in shown))
-            self._layout.setStretchFactor(self._notices, min(len(notices), 2))
+            self._layout.setStretchFactor(self._notices, 10 * min(len(notices), 2))
         # The routine ones wait under their heading. What was left unread, changed or undone does not.
         urgent = (*dataset.table.notices, *analysis.file_changes, *analysis.failed)
         if urgent != self._urgent:
