@@ -63,3 +63,8 @@ def test_the_parting_plane_finds_where_a_group_stands_apart(surrounded):
     member = np.arange(1200) < 300
     xy = np.vstack([inside, outside]) @ parting_plane(inside, outside)
     assert np.mean(member[nearest_other(xy)] == member) > 0.99
+
+
+def test_two_rows_are_parted_from_a_third():
+    plane = parting_plane(np.array([[0.0, 1, 2], [1, 0, 3]]), np.array([[2.0, 2, 0]]))
+    assert np.linalg.matrix_rank(plane) == 2

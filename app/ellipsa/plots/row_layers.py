@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.scene.colouring import Colouring
 
 from .density import density_image
@@ -63,10 +63,10 @@ class RowsLayer(Layer):
             and scene.colours.of == "classes"
         ):
             # The point of this plane is where the other classes lie.
-            own = scene.analysis.dataset.y == scene.analysis.regions[index].class_id
-            for rows, opacity in ((own, FADED / 2), (~own, 2 * FADED)):
+            own = np.arange(len(scene.shown)) == scene.analysis.regions[index].class_id
+            for classes, opacity in ((own, FADED / 2), (~own, 2 * FADED)):
                 painter.setOpacity(opacity)
-                _draw_rows(painter, canvas, np.flatnonzero(rows), edge)
+                _draw_rows(painter, canvas, slice(None), edge, classes)
             return
         if canvas.selection or scene.batch:
             painter.setOpacity(FADED)
@@ -111,15 +111,20 @@ def _some_pixels(xy: Floats, canvas: Canvas) -> Floats:
     return canvas.viewport.pixels(xy[:: len(xy) // _MAX_BATCH_MARKERS + 1])
 
 
-def _draw_rows(painter: QPainter, canvas: Canvas, rows: Ints | slice, edge: str | None) -> None:
+def _draw_rows(
+    painter: QPainter, canvas: Canvas, rows: Ints | slice, edge: str | None, classes: Bools | bool = True
+) -> None:
     """As markers, or as a density where there are too many in view to tell apart. Rare colours go on top."""
     scene, viewport = canvas.scene, canvas.viewport
     colours, xy, codes = scene.colours, scene.projection.xy[rows], scene.colours.codes[rows]
-    if not scene.shown.all():
-        shown = np.flatnonzero(scene.shown[scene.analysis.dataset.y[rows]])
-        xy, codes = xy.take(shown, axis=0), codes[shown]
+    shown = scene.shown & classes
+    if colours.of != "classes":
+        if not shown.all():
+            kept = np.flatnonzero(shown[scene.analysis.dataset.y[rows]])
+            xy, codes = xy.take(kept, axis=0), codes[kept]
+        shown = np.ones(len(colours.counts), bool)
     stride = len(xy) // _PROBED_ROWS + 1
-    in_view = stride * int(np.count_nonzero(viewport.holds(xy[::stride])))
+    in_view = stride * int(np.count_nonzero(viewport.holds(xy[::stride]) & shown[codes[::stride]]))
     size = marker_size(in_view, canvas)
     markers = colour_markers(canvas.theme, colours, size, 0.8, edge if size > 4 else None)
     if in_view > MAX_MARKERS:
@@ -127,7 +132,10 @@ def _draw_rows(painter: QPainter, canvas: Canvas, rows: Ints | slice, edge: str 
             colours.counts[colours.on_top].sum() * in_view <= _MAX_ON_TOP * len(colours.codes)
         )
         fills = [QColor(marker.fill or canvas.theme.muted) for marker in markers]
-        palette = np.array([(c.red(), c.green(), c.blue(), 1) for c in fills], np.float32) * ~marked[:, None]
+        palette = (
+            np.array([(c.red(), c.green(), c.blue(), 1) for c in fills], np.float32)
+            * (shown & ~marked)[:, None]
+        )
         shape = (int(viewport.height / _DENSITY_CELL) + 1, int(viewport.width / _DENSITY_CELL) + 1)
         draw_image(painter, viewport.rect, density_image(xy, codes, palette, viewport.frame, shape), False)
         if not marked.any():
@@ -136,6 +144,7 @@ def _draw_rows(painter: QPainter, canvas: Canvas, rows: Ints | slice, edge: str 
         xy, codes = xy.take(rare, axis=0), codes[rare]
 
     drawn = np.flatnonzero(viewport.holds(xy))
+    drawn = drawn[shown[codes[drawn]]]
     # A fixed shuffle, or in a file sorted by class the last class would cover the others.
     drawn = drawn[np.argsort(drawn * 2654435761 % 2**32 + (colours.on_top[codes[drawn]].astype(int) << 32))]
     draw_markers(painter, viewport.pixels(xy[drawn]), markers, codes[drawn], canvas.vector)

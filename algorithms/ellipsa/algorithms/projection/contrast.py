@@ -47,7 +47,7 @@ def parting_plane(inside: Floats, outside: Floats) -> Floats:
         by_spread = eigh(scatter, spread)[1][:, [-1, -2]]
         by_mean = np.linalg.solve(spread + scatter, -weights @ offsets)
         for plane in (np.column_stack([by_mean, _most_unlike(by_spread, by_mean, spread)]), by_spread):
-            plane = plane / np.maximum((offsets @ plane).std(axis=0), 1e-9)
+            plane = plane / np.maximum(np.vstack([members @ plane, offsets @ plane]).std(axis=0), 1e-9)
             intruding = _intruding(members @ plane, offsets @ plane)
             if intruding.sum() < fewest:
                 best, fewest, intruders = plane, int(intruding.sum()), intruding
