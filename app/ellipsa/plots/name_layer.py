@@ -23,6 +23,8 @@ _RULE_LINES = 3
 _PADDING = 4
 _GAPS = (3, 26)
 _SIDES = np.array([(1, -1), (-1, -1), (1, 1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0)])
+_GAP_WORTH = 300
+"""Pixels of distance from its only place that weigh as much as hiding all the rows."""
 _COUNTED_ROWS = 500
 
 
@@ -114,7 +116,7 @@ def _lay_out(canvas: Canvas) -> list[_Tag]:
         covers = [np.abs(centres[:, [axis]] - rows[:, axis]) < half[axis] + 2 for axis in (0, 1)]
         cost = (covers[0] & covers[1]).mean(axis=1) + np.resize(
             np.repeat(gaps, len(_SIDES)), len(centres)
-        ) / 4000
+        ) / (_GAP_WORTH * len(name.places))
         cost += np.maximum(np.abs(centres - room / 2) + half + 1 - room / 2, 0).sum(axis=1)
         for centre, reach in taken:
             cost += 2 * np.all(np.abs(centres - centre) < half + reach + 2, axis=1)

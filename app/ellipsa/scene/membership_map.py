@@ -163,6 +163,8 @@ def _center_places(
     weights = (
         clustering.memberships(clusters.dataset.X[rows]).T ** clustering.fuzzifier + np.finfo(float).tiny
     )
+    if projection.bent:  # A mean could fall between a segment's islands, so its most typical row stands in.
+        return projection.xy[rows[weights.argmax(axis=1)]]
     return weights / weights.sum(axis=1, keepdims=True) @ projection.xy[rows]
 
 

@@ -178,7 +178,7 @@ class _ColumnScale:
         spread = 0.25 * float(np.diff(distinct).min()) if tied else 0.0
         blank = low - 0.05 * (high - low) - 2 * spread
         notes = [spread_note] * tied
-        if column.missing:
+        if column.missing and not tied:
             notes.append(f"Rows with no {column.name} are drawn at {wording.number(blank)}.")
         title = column.name if unit == 1 else f"{column.name} (in units of {unit:.0e})"
         # Few values get a tick each, so that no tick falls among the rows that were spread out.

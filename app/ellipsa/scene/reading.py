@@ -14,7 +14,7 @@ from .projection import Projection
 
 _SAMPLED_ROWS = 20_000
 _FEWEST_ROWS = 10
-_SMALLEST_LEVEL = 0.05
+_SMALLEST_LEVEL = 0.01
 _ENDS = (("leftmost", "rightmost"), ("lowest", "highest"))
 _APART = 0.7
 _CLEAR_Z = 4.0
@@ -43,7 +43,8 @@ def reading(projection: Projection, colours: Colouring) -> str:
         sizes = counts.sum(axis=1)
         for code in _subjects(colours):
             shares, usual = counts[:, code] / sizes, colours.counts[code] / len(codes)
-            most, least = shares.argmax(), shares.argmin()
+            surprise = (shares - usual) * np.sqrt(sizes)
+            most, least = surprise.argmax(), surprise.argmin()
             error = np.sqrt(usual * (1 - usual) * (1 / sizes[most] + 1 / sizes[least])) or 1
             if (z := (shares[most] - shares[least]) / error) > best:
                 high, low = wording.percent(shares[most]), wording.percent(shares[least])

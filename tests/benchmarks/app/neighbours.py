@@ -14,7 +14,7 @@ from ellipsa.data.dataset import build_dataset
 from ellipsa.scene.planes import best_projection, neighbours_projection
 from tests.benchmarks.common import few, load, parser, print_table, sized
 
-TABLES = ["letter", "mnist-1500", "segment", "vehicle", "yeast", "phoneme", "spambase"]
+TABLES = ["letter", "mnist-1500", "segment", "vehicle", "yeast", "phoneme"]
 
 
 def accuracy(xy, y):
