@@ -44,7 +44,9 @@ def explain_group(
         return Explanation(("These are all the rows.",), tuple(sentences))
     rule = rule or find_rule(features, rows, favoured, progress)
     gaps = differences(features, rows, rest)
-    charted = [features[i] for i in np.argsort(-gaps, kind="stable")[:_CHARTS] if gaps[i] >= _LEAST_DIFFERENCE]
+    charted = [
+        features[i] for i in np.argsort(-gaps, kind="stable")[:_CHARTS] if gaps[i] >= _LEAST_DIFFERENCE
+    ]
     comparisons = tuple(compare_column({"Selected": (c, rows), "Rest": (c, rest)}) for c in charted)
     if not charted and not rule.fits:
         sentences.append("No single column differs clearly from the rest.")

@@ -16,6 +16,7 @@ from ellipsa.plots.theme import Theme
 
 from .batches import BatchPanel
 from .findings import FindingsPanel
+from .selection import SelectionPanel
 
 _BATCHES_HEADING = HEADING_HEIGHT + 12
 _NO_BATCHES = 92
@@ -27,8 +28,7 @@ class SidePanel(QWidget):
     def __init__(self, state: State, theme: Theme) -> None:
         super().__init__()
         self._state = state
-        self.explanation = Scrolled()
-        self.explanation.fill()
+        self.explanation = SelectionPanel(state, theme)
         self._top = styled_frame(
             "explanation", column(self.explanation, SelectionActions(state), margin=8, spacing=2)
         )
