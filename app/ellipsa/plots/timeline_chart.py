@@ -22,7 +22,7 @@ _GUTTER = 112
 _TITLE = 17
 _LANES = (30, 64)
 """The least and the most height of a lane."""
-_WIDEST_CELL, _NARROWEST_MARK, _NUMBERED_CELL = 130, 2, 30
+_WIDEST_NAME, _NARROWEST_MARK, _NUMBERED_CELL = 130, 2, 30
 _SHADES = {MODERATE / 5: 0.16, MODERATE: 0.42, LARGE: 0.85}
 _SHADE_NAMES = ("slight", "moderate", "large")
 _LEAST_SPAN = 0.1
@@ -91,9 +91,7 @@ class Lanes(pg.GraphicsWidget):
 
     @property
     def _step(self) -> float:
-        return float(
-            min(_WIDEST_CELL, max(self.rect().width() - _GUTTER, 1) / max(len(self.timeline.batches), 1))
-        )
+        return float(max(self.rect().width() - _GUTTER, 1) / max(len(self.timeline.batches), 1))
 
     @property
     def _right(self) -> float:
@@ -132,10 +130,11 @@ class Lanes(pg.GraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw_sizes(painter, self._lane(0))
         self._draw_performance(painter, self._lane(1))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Narrow cells would show seams.
         self._draw_heat(painter)
         self._draw_names(painter, self._heat_top + ROW * len(self._rows))
         if chosen := self.chosen:
-            for place in range(self._lane_count):
+            for place in range(self._lane_count if len(self.timeline.batches) > 1 else 0):
                 strip = self.box_of(Cell(chosen.batch, None)).intersected(self._lane(place))
                 painter.fillRect(strip, colour(self._theme.accent, 0.15 if self._step > 6 else 0.5))
             if chosen.column in self._rows:
@@ -281,7 +280,7 @@ class Lanes(pg.GraphicsWidget):
     def _draw_names(self, painter: QPainter, top: float) -> None:
         """As many batches' names as fit, at even steps."""
         names = [one.finding.name for one in self.timeline.batches]
-        room = min(max(_width(name, 10) for name in names[:: len(names) // 10 + 1]) + 10, _WIDEST_CELL)
+        room = min(max(_width(name, 10) for name in names[:: len(names) // 10 + 1]) + 10, _WIDEST_NAME)
         if self._step > 0.6 * room and len({wording.shortened(name, 10) for name in names}) == len(names):
             room = self._step
         painter.setPen(pen(self._theme.muted))

@@ -11,12 +11,13 @@ from ellipsa.algorithms.common.progress import Progress, silent
 from .basis import Basis, fit_basis
 from .uncertainty import Estimate, Uncertainty, fit_uncertainty
 
-MOST_ROWS = 20_000
-_MOST_CELLS = 300_000
-"""Rows times classes."""
+MOST_ROWS = 80_000
+_MOST_CELLS, _MOST_MARGINS = 1_500_000, 300_000
+"""Rows times columns, and rows times classes."""
 _MOST_STEPS = 60
 _LEAST_CHANCE = 1e-3
 _WIDE_PRIOR = 3.0
+_PRIOR_SCALE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +35,17 @@ class Scored:
         return Scored(self.X[rows], self.predicted[rows], [chances[rows] for chances in self.chances])
 
     def sample(self, n_classes: int) -> Ints:
-        return sample_rows(len(self.X), min(MOST_ROWS, _MOST_CELLS // n_classes))
+        return sample_rows(
+            len(self.X), min(MOST_ROWS, _MOST_CELLS // (1 + self.X.shape[1]), _MOST_MARGINS // n_classes)
+        )
+
+    def answers(self, n_classes: int) -> Bools:
+        """(n, k) which class is predicted."""
+        return self.predicted[:, None] == np.arange(n_classes)
 
     def evidence(self, n_classes: int) -> Floats:
         """(n, k, clues) what speaks for each class."""
-        clues = [_WIDE_PRIOR * (self.predicted[:, None] == np.arange(n_classes))]
+        clues = [_WIDE_PRIOR * self.answers(n_classes)]
         for chances in self.chances:
             known = np.nan_to_num(chances.astype(float), nan=1 / n_classes)
             clues += [np.log(known + _LEAST_CHANCE), known]
@@ -51,14 +58,19 @@ class _LabelModel:
     slopes: Floats
     """(clues,) shared by the classes."""
     weights: Floats
-    """(1 + terms, k)"""
+    """(1 + terms, k + 1) for each class, and last for whichever is predicted."""
+
+    @property
+    def n_classes(self) -> int:
+        return int(self.weights.shape[1] - 1)
 
     def outlook(self, rows: Scored) -> tuple[Floats, Floats, Floats]:
         """What `Uncertainty` takes: a design, the chance that each prediction is right, and its variance."""
         from scipy.special import softmax
 
-        n_classes, terms = self.weights.shape[1], _terms(self.basis, rows.X)
-        chances = softmax(rows.evidence(n_classes) @ self.slopes + terms @ self.weights, axis=1)
+        terms = _terms(self.basis, rows.X)
+        margins = rows.evidence(self.n_classes) @ self.slopes
+        chances = softmax(margins + _by_terms(terms @ self.weights, rows.answers(self.n_classes)), axis=1)
         right = chance_of(rows.predicted, chances)
         odds = np.log((right + _LEAST_CHANCE) / (1 - right + _LEAST_CHANCE))
         return np.column_stack([terms, odds]), right, right * (1 - right)
@@ -71,7 +83,7 @@ class AccuracyEstimator:
 
     def estimate(self, batch: Scored) -> Estimate:
         """The accuracy that the batch's labels would give, if they arise as the reference's do."""
-        some = batch.take(batch.sample(self.labels.weights.shape[1]))
+        some = batch.take(batch.sample(self.labels.n_classes))
         return self.uncertainty.estimate(*self.labels.outlook(some), len(batch.X), most=1.0)
 
 
@@ -87,7 +99,10 @@ def fit_accuracy(
 
     The label is fitted again, on the models' outputs and on the columns, by a conditional logit. It minimises
 
-        -sum_i log softmax_c(evidence_ic . a + terms_i . W_c)[y_i]  +  (|a|^2 + |W|^2) / 2.
+        -sum_i log softmax_c(evidence_ic . a + terms_i . (W_c + v [c is predicted]))[y_i]
+
+    plus a ridge on a. W says where a class is common, and v where the model is reliable. They have a Cauchy
+    prior, since most columns add nothing to a model's own output, and a few add much.
 
     A batch's estimate is the mean chance of its predicted classes. Calibrating the model's own chances alone
     would be right on average, but not in the part of the columns' range that a batch has moved to.
@@ -129,9 +144,7 @@ def fit_accuracy(
     rows = reference.sample(n_classes)
     some = reference.take(rows)
     basis = fit_basis(some.X, categorical)
-    labels = _LabelModel(
-        basis, *_fit_logit(some.evidence(n_classes), _terms(basis, some.X), y[rows], progress)
-    )
+    labels = _LabelModel(basis, *_fit_logit(some, n_classes, _terms(basis, some.X), y[rows], progress))
     right = (some.predicted == y[rows]).astype(float)
     sampled = None if stretches is None else stretches[rows]
     return AccuracyEstimator(labels, fit_uncertainty(*labels.outlook(some), right, sampled))
@@ -146,10 +159,17 @@ def _terms(basis: Basis, X: Floats) -> Floats:
     return np.column_stack([np.full(len(X), _WIDE_PRIOR), basis.terms(X)])
 
 
-def _fit_logit(evidence: Floats, terms: Floats, y: Ints, progress: Progress) -> tuple[Floats, Floats]:
+def _by_terms(sums: Floats, answers: Bools) -> Floats:
+    return sums[:, :-1] + sums[:, -1:] * answers
+
+
+def _fit_logit(
+    rows: Scored, n_classes: int, terms: Floats, y: Ints, progress: Progress
+) -> tuple[Floats, Floats]:
     from scipy.optimize import minimize
 
-    n_rows, n_classes, n_clues = evidence.shape
+    evidence, answers = rows.evidence(n_classes), rows.answers(n_classes)
+    n_rows, _, n_clues = evidence.shape
     clues = (evidence - evidence.mean(axis=1, keepdims=True)).reshape(-1, n_clues)
     # In these units the loss curves about equally in all directions, so that few steps are needed.
     clue_units, term_units = (
@@ -159,23 +179,29 @@ def _fit_logit(evidence: Floats, terms: Floats, y: Ints, progress: Progress) -> 
     truth, calls = (np.arange(n_rows), y), 0
 
     def unpacked(parameters: Floats) -> tuple[Floats, Floats]:
-        return clue_units @ parameters[:n_clues], term_units @ parameters[n_clues:].reshape(-1, n_classes)
+        return clue_units @ parameters[:n_clues], term_units @ parameters[n_clues:].reshape(-1, n_classes + 1)
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         nonlocal calls
         calls += 1
         progress(min(1.0, calls / _MOST_STEPS))
         slopes, weights = unpacked(parameters)
-        margins = (clues @ slopes).reshape(n_rows, n_classes) + terms @ weights
+        margins = (clues @ slopes).reshape(n_rows, n_classes) + _by_terms(terms @ weights, answers)
         margins -= margins.max(axis=1, keepdims=True)
         excess = np.exp(margins)
         totals = excess.sum(axis=1)
-        value = np.sum(np.log(totals) - margins[truth]) + (slopes @ slopes + np.sum(weights**2)) / 2
+        penalty = slopes @ slopes / 2 + np.log1p((weights / _PRIOR_SCALE) ** 2).sum()
+        value = np.sum(np.log(totals) - margins[truth]) + penalty
         excess /= totals[:, None]
         excess[truth] -= 1
-        gradient = (excess.ravel() @ clues + slopes) @ clue_units, term_units.T @ (terms.T @ excess + weights)
+        shrinking = 2 * weights / (_PRIOR_SCALE**2 + weights**2)
+        pulls = np.column_stack([excess, np.sum(excess * answers, axis=1)])
+        gradient = (
+            (excess.ravel() @ clues + slopes) @ clue_units,
+            term_units.T @ (terms.T @ pulls + shrinking),
+        )
         return value, np.append(*gradient)
 
-    start = np.zeros(n_clues + terms.shape[1] * n_classes)
+    start = np.zeros(n_clues + terms.shape[1] * (n_classes + 1))
     options = {"maxiter": _MOST_STEPS, "ftol": 1e-7}
     return unpacked(minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x)

@@ -9,12 +9,12 @@ from ellipsa.algorithms.common.arrays import Bools, Floats
 
 _MOST_LEVELS = 16
 _PRIOR_DEVIATION = 0.25
-"""What a term is expected to add to the log odds. The terms are scaled by it, for a ridge penalty of 1."""
+"""What a term is expected to add to the log odds. Scaled by it, their weights are of order 1."""
 
 
 @dataclass(frozen=True, eq=False)
 class Basis:
-    """A number gives its rank and the rank's square, a category its commonest levels, and both a blank."""
+    """A number gives its rank, a bend and its tails, and a category its commonest levels. Blanks count."""
 
     known: tuple[Floats, ...]
     """For each column its sorted numbers, or its commonest levels."""
@@ -23,7 +23,7 @@ class Basis:
 
     def terms(self, X: Floats) -> Floats:
         """(n, terms) for rows X (n, d)."""
-        return _PRIOR_DEVIATION * np.column_stack([np.empty((len(X), 0)), *self._each(X)])
+        return _PRIOR_DEVIATION * np.column_stack([np.empty((len(X), 0)), *self._each(X)]).astype(float)
 
     def _each(self, X: Floats) -> Iterator[Floats | Bools]:
         for values, known, categorical, has_blanks in zip(
@@ -36,7 +36,7 @@ class Basis:
                 yield values[:, None] == known
             elif len(known):
                 rank = (known.searchsorted(values) + known.searchsorted(values, "right")) / len(known) - 1
-                yield np.where(blank[:, None], 0, np.column_stack([rank, rank**2 - 1 / 3]))
+                yield np.where(blank[:, None], 0, np.column_stack([rank, rank**2 - 1 / 3, rank**5]))
 
 
 def fit_basis(X: Floats, categorical: Bools) -> Basis:

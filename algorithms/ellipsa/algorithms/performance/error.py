@@ -6,10 +6,10 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 
-from .accuracy import MOST_ROWS
 from .basis import Basis, fit_basis
 from .uncertainty import Estimate, Uncertainty, fit_uncertainty
 
+_MOST_ROWS = 20_000
 _WIDE_PRIOR = 10.0
 _TINY = 1e-9
 
@@ -24,7 +24,7 @@ class ErrorEstimator:
 
     def estimate(self, X: Floats, predicted: Floats) -> Estimate:
         """For rows X (m, d) and their predicted numbers (m,)."""
-        rows = sample_rows(len(X), MOST_ROWS)
+        rows = sample_rows(len(X), _MOST_ROWS)
         design = _design(self.basis, np.column_stack([X[rows], predicted[rows]]))
         expected = np.exp(design @ self.weights)
         found = self.uncertainty.estimate(design, expected, expected, len(X), most=np.inf)
@@ -40,7 +40,7 @@ def fit_error(
     """
     from sklearn.linear_model import PoissonRegressor
 
-    rows = sample_rows(len(X), MOST_ROWS)
+    rows = sample_rows(len(X), _MOST_ROWS)
     columns, unit = np.column_stack([X[rows], predicted[rows]]), float(errors.mean())
     outcomes = errors[rows] / (unit or 1) + _TINY
     basis = fit_basis(columns, np.append(categorical, False))

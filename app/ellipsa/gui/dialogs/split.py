@@ -55,12 +55,7 @@ class SplitDialog(QDialog):
         self.reference_parts = explained(
             QSpinBox(minimum=1, prefix="the first "), name="Parts in the reference"
         )
-        self.first_day, self.last_day = (
-            explained(
-                QDateEdit(calendarPopup=True, displayFormat="yyyy-MM-dd"), name=f"The reference's {end} day"
-            )
-            for end in ("first", "last")
-        )
+        self.first_day, self.last_day = _day_edit("first"), _day_edit("last")
         self._days = holder(row(self.first_day, label("to", wrap=False), self.last_day, None))
         self.listed = ColumnsModel(self)
         self._list = TableView(self.listed, "The parts")
@@ -143,7 +138,7 @@ class SplitDialog(QDialog):
         self._follow_column()
 
     def _follow_column(self) -> None:
-        runs = {_RUNS: "run of"}
+        runs: dict[str | None, str] = {_RUNS: "run of"}
         self.each.offer(runs if self.column.value is None else {None: "value", **runs}, None)
         self._cut()
 
@@ -201,6 +196,13 @@ class SplitDialog(QDialog):
         )
         self.outcome.setText(problem or _outcome(parts, sizes, is_batch))
         self.ok.setEnabled(not problem)
+
+
+def _day_edit(end: str) -> QDateEdit:
+    edit = explained(QDateEdit(), name=f"The reference's {end} day")
+    edit.setCalendarPopup(True)
+    edit.setDisplayFormat("yyyy-MM-dd")
+    return edit
 
 
 def _outcome(parts: Parts, sizes: Ints, is_batch: Bools) -> str:

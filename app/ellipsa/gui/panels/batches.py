@@ -76,7 +76,14 @@ class BatchPanel(QWidget):
         analysis, history = self._state.analysis, self._state.history
         if analysis is None:
             return
-        self._undo.setVisible(bool(history))
+        project, before = self._state.project, history[-1][1] if history else None
+        self._undo.setVisible(
+            bool(
+                project
+                and before
+                and (before.reference, before.batches) != (project.reference, project.batches)
+            )
+        )
         self._undo.setToolTip(tip(f"Undo {history[-1][0]}." if history else ""))
         batches = analysis.batches
         shown = self._state.why_missing(BATCHES, "Checking…") if batches is None else batches

@@ -9,7 +9,7 @@ from ellipsa.analysis.steps import Inputs, Step, several_classes
 
 from .checked import CheckedBatches
 from .finding import BatchFinding, unreadable
-from .gauge import Gauge
+from .gauge import Gauge, fit_gauge
 from .monitor import fit_monitor
 from .performance import Performance
 
@@ -34,7 +34,9 @@ def _check(inputs: Inputs, progress: Progress) -> CheckedBatches:
 
 
 def _gauge(inputs: Inputs, progress: Progress) -> Gauge:
-    return Gauge(inputs[MODEL], inputs[BUILT_IN], None)
+    return fit_gauge(
+        inputs[MODEL], inputs[BUILT_IN], inputs[MONITOR].stretches, inputs.settings.seed, progress
+    )
 
 
 MONITOR = Step(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ellipsa import wording
 from ellipsa.algorithms.common.progress import Progress
-from ellipsa.analysis.cards import Block, Card, Grid, Illustration, Severity, Verdict
+from ellipsa.analysis.cards import Block, Card, Grid, Illustration, Verdict
 from ellipsa.analysis.contract import Findings, number_column
 from ellipsa.data.batch import Batch
 from ellipsa.data.table import Column
@@ -60,20 +60,27 @@ class CheckedBatches(Findings):
             return [Verdict("Batches", aside.strip(), advice=advice)] if untested else []
         tested = wording.count(len(self.batches) - len(untested), "batch", "batches")
         shifted, worst = sum(one.shifted for one in self.standings), self.ranked[0]
-        count = f"{shifted:,} of {tested} shifted." if shifted else f"No shift found in {tested}."
         if not (worst.shifted or worst.harm):
             usual = sum(batch.within_usual for batch in self.batches)
-            differ = f" {usual:,} {'differs' if usual == 1 else 'differ'}, but no more than usual." * bool(
-                usual
+            differ = (
+                f" {usual:,} {'differs' if usual == 1 else 'differ'}, but no more than usual."
+                if usual
+                else ""
             )
-            return [Verdict("Batches", f"{count}{differ}{aside}", "good")]
-        several = sum(one.shifted or bool(one.harm) for one in self.standings) > 1
-        said = [count, _worst_sentence(worst, several)]
-        if worst.harm and worst.performance:
-            said.append(worst.performance.sentence)
-        weight = min(1.0, max(worst.harm / 100, _WEIGHT_OF_SIZE * min(worst.finding.size, 5)))
-        severity: Severity = "alert" if shifted else "warning"
-        return [Verdict("Batches", " ".join(said) + aside, severity, _advice(worst.finding), weight)]
+            return [Verdict("Batches", f"No shift found in {tested}.{differ}{aside}", "good")]
+        finding, harm = worst.finding, worst.harm
+        count = f"{shifted:,} of {tested} shifted." if shifted else f"No shift found in {tested}."
+        if harm and not worst.shifted:
+            text = f"{count} {finding.name} has not shifted, yet {harm.clause}."
+        else:
+            subject = (
+                f"{count} The worst is {finding.name}," if shifted > 1 else f"{count[:-1]}: {finding.name},"
+            )
+            subject = f"{finding.name} has shifted," if len(self.batches) == 1 else subject
+            text = f"{subject} where {finding.headline}. "
+            text += f"{harm.clause[0].upper()}{harm.clause[1:]}." if harm else f"It is {worst.outcome}."
+        weight = min(1.0, max(harm.points / 100 if harm else 0, _WEIGHT_OF_SIZE * min(finding.size, 5)))
+        return [Verdict("Batches", text + aside, "alert" if shifted else "warning", _advice(finding), weight)]
 
     def cards(self) -> list[Card]:
         return self._cards
@@ -116,13 +123,6 @@ class CheckedBatches(Findings):
 
     def row_columns(self, batch: Batch | None, progress: Progress) -> Iterator[Column]:
         yield number_column("unusualness", next(b.row_scores for b in self.batches if b.batch is batch))
-
-
-def _worst_sentence(worst: Standing, several: bool) -> str:
-    finding = worst.finding
-    if not worst.shifted:
-        return f"Yet the model does worse on {finding.name} ({worst.cost}), which has not shifted."
-    return f"{'The worst is' if several else 'It is'} {finding.name} ({worst.outcome}): {finding.headline}."
 
 
 def _advice(worst: BatchFinding) -> str:

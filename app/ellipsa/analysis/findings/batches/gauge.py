@@ -1,6 +1,6 @@
 """From a batch to the model's performance on it: measured where it has labels, and always estimated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,8 @@ _ENOUGH_LABELS = 30
 """Fewer are measured only if they are at least half of the batch."""
 _RARE = 0.6
 """A class is rare below this much of an even share."""
+_FLATTERED = 2.0
+"""Standard errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class Gauge:
     built_in: BuiltInModel
     stretches: Ints | None
     """(n,) where the reference's rows are in time order."""
+    by_stretches: bool = False
     stands_in: bool = False
 
     def read(self, batch: Batch, progress: Progress = silent) -> Performance:
@@ -40,7 +43,16 @@ class Gauge:
         reference = model.mean_loss if model.numeric else model.accuracy
         rare = self._hardest_hit(recalls)
         return Performance(
-            model.name, model.numeric, reference, estimate, measured, recalls, rare, self.stands_in
+            model.yours,
+            model.name,
+            model.numeric,
+            reference,
+            estimate,
+            measured,
+            recalls,
+            rare,
+            self.stands_in,
+            self.by_stretches and not model.yours,
         )
 
     @cached_property
@@ -49,12 +61,7 @@ class Gauge:
 
     @cached_property
     def _stand_in(self) -> Gauge:
-        return Gauge(
-            Model(self.model.dataset, self.built_in.scores, self.built_in),
-            self.built_in,
-            self.stretches,
-            True,
-        )
+        return replace(self, model=_judged(self.built_in), stands_in=True)
 
     def _measured(
         self, batch: Batch, scores: Scores, rows: Ints
@@ -105,6 +112,16 @@ class Gauge:
             key=lambda n: (recalls[n].value - recalls[n].reference) / (recalls[n].chance or 1),
             default=None,
         )
+
+
+def fit_gauge(
+    model: Model, built_in: BuiltInModel, stretches: Ints | None, seed: int, progress: Progress
+) -> Gauge:
+    return Gauge(model, built_in, stretches)
+
+
+def _judged(built_in: BuiltInModel) -> Model:
+    return Model(built_in.dataset, built_in.scores, built_in)
 
 
 @dataclass(frozen=True)

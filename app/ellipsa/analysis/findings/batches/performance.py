@@ -16,10 +16,20 @@ class Measure:
     """The standard deviation of their difference, were the batch one more stretch of the reference."""
 
 
+@dataclass(frozen=True)
+class Harm:
+    points: float
+    cost: str
+    """Such as "costs 6 points"."""
+    clause: str
+    """Such as "your model's accuracy falls from 88% to 82%"."""
+
+
 @dataclass(frozen=True, eq=False)
 class Performance:
     """The figures are accuracies or, for a numeric target, mean absolute errors."""
 
+    yours: bool
     model: str
     """Whose it is, as a phrase."""
     numeric: bool
@@ -32,6 +42,8 @@ class Performance:
     """Of the rare classes in `recalls`, the one that has lost most clearly."""
     stands_in: bool = False
     """The batch lacks the outputs of the user's model, so these figures are the built-in one's."""
+    by_stretches: bool = False
+    """The built-in model was judged on whole stretches of the reference, as single rows flatter it."""
 
     @property
     def best_known(self) -> Measure:
@@ -46,29 +58,34 @@ class Performance:
             / ((self.reference or self.best_known.value or 1) if self.numeric else 1)
         )
 
-    def harm(self, deviations: float) -> tuple[float, str]:
-        """The loss in points and in words, if it is that many deviations beyond chance, or else 0 and "".
-
-        A rare class's recall counts as it does in balanced accuracy.
-        """
-        harms = [(0.0, "")]
-        if self._loss(self.best_known) > deviations * self.best_known.chance and round(self.drop) >= 1:
-            about, points = "" if self.measured else "about ", round(self.drop)
-            told = (
-                f"error up {about}{points:,}%"
-                if self.numeric
-                else f"costs {about}{wording.count(points, 'point')}"
-            )
-            harms.append((self.drop, told))
-        if self.rare_class is not None:
-            recall = self.recalls[self.rare_class]
-            if (points := round(100 * self._loss(recall))) >= 1 and self._loss(
-                recall
-            ) > deviations * recall.chance:
-                # Where accuracy has fallen too, that is the figure to compare batches by.
-                told = f"costs {wording.count(points, 'point')} of recall"
-                harms.append((points / len(self.recalls) if len(harms) == 1 else 0.0, told))
-        return max(harms, key=lambda harm: harm[0])
+    def harm(self, deviations: float) -> Harm | None:
+        """The loss, if it is that many deviations beyond chance. Failing that, a rare class's."""
+        if (
+            self._loss(self.best_known) > deviations * self.best_known.chance
+            and (points := round(self.drop)) >= 1
+        ):
+            about = "" if self.measured else "about "
+            change = f"from {self.figure(self.reference)} to {about}{self.figure(self.best_known.value)}"
+            if self.numeric:
+                return Harm(
+                    self.drop, f"error up {about}{points:,}%", f"{self.model}'s mean error rises {change}"
+                )
+            cost = f"costs {about}{wording.count(points, 'point')}"
+            return Harm(self.drop, cost, f"{self.model}'s accuracy falls {change}")
+        if self.rare_class is None:
+            return None
+        recall = self.recalls[self.rare_class]
+        if (
+            self._loss(recall) <= deviations * recall.chance
+            or (points := round(100 * self._loss(recall))) < 1
+        ):
+            return None
+        change = f"from {wording.percent(recall.reference)} to {wording.percent(recall.value)}"
+        return Harm(
+            points / len(self.recalls),  # As it counts in balanced accuracy.
+            f"costs {wording.count(points, 'point')} of recall",
+            f"{self.model}'s recall of {wording.excerpt(self.rare_class)} falls {change}",
+        )
 
     @property
     def sentence(self) -> str:
@@ -113,5 +130,5 @@ def performance_json(performance: Performance | None) -> dict[str, Any]:
     if performance.recalls:
         written["recall"] = {name: recall.value for name, recall in performance.recalls.items()}
         written["reference_recall"] = {name: recall.reference for name, recall in performance.recalls.items()}
-    model = "yours" if performance.model == "your model" else "built-in"
+    model = "yours" if performance.yours else "built-in"
     return written | {"model": model, "drop": performance.drop, **dict(zip(keys, figures, strict=True))}

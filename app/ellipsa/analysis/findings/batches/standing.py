@@ -7,10 +7,13 @@ from statistics import NormalDist
 from ellipsa.analysis.cards import Card, Severity
 
 from .finding import BatchFinding
-from .performance import Performance
+from .performance import Harm, Performance
 
 _MOST_LINES = 3
 _STANDS_IN = "The batch has no outputs of your model, so the built-in one stands in."
+_BY_STRETCHES = (
+    "The reference's figure is from whole stretches held out. Single rows would flatter the model."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +22,8 @@ class Standing:
     """Among the batches as they were given."""
     finding: BatchFinding
     performance: Performance | None
-    harm: float
-    """Points lost, or 0 if chance could explain the loss."""
-    cost: str
-    """The harm in a few words, or ""."""
+    harm: Harm | None
+    """None if chance could explain any loss."""
 
     @property
     def shifted(self) -> bool:
@@ -37,14 +38,19 @@ class Standing:
     @property
     def urgency(self) -> tuple[float, bool, float, bool]:
         """Harm, then size. Batches with nothing to tell are equal, and so keep their order."""
-        return self.harm, self.shifted, self.finding.size * self.shifted, self.severity == "plain"
+        return (
+            self.harm.points if self.harm else 0.0,
+            self.shifted,
+            self.finding.size * self.shifted,
+            self.severity == "plain",
+        )
 
     @property
     def outcome(self) -> str:
         if self.shifted:
-            return self.cost or f"a {self.finding.size_word} change"
-        if self.cost:
-            return f"no shift found, but {self.cost}"
+            return self.harm.cost if self.harm else f"a {self.finding.size_word} change"
+        if self.harm:
+            return f"no shift found, but {self.harm.cost}"
         return "differs, but no more than usual" if self.finding.within_usual else self.finding.verdict
 
     @property
@@ -59,9 +65,10 @@ class Standing:
     @property
     def asides(self) -> tuple[str, ...]:
         """What the lines have no room for."""
-        stands_in = (_STANDS_IN,) if self.performance and self.performance.stands_in else ()
+        did = self.performance
+        caveats = [_STANDS_IN] * did.stands_in + [_BY_STRETCHES] * did.by_stretches if did else []
         notices = (f"Note: {notice}" for notice in self.finding.notices)
-        return (*self._clauses[_MOST_LINES - len(self._last_lines) :], *stands_in, *notices)
+        return (*self._clauses[_MOST_LINES - len(self._last_lines) :], *caveats, *notices)
 
     @property
     def _clauses(self) -> list[str]:
@@ -89,10 +96,10 @@ def standings(
     after_shift, unexplained = (-NormalDist().inv_cdf(alpha / tries) for tries in (2, 2 * len(findings) + 2))
     found = []
     for place, (finding, performance) in enumerate(zip(findings, performances, strict=True)):
-        harm = 0.0, ""
+        harm = None
         if performance and finding.verdict == "shifted":
             harm = performance.harm(after_shift)
         elif performance and performance.measured:
             harm = performance.harm(unexplained)
-        found.append(Standing(place, finding, performance, *harm))
+        found.append(Standing(place, finding, performance, harm))
     return tuple(found)
