@@ -33,7 +33,7 @@ def test_rows_keep_the_files_cells_and_gain_the_results(tour):
         tour[DISJUNCTS].found[0].rows + 2
     )
     assert np.mean([line["ellipsa_prediction"] == line["grade"] for line in lines]) > 0.9
-    assert all(line["ellipsa_prediction"] in line["ellipsa_reason"] for line in lines)
+    assert all(line["ellipsa_prediction"] and "partition" in line["ellipsa_reason"] for line in lines)
 
 
 def test_a_batchs_unusual_rows_score_highest(tour):

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QApplication
 
 from ellipsa.analysis.findings.clusters import CLUSTERS
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS
-from ellipsa.analysis.findings.evaluation import EVALUATION
 from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.export.picture import PictureSize
 from ellipsa.gui.panels.hover import hover_lines
@@ -140,16 +139,6 @@ def test_hovering_over_the_membership_map_gives_the_memberships(toured):
     lines = hover_lines(canvas, QPointF(*canvas.viewport.pixels(juice)), toured.state.rows)
     assert lines[lines.index("Membership here") + 1].startswith("juice: 0.")
     assert hover_lines(canvas, QPointF(canvas.viewport.width - 1, 1), None) == ["Nothing belongs here."]
-
-
-def test_a_cell_of_the_confusion_matrix_selects_its_rows(toured):
-    assert toured.state.analysis.get(EVALUATION) is None
-    toured.workspace.commands["Cross-validate"].trigger()
-    analysis, matrix = toured.settle(), toured.panels.evaluation.matrix
-    matrix.cellClicked.emit(1, 2)
-    rows = toured.state.selection.rows
-    assert len(rows) == int(matrix.item(1, 2).text())
-    assert set(analysis.dataset.y[rows]) == {1}
 
 
 def test_keys_zoom_and_a_new_theme_keeps_the_view(toured, qtbot):

@@ -148,7 +148,7 @@ class Workspace(QObject):
 
     def _evaluate(self) -> None:
         self.panels.tabs.setCurrentWidget(self.panels.evaluation)
-        self.state.resume(evaluate=True)
+        self.panels.evaluation.compare()
 
     def _follow(self) -> None:
         state = self.state

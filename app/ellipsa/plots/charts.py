@@ -11,9 +11,11 @@ from ellipsa.analysis.findings.batches.timeline import Timeline
 from ellipsa.analysis.findings.clusters.areas import ClassClusters
 from ellipsa.analysis.findings.drivers import Effects
 from ellipsa.analysis.findings.evaluation.concentration import Concentration
+from ellipsa.analysis.findings.model.curves import Curves, Residuals
 
 from .effect_chart import EffectChart
 from .figure import Figure, Text, pen
+from .model_charts import CurveCharts, ResidualChart
 from .theme import Theme, colour
 from .timeline_chart import TimelineChart, natural_height
 
@@ -112,4 +114,8 @@ def chart_of(data: object, theme: Theme) -> tuple[Figure, int]:
         case Effects():
             bars = EffectChart(theme, data.effects)
             return bars, bars.natural_height
+        case Curves():
+            return CurveCharts(theme, data), 230
+        case Residuals():
+            return ResidualChart(theme, data), 260
     raise TypeError(f"No chart draws {type(data).__name__}")

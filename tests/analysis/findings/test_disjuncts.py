@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS, SEARCH
-from ellipsa.analysis.findings.label_errors import LABEL_ERRORS, MAX_LABEL_ERRORS
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.project.project import Project, Source
 from ellipsa.project.settings import Settings
@@ -33,7 +32,7 @@ def with_pears_among_plums():
 def analysed(write_table):
     def run(columns, max_impurities=None):
         project = Project((Source(write_table(columns)),), settings=Settings(max_impurities=max_impurities))
-        return analyse(project, [LABEL_ERRORS])
+        return analyse(project, [DISJUNCTS])
 
     return run
 
@@ -63,7 +62,6 @@ def test_rows_without_a_label_do_not_shift_the_row_numbers(analysed):
     columns["class"][500] = "pear"
     analysis = analysed(columns)
     assert analysis[DISJUNCTS].found[0].rows.tolist() == GROUP.tolist()
-    assert analysis[LABEL_ERRORS].suspects[0] == 500
 
 
 def test_an_isolated_group_is_among_nobody(describe):
@@ -80,25 +78,6 @@ def test_what_the_partition_proposes_in_an_overlap_could_be_chance(describe):
     assert findings.found == ()
     assert findings.chance
     assert all(finding.disjunct.p_value > 0.05 and finding.wrong is None for finding in findings.chance)
-
-
-def test_conflicting_copies_are_reported(analysed):
-    columns = {name: np.append(values, values[0]) for name, values in fruit().items()}
-    columns["class"][-1] = "pear"
-    findings = analysed(columns)[LABEL_ERRORS]
-    assert [rows.tolist() for rows in findings.conflicts] == [[0, 900]]
-    assert "different labels" in findings.notices()[0]
-
-
-def test_a_long_list_of_label_errors_is_cut_with_a_notice(analysed):
-    columns = fruit(8000, gap=8)
-    flipped = np.arange(0, 8000, 21)
-    columns["class"][flipped] = columns["class"][flipped + 1]
-    findings = analysed(columns)[LABEL_ERRORS]
-    listed = findings.cards()[0].rows
-    assert len(listed) == MAX_LABEL_ERRORS
-    assert set(listed) <= set(flipped)
-    assert str(MAX_LABEL_ERRORS) in findings.notices()[0]
 
 
 def test_a_tiny_table_says_that_it_was_not_searched(describe):

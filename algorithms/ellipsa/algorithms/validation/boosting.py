@@ -12,6 +12,8 @@ from ellipsa.algorithms.common.progress import Progress, silent
 
 BINS = 127
 """A column has at most this many bins, so category codes must be below it."""
+USUAL_ROUNDS = 40
+"""For when there are no rows to spare for telling when to stop."""
 _MOST_COLUMNS = 60
 _SCREENED_ROWS = 4_000
 _SCREENING_BINS = 8

@@ -8,7 +8,7 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
 from ellipsa.algorithms.common.progress import Progress, part, runs, silent
 
-from .boosting import Booster, fit_booster
+from .boosting import USUAL_ROUNDS, Booster, fit_booster
 from .calibration import Calibration, calibrate
 from .folds import assign_folds
 
@@ -17,7 +17,6 @@ _FOLDS_UP_TO = {5_000: 5, 60_000: 3}
 """With many rows, fewer folds leave enough to train on."""
 _MOST_TRAINING_MARGINS = 400_000
 _WATCHED_ROWS = (100, 4_000)
-_SMALL_TABLE_ROUNDS = 40
 _MARGINS_AT_ONCE = 40_000
 
 
@@ -81,7 +80,7 @@ def cross_fit(
             categorical,
             y[train],
             n_classes,
-            None if watching else rounds or _SMALL_TABLE_ROUNDS,
+            None if watching else rounds or USUAL_ROUNDS,
             (X[watched], y[watched]) if watching else None,
             part(progress, 0.8 * fold / n_folds, 0.8 * (fold + 1) / n_folds),
         )
@@ -91,7 +90,7 @@ def cross_fit(
     held_out = fit.predict(X, folds, part(progress, 0.8, 1))
     if not n_classes:
         return replace(fit, held_out=held_out)
-    calibration = calibrate(held_out[order[:MOST_TRAINING_ROWS]], strata[order[:MOST_TRAINING_ROWS]])
+    calibration = calibrate(strata[order[:MOST_TRAINING_ROWS]], held_out[order[:MOST_TRAINING_ROWS]])
     for some, _ in runs(len(X), silent):
         held_out[some] = calibration.chances(held_out[some])
     return replace(fit, calibration=calibration, held_out=held_out)

@@ -4,12 +4,14 @@ from typing import Any
 
 from ellipsa.analysis.contract import Kind
 
+from .accuracy import ACCURACY
 from .batches import BATCHES
 from .clusters import CLUSTERS
 from .disjuncts import DISJUNCTS
 from .drivers import DRIVERS
 from .evaluation import EVALUATION
 from .label_errors import LABEL_ERRORS
+from .leaks import LEAKS
 from .partitions import PARTITIONS
 from .partitions.rules import PARTITION_RULES
 from .predictions import PREDICTIONS
@@ -18,10 +20,12 @@ from .weak_spots import WEAK_SPOTS
 
 FINDINGS: tuple[Kind[Any], ...] = (
     PARTITIONS,
+    ACCURACY,
+    LEAKS,
+    LABEL_ERRORS,
     DISJUNCTS,
     WEAK_SPOTS,
     PARTITION_RULES,
-    LABEL_ERRORS,
     DRIVERS,
     CLUSTERS,
     UNUSUAL_ROWS,

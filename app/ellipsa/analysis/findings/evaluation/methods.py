@@ -16,10 +16,11 @@ from ellipsa.algorithms.occluste.sampling import class_rows
 from ellipsa.algorithms.occluste.sweep import sweep_classes
 from ellipsa.algorithms.sepc import model as sepc
 from ellipsa.algorithms.sepc.partitioning import partition_rows
-from ellipsa.algorithms.validation.baseline import MAX_TRAINING_ROWS, STANDARD_NAME, standard_classifier
+from ellipsa.algorithms.validation.boosting import USUAL_ROUNDS, fit_booster
 from ellipsa.algorithms.validation.five_by_two import REPEATS, combined_f_test, five_by_two
 from ellipsa.analysis.cards import Block, Grid, Illustration, Verdict
 from ellipsa.analysis.contract import Findings
+from ellipsa.analysis.findings.model.built_in import categorical, tree_matrix
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.encoding.encoder import fit_encoder
 from ellipsa.data.errors import InputError
@@ -27,8 +28,8 @@ from ellipsa.project.settings import WORKERS, Settings
 
 from .concentration import Concentration, error_concentration
 
-METHOD_NAMES = ("SEP-C", "OCClustE", STANDARD_NAME)
-MAX_ROWS = 2 * MAX_TRAINING_ROWS
+METHOD_NAMES = ("SEP-C", "OCClustE", "Gradient boosting")
+MAX_ROWS = 4_000
 _FEWEST_ROWS = 4
 
 
@@ -118,8 +119,10 @@ def evaluate(dataset: Dataset, settings: Settings, progress: Progress = silent) 
 def encode_fold(dataset: Dataset, train: Ints, test: Ints) -> tuple[Floats, Floats]:
     """Both sets of table rows, in an encoding fitted on the `train` rows alone."""
     training = [column.take(train) for column in dataset.features]
-    encoder = fit_encoder(training)
-    return encoder.encode(training), encoder.encode([column.take(test) for column in dataset.features])
+    encoder = fit_encoder(training, dataset.y[train])
+    return encoder.encode_training(training), encoder.encode(
+        [column.take(test) for column in dataset.features]
+    )
 
 
 def _evaluated_rows(dataset: Dataset, seed: int) -> Ints:
@@ -148,10 +151,16 @@ def _predict_fold(
     partitioning = partition_rows(X, y, impurities, progress=part(progress, 0, 0.2))
     by_sepc = sepc.fit_model(X, y, partitioning, settings.seed, part(progress, 0.2, 0.4)).predict(new)
     by_occluste = _predict_occluste(X, y, new, settings, part(progress, 0.4, 0.9))
-    by_standard = standard_classifier().fit(X, y).predict(new)
-    progress(1)
+    by_standard = _predict_boosting(dataset, rows[~held], y, rows[held], part(progress, 0.9, 1))
     sizes = np.array([len(partition.rows) for partition in partitioning.partitions])
     return present[np.array([by_sepc.label, by_occluste, by_standard])], sizes[by_sepc.partition]
+
+
+def _predict_boosting(dataset: Dataset, train: Ints, y: Ints, test: Ints, progress: Progress) -> Ints:
+    features = dataset.features
+    X, new = (tree_matrix(features, [column.take(rows) for column in features]) for rows in (train, test))
+    booster = fit_booster(X, categorical(features), y, int(y.max()) + 1, USUAL_ROUNDS, progress=progress)
+    return booster.margins(new).argmax(axis=1)
 
 
 def _predict_occluste(X: Floats, y: Ints, new: Floats, settings: Settings, progress: Progress) -> Ints:

@@ -80,7 +80,7 @@ def tree_matrix(reference: Sequence[Column], features: Sequence[Column]) -> Floa
             continue
         ranks = np.argsort(np.argsort(-known.counts, kind="stable"))
         codes = np.full(max(len(column.levels), len(ranks)) + 1, np.nan)
-        pooled = min(BINS - 1, np.count_nonzero(known.counts >= _FEWEST_OF_A_CATEGORY))
+        pooled = min(BINS - 1, int(np.sum(known.counts >= _FEWEST_OF_A_CATEGORY)))
         codes[: len(ranks)] = np.minimum(ranks, pooled)
         X[:, place] = codes[column.values]
     return X

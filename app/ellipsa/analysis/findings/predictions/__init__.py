@@ -1,15 +1,17 @@
-"""The class that the ellipsoids give each row, and how far to trust it."""
+"""What the model says of each row, how far to trust it, and where the row lies among the ellipsoids."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ellipsa import wording
-from ellipsa.algorithms.common.progress import Progress, runs
+from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.progress import Progress, part, runs
 from ellipsa.algorithms.sepc.model import SEPModel, fit_model
-from ellipsa.analysis.cards import Verdict
 from ellipsa.analysis.contract import Findings, Kind, RowColumn, number_column, numbered
+from ellipsa.analysis.findings.model import MODEL
+from ellipsa.analysis.findings.model.judged import Model
+from ellipsa.analysis.findings.model.scores import Scores
 from ellipsa.analysis.findings.partitions import PARTITION_COLUMN, PARTITIONING, PARTITIONS
 from ellipsa.analysis.findings.partitions.regions import Region
 from ellipsa.analysis.steps import Inputs, several_classes
@@ -17,38 +19,39 @@ from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
 
-_POOR_ACCURACY = 0.8
+_DIGITS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions(Findings):
     dataset: Dataset
-    model: SEPModel
+    model: Model
+    ellipsoids: SEPModel
     regions: tuple[Region, ...]
 
-    def verdicts(self) -> list[Verdict]:
-        accuracy, sizes = self.model.held_out_accuracy, self.dataset.class_sizes
-        text = f"About {wording.percent(accuracy)} of held-out rows are classified rightly."
-        if accuracy <= sizes.max() / sizes.sum():
-            advice = "Guessing the commonest class does as well. Collect more rows, or more telling columns."
-            return [Verdict("Accuracy", text, "alert", advice)]
-        advice = (
-            "The columns tell the classes apart only in part: have a person check predictions of low trust."
-        )
-        return [Verdict("Accuracy", text, advice=advice if accuracy < _POOR_ACCURACY else "")]
-
     def row_columns(self, batch: Batch | None, progress: Progress) -> Iterator[Column]:
+        partition, reason = self._positions(batch, part(progress, 0, 0.7))
+        scores = self.model.score(batch, part(progress, 0.7, 1)) if batch else self.model.scores
+        scores = scores or Scores(np.full(len(reason.values), -1))
+        yield partition
+        if scores.values is None:
+            codes = np.maximum(scores.predicted, -1).astype(np.int32)
+            yield Column("prediction", "text", codes, self.dataset.classes)
+        else:
+            yield Column(
+                "prediction", "number", scores.values if self.model.yours else _rounded(scores.values)
+            )
+        trust = scores.trust
+        yield number_column("trust", np.full(len(reason.values), np.nan) if trust is None else trust)
+        yield reason
+
+    def _positions(self, batch: Batch | None, progress: Progress) -> tuple[Column, Column]:
         X, classes = (batch or self.dataset).X, self.dataset.classes
-        label, reason = np.empty(len(X), np.int32), np.empty(len(X), np.int32)
-        trust, partition = np.empty(len(X)), np.empty(len(X))
+        partition, reason = np.empty(len(X)), np.empty(len(X), np.int32)
         reasons: dict[str, int] = {}
         for rows, step in runs(len(X), progress):
-            predicted = self.model.predict(X[rows], step)
-            label[rows], trust[rows], partition[rows] = (
-                predicted.label,
-                predicted.trust,
-                predicted.partition + 1,
-            )
+            predicted = self.ellipsoids.predict(X[rows], step)
+            partition[rows] = predicted.partition + 1
             # Rows in the same position among the ellipsoids share one sentence.
             position = (
                 (predicted.partition.astype(np.int64) << 32) + 2 * predicted.inside + predicted.contested
@@ -59,33 +62,39 @@ class Predictions(Findings):
             ]
             reason[rows] = np.array(codes)[kinds]
         own = numbered(() if batch else (region.rows for region in self.regions), len(X))
-        yield number_column("partition", np.where(np.isnan(own), partition, own))
-        yield Column("prediction", "text", label, classes)
-        yield number_column("trust", trust)
-        yield Column("reason", "text", reason, tuple(reasons))
+        partition = np.where(np.isnan(own), partition, own)
+        return number_column("partition", partition), Column("reason", "text", reason, tuple(reasons))
+
+
+def _rounded(values: Floats) -> Floats:
+    """To a small part of their spread, since more digits would only be noise."""
+    spread = float(values.std())
+    return np.round(values, _DIGITS - int(np.floor(np.log10(spread)))) if 0 < spread < np.inf else values
 
 
 def _fit(inputs: Inputs, progress: Progress) -> Predictions:
-    model = fit_model(*inputs.dataset.training_rows(), inputs[PARTITIONING], inputs.settings.seed, progress)
-    return Predictions(inputs.dataset, model, inputs[PARTITIONS].regions)
+    ellipsoids = fit_model(
+        *inputs.dataset.training_rows(), inputs[PARTITIONING], inputs.settings.seed, progress
+    )
+    return Predictions(inputs.dataset, inputs[MODEL], ellipsoids, inputs[PARTITIONS].regions)
 
 
 PREDICTIONS = Kind(
     name="predictions",
-    title="Calibrating trust",
+    title="Placing rows",
     heading="Predictions",
     compute=_fit,
-    needs=(PARTITIONING, PARTITIONS),
+    needs=(MODEL, PARTITIONING, PARTITIONS),
     settings=("seed",),
     applies=several_classes,
     columns=(
         RowColumn("partition", PARTITION_COLUMN),
         RowColumn(
             "prediction",
-            "The class that the ellipsoids give the row. They were fitted on the reference's own rows.",
+            "What your model says, or else the built-in one without having seen the row.",
             leading=True,
         ),
-        RowColumn("trust", "The chance that the prediction is right, judged on held-out rows.", leading=True),
-        RowColumn("reason", "Where the row lies among the ellipsoids."),
+        RowColumn("trust", "The chance that the model gives its prediction.", leading=True),
+        RowColumn("reason", "Where the row lies among the ellipsoids, which may differ from the prediction."),
     ),
 )
