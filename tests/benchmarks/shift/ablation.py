@@ -1,12 +1,14 @@
-"""What each adjustment of the shift test is worth: the power benchmark with one at a time switched off."""
+"""What each adjustment of the shift test is worth: the benchmarks with one at a time switched off."""
 
+from argparse import Namespace
 from unittest.mock import patch
 
 import numpy as np
 
 from ellipsa.algorithms import ShiftDetector
 from ellipsa.algorithms.shift.constants import CONSTANTS
-from tests.benchmarks.common import few, load, parser, print_table
+from tests.benchmarks.common import few, load, parser, print_table, sized
+from tests.benchmarks.shift import series
 from tests.benchmarks.shift.faults import FAULTS, ONE_COLUMN, TABLES, Draw, split
 
 SWITCHED_OFF = {
@@ -27,6 +29,24 @@ SWITCHED_OFF = {
     "discount for leaving the grid": {"grid_discount": 1.0},
     "weight on a column's own values": {"marginal_blame": 1.0},
 }
+SWITCHED_OFF_IN_SERIES = {
+    "nothing": {},
+    "noticing dependence": {"dependence_alpha": -1},
+    "winsorising": {"stretch_trim": 0},
+    "floors under the scales": {"summary_floor": 0, "log_spread_floor": 0},
+    "semivariance": {"own_side_share": 0},
+    "regressions": {"regression_ridge": 1e6},
+}
+
+
+def series_outcomes(tables):
+    rng, design = np.random.default_rng(1), Namespace(most_rows=150, unshuffled=False, faults=1, peers=None)
+    found = [trial for table in tables for trial in series.trials(*table, sized(40, 10), design, rng)]
+    clean = [p_value <= series.ALPHA for name, (p_value, *_) in found if name == "clean"]
+    faulty = np.array(
+        [(p_value > series.ALPHA, blamed) for name, (p_value, blamed, _) in found if name != "clean"]
+    )
+    return [f"{np.mean(shares):.1%}" for shares in (clean, *faulty.T)]
 
 
 def outcomes(tables, size):
@@ -51,11 +71,18 @@ def main():
     options.add_argument("--references", type=int, default=1, help="for each table")
     arguments = options.parse_args()
     tables = [load(arguments.data, name) for name in few(TABLES)] * arguments.references
-    rows = []
-    for name, values in SWITCHED_OFF.items():
-        with patch.dict(vars(CONSTANTS), values):
-            rows.append([name, *outcomes(tables, arguments.size)])
-    print_table(["Switched off", "Clean batches flagged", "Faults missed", "Column ranked first"], rows)
+    ordered = [
+        series.in_order(arguments.data, *table) for table in few(series.TUNED_ON.items())
+    ] * arguments.references
+    for switches, measure in (
+        (SWITCHED_OFF, lambda: outcomes(tables, arguments.size)),
+        (SWITCHED_OFF_IN_SERIES, lambda: series_outcomes(ordered)),
+    ):
+        rows = []
+        for name, values in few(switches, 3).items():
+            with patch.dict(vars(CONSTANTS), values):
+                rows.append([name, *measure()])
+        print_table(["Switched off", "Clean batches flagged", "Faults missed", "Column ranked first"], rows)
 
 
 if __name__ == "__main__":

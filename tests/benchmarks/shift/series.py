@@ -22,8 +22,9 @@ TUNED_ON = {
     "ordered/office": "Occupancy",
     "ordered/bank": "y",
     "ordered/taxis": "payment",
+    "ordered/hotel": "",
 }
-KEPT_ASIDE = {"ordered/hotel": "", "ordered/ridership": "", "weather": "class"}
+KEPT_ASIDE = {"ordered/ridership": "", "weather": "class", "scored/employment-reference": "employed"}
 ALPHA = 0.05
 
 
@@ -157,7 +158,7 @@ def main():
     )
     options.add_argument("--references", type=int, default=1, help="for each series and cut")
     options.add_argument("--faults", type=int, default=sized(2, 1), help="of each kind for each reference")
-    options.add_argument("--most-rows", type=int, default=2000, help="a longer stretch is thinned")
+    options.add_argument("--most-rows", type=int, default=1000, help="a longer stretch is thinned")
     options.add_argument("--unshuffled", action="store_true", help="the batches follow the reference in time")
     arguments = options.parse_args()
     rng, found = np.random.default_rng(7), defaultdict(list)

@@ -1,7 +1,7 @@
 """Test one batch against a prepared reference."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
@@ -78,18 +78,21 @@ def compare_batch(
 
     series, n_stretches = reference.series, None
     # Of the reference's own rows only a plainly biased choice is a shift, and in a series that is a stretch.
-    if reference.known.hold(row_hashes(sample), y[tested]):
+    if resampled := reference.known.hold(row_hashes(sample), y[tested]):
         p_value, series = 1.0 if series else min(1.0, p_value * CONSTANTS.resampled_odds), None
     differs = p_value <= alpha
     if series and (judgement := judge(series, rows, y, times, reference.seed)):
         found = diagnose_stretch(judgement, reference.explained, alpha)
         p_value, n_stretches = max(p_value, found.p_value), len(series.order) / len(rows)
     shifted = p_value <= alpha
+    if resampled and not shifted:
+        found = replace(found, size=0.0, column_sizes=np.zeros(rows.shape[1]))
     scores = _score_rows(reference, rows, tested, measures, part(progress, 0.6, 1))
     return ShiftResult(
         shifted,
         p_value,
         differs,
+        resampled,
         n_stretches,
         found.size,
         found.usual_size,

@@ -117,5 +117,5 @@ def fit_reference(
 def _training_size(keys: Ints) -> int:
     """Enough rows to hold half of the distinct ones, so that duplicates do not use up the held-out rows."""
     firsts = np.sort(np.unique(keys, return_index=True)[1])
-    enough = np.clip(firsts[len(firsts) // 2], max(1, len(keys) // 6), len(keys) // 2)
+    enough = np.clip(firsts[len(firsts) // 2], max(2, len(keys) // 6), len(keys) // 2)
     return int(min(enough, _MOST_TRAINING_ROWS))

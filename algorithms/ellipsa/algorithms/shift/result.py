@@ -21,6 +21,8 @@ class ShiftResult:
         The chance of a difference this clear if batch and reference came from one source, or one series.
     differs : bool
         The batch is no random sample of the reference's source. In a series that alone is no shift.
+    resampled : bool
+        All of its rows are rows of the reference. Then only a plainly biased choice of them is a shift.
     stretches : float or None
         If the batch was judged as a stretch of a series, how many as long as it the reference holds.
     size : float
@@ -57,6 +59,7 @@ class ShiftResult:
     shifted: bool
     p_value: float
     differs: bool
+    resampled: bool
     stretches: float | None
     size: float
     usual_size: float

@@ -48,10 +48,13 @@ def diagnose_stretch(judgement: Judgement, explained: Floats, alpha: float) -> D
     # When one column changes, the others stop fitting it too. So its own values count for most.
     relations = judgement.of(*_GIVEN_OTHERS)
     own, given = by_column(z, ~relations)[:-1], by_column(z, relations)[:-1]
-    clear = min(judgement.critical_z(alpha), z.max())
+    critical = judgement.critical_z(alpha)
+    clear = min(critical, z.max())
     responsible = own >= clear
     if not responsible.any() and given.max() >= clear:
-        responsible[best_explained(given + own, explained)] = True
+        # Any wild number spoils the prediction of a category, so that says less.
+        echoes = by_column(z, judgement.of(Statistic.CATEGORY_LOSS))[:-1] / 2
+        responsible[best_explained(own + given - echoes, explained)] = True
     ranking = np.lexsort([-(own + given * ~responsible), ~responsible])
 
     p_values = judgement.p_values(z)
@@ -70,10 +73,15 @@ def diagnose_stretch(judgement: Judgement, explained: Floats, alpha: float) -> D
     sizes = np.minimum(judgement.scales * np.sqrt(np.maximum(z**2 - chance, 0)), _LARGEST_SIZE)
     sized = ~judgement.of(Statistic.NEW_VALUES) & (~relations | np.r_[responsible, False][columns])
     column_sizes = by_column(sizes, sized)
+    # The band is that of a typical summary, unless the one that decides has a wider or a narrower one.
+    if z.max() >= critical:
+        scale = min(judgement.usual_scale, judgement.scales[z.argmax()])
+    else:
+        scale = max(judgement.usual_scale, judgement.scales[np.argmax(sizes * sized)] * column_sizes.any())
     return Diagnosis(
         float(p_values.min()),
         float(column_sizes.max()),
-        judgement.usual_scale * float(np.sqrt(judgement.critical_z(0.05) ** 2 - chance)),
+        float(scale * np.sqrt(max(critical**2 - chance, 0))),
         column_sizes[:-1],
         tuple(changes.values()),
         ranking[responsible[ranking]].tolist(),

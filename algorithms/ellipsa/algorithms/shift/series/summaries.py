@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.shift.constants import CONSTANTS
 
+_ROUNDING = 1e-9
+
 
 class Statistic(Enum):
     MEAN = auto()
@@ -60,51 +62,47 @@ def mean_present(cells: Floats) -> Floats:
     return np.where(n > 0, cells.sum(axis=1, where=present) / np.maximum(n, 1), np.nan)
 
 
-def _quantile(ordered: Floats, share: float) -> Floats:
-    """(k, 1, c) of stretches that are sorted, with their blanks last."""
+def _winsorised(cells: Floats) -> Floats:
+    ordered, trim = np.sort(cells, axis=1), CONSTANTS.stretch_trim
     last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=1, keepdims=True) - 1, 0)
-    return np.take_along_axis(ordered, np.rint(share * last).astype(np.intp), axis=1)
+    ends = (np.take_along_axis(ordered, np.rint(q * last).astype(np.intp), axis=1) for q in (trim, 1 - trim))
+    return cells.clip(*ends)
 
 
-def _log_size(offsets: Floats, floor: float) -> Floats:
+def _log_size(offsets: Floats) -> Floats:
     """A log spread that a few spikes hardly move: twice the log of the mean square root."""
-    return np.log(np.square(mean_present(np.sqrt(np.abs(offsets)))) + floor)
+    return np.log(np.square(mean_present(np.sqrt(np.abs(offsets)))) + CONSTANTS.spread_floor)
 
 
-def number_summaries(z: Floats, zero: Floats, columns: Ints) -> Iterator[Summaries]:
-    """Of numbers in standard deviations from the median. `zero` is where 0 lies on that scale."""
-    ordered = np.sort(z, axis=1)
-    trim, floor = CONSTANTS.stretch_trim, CONSTANTS.spread_floor
-    low, high = _quantile(ordered, trim), _quantile(ordered, 1 - trim)
-    clipped = z.clip(low, high)
-    mean = mean_present(clipped)
-    spread = np.log(mean_present(np.abs(clipped - mean[:, None])) + floor)
-    steps = _log_size(np.diff(z, axis=1), floor)
-    yield Summaries(Statistic.MEAN, mean, columns)
-    yield Summaries(
-        Statistic.MAGNITUDE,
-        np.log(mean_present(np.where(clipped == zero, np.nan, np.abs(clipped - zero)))),
-        columns,
-    )
-    yield Summaries(Statistic.SPREAD, spread, columns)
-    spikes = np.abs(z - mean[:, None]) > CONSTANTS.spike_height
-    yield Summaries(Statistic.SPIKES, arcsine(spikes.mean(axis=1)), columns)
-    yield Summaries(Statistic.STEPS, steps, columns)
-    yield Summaries(Statistic.ROUGHNESS, steps - spread, columns)
+def number_summaries(z: Floats, zero: Floats, residuals: Floats, columns: Ints) -> Iterator[Summaries]:
+    """Of numbers in standard deviations from the median, and their residuals on the other columns.
 
-
-def residual_summaries(residuals: Floats, columns: Ints) -> Iterator[Summaries]:
-    """Of what a regression on the other columns leaves, in units of its usual size."""
-    mean, floor = mean_present(np.arcsinh(residuals)), CONSTANTS.spread_floor
-    yield Summaries(Statistic.RESIDUAL_MEAN, mean, columns)
-    yield Summaries(Statistic.RESIDUAL_SPREAD, _log_size(residuals - np.sinh(mean)[:, None], floor), columns)
-    yield Summaries(Statistic.RESIDUAL_STEPS, _log_size(np.diff(residuals, axis=1), floor), columns)
+    `zero` is where 0 lies on that scale, or NaN for a column that has values on both sides of it.
+    """
+    clipped = _winsorised(z)
+    mean, residual_mean = mean_present(clipped), mean_present(_winsorised(residuals))
+    deviation = mean_present(np.abs(clipped - mean[:, None]))
+    # Whether a column varies at all is for its ties to tell. On the log scale it would drown all else.
+    flat = np.where(deviation > _ROUNDING, 0, np.nan)
+    spread, steps = np.log(deviation + CONSTANTS.spread_floor) + flat, _log_size(np.diff(z, axis=1)) + flat
+    summaries = {
+        Statistic.MEAN: mean,
+        Statistic.MAGNITUDE: np.log(mean_present(np.where(clipped == zero, np.nan, np.abs(clipped - zero)))),
+        Statistic.SPREAD: spread,
+        Statistic.SPIKES: arcsine((np.abs(z - mean[:, None]) > CONSTANTS.spike_height).mean(axis=1)),
+        Statistic.STEPS: steps,
+        Statistic.ROUGHNESS: steps - spread,
+        Statistic.RESIDUAL_MEAN: residual_mean,
+        Statistic.RESIDUAL_SPREAD: _log_size(residuals - residual_mean[:, None]) + flat,
+        Statistic.RESIDUAL_STEPS: _log_size(np.diff(residuals, axis=1)) + flat,
+    }
+    return (Summaries(statistic, values, columns) for statistic, values in summaries.items())
 
 
 def _longest_run(cells: Floats) -> Floats:
     places = np.arange(1, cells.shape[1], dtype=np.int32)[:, None]
     starts = np.maximum.accumulate(np.where(cells[:, 1:] == cells[:, :-1], 0, places), axis=1)
-    return (places - starts).max(axis=1).astype(np.float64) + 1
+    return (places - starts).max(axis=1, initial=0).astype(np.float64) + 1
 
 
 def value_summaries(cells: Floats, new: Bools, modes: Floats) -> Iterator[Summaries]:

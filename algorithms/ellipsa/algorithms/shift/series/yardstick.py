@@ -10,6 +10,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.hashing import row_hashes
+from ellipsa.algorithms.common.scaling import deviation_quantile
 from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.row_model.embedding import (
     Embedding,
@@ -28,7 +29,6 @@ from .summaries import (
     duplicate_share,
     mean_present,
     number_summaries,
-    residual_summaries,
     value_summaries,
 )
 
@@ -60,25 +60,25 @@ class Yardstick:
         """Of (k, m, c) stretches. Without `folds` they are new, and judged by all of the reference."""
         folds = np.full(len(cells), -1) if folds is None else folds
         numbers = np.flatnonzero(~self.categorical)
-        center, scale = self._center_and_scale
+        center, scale, zero = self._scales
         with np.errstate(over="ignore"):
             z = ((cells[..., numbers] - center) / scale).clip(-_FARTHEST, _FARTHEST)
         embedding, design = self._embedding, self._design(cells)
         n_numbers = len(embedding.numbers)
         weights, class_weights, unit = self._regressions
-        residuals, level_residuals = np.split(design @ weights[folds], [n_numbers], axis=2)
-        residuals /= unit
-        squares = np.square(level_residuals / CONSTANTS.indicator_height).mean(axis=1) / 2
+        regressed, level_residuals = np.split(design @ weights[folds], [n_numbers], axis=2)
+        residuals = np.full(z.shape, np.nan)  # a very wide table has only some of its columns regressed
+        residuals[..., np.searchsorted(numbers, embedding.numbers)] = regressed / unit
+        residuals[np.isnan(z)] = np.nan
+        squares = np.square(level_residuals / CONSTANTS.indicator_height).clip(max=1).mean(axis=1) / 2
         category_loss, categories = sum_by_source(squares.T, embedding.level_columns)
-        residuals[np.isnan(cells[..., embedding.numbers])] = np.nan
         targets = np.where(y[..., None] == NO_LABEL, np.nan, y[..., None] == self._classes)
         loss = np.square(targets - (design @ class_weights[folds]).clip(0, 1)).sum(axis=2, keepdims=True) / 2
         keys = row_hashes(cells.reshape(-1, cells.shape[2])).reshape(y.shape)
         at_level = design[..., n_numbers:-1] > 0
         return [
-            *number_summaries(z, -center / scale, numbers),
+            *number_summaries(z, zero, residuals, numbers),
             *value_summaries(cells, self._new_values(cells, folds), self._known_values[1]),
-            *residual_summaries(residuals, embedding.numbers),
             Summaries(
                 Statistic.CATEGORY, arcsine(at_level.mean(axis=1)), embedding.level_columns, embedding.levels
             ),
@@ -93,8 +93,18 @@ class Yardstick:
         return self.cells.reshape(-1, self.cells.shape[2])
 
     @cached_property
-    def _center_and_scale(self) -> tuple[Floats, Floats]:
-        return center_and_scale(self._rows[:, ~self.categorical])
+    def _scales(self) -> tuple[Floats, Floats, Floats]:
+        """The numbers' centres, scales and zeros.
+
+        A column that is seldom off its median is scaled by how far it then is, so that its mean is a share.
+        """
+        numbers = self._rows[:, ~self.categorical]
+        center, scale = center_and_scale(numbers)
+        scale = np.maximum(scale, deviation_quantile(np.nan_to_num(numbers - center), 0.5))
+        crosses_zero = (
+            np.minimum(np.mean(numbers < 0, axis=0), np.mean(numbers > 0, axis=0)) > CONSTANTS.stretch_trim
+        )
+        return center, scale, np.where(crosses_zero, np.nan, -center / scale)
 
     @cached_property
     def _embedding(self) -> Embedding:
@@ -134,6 +144,8 @@ class Yardstick:
             moments = without_each_fold(design * labelled, design)
         class_weights = np.linalg.solve(moments + ridge, without_each_fold(design, targets))
         unit = np.abs(design @ weights[-1, :, :n_numbers]).mean(axis=(0, 1)) + CONSTANTS.regression_ridge
+        # The residual of a column that nearly always has one value is only that column again, magnified.
+        unit[np.mean(design[..., :n_numbers] == 0, axis=(0, 1)) > 1 - 2 * CONSTANTS.stretch_trim] = np.nan
         return weights, class_weights, unit
 
     @cached_property

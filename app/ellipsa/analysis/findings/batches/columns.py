@@ -17,6 +17,7 @@ _CLEAR_CORRELATION_CHANGE = 0.1
 _FEWER_VALUES = 0.7
 _CLEAR_FACTOR = 2.0
 _LIKE_SHARES = 3.0
+_MOSTLY = 0.9
 _NEARLY_ALL = 0.99
 _MOST_REGRESSED = (5_000, 50)
 _MOST_RANKED_ROWS = 100_000
@@ -122,11 +123,11 @@ def _scaled(pair: ColumnPair) -> str | None:
     if factors.min() < _CLEAR_FACTOR and factors.max() > 1 / _CLEAR_FACTOR:
         return None
     factor, word = (factors[1], "large") if factors[1] > 1 else (1 / factors[1], "small")
-    median = (
-        "median" if (len(before), len(after)) == tuple(map(len, pair.present)) else "median without zeros"
-    )
+    median, medians = "median without zeros", (then[1], now[1])
+    if min(shares) > _MOSTLY:
+        median, medians = "median", pair.measure(np.median)
     times = number(float(f"{factor:.2g}"))
-    return f"{pair.name} is about {times} times as {word} ({median} {from_to(then[1], now[1])})"
+    return f"{pair.name} is about {times} times as {word} ({median} {from_to(*medians)})"
 
 
 def _steps(pair: ColumnPair, change: Change) -> str:

@@ -161,6 +161,8 @@ def _remark(result: ShiftResult) -> str:
         return WITHIN_USUAL
     if result.shifted:
         return "Differs, but no more than one of so many batches may by chance."
+    if result.resampled:
+        return "Its rows are the reference's own."
     return "Differs from the reference no more than chance explains."
 
 
