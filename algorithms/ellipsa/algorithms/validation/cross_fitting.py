@@ -52,18 +52,23 @@ def cross_fit(
     keys: Ints | None = None,
     seed: int = 0,
     progress: Progress = silent,
+    stretches: Ints | None = None,
 ) -> CrossFit:
     """Held-out predictions for all rows of X (n, d), which is as `fit_booster` takes it.
 
     `y` is -1 for a row without a class or, in a regression (`n_classes` 0), NaN for one without a number.
     Equal rows have equal `keys` (n,). These, and not the order of the rows, decide the folds and samples.
+    Given the `stretches` (n,) of rows in time order, numbered from 0, each fold is one unbroken run of them.
     """
     keys = row_hashes(np.nan_to_num(X, nan=np.inf).astype(float)) if keys is None else keys
     keys = row_hashes((keys >> np.uint64(11)).astype(float)[:, None], first_column=seed % 2**31)
     known = y >= 0 if n_classes else ~np.isnan(y)
     strata = y.astype(np.int64) if n_classes else known - 1
     n_folds = next((folds for most, folds in _FOLDS_UP_TO.items() if known.sum() <= most), 2)
-    folds = assign_folds(X, keys, strata, n_folds)
+    if stretches is None:
+        folds = assign_folds(X, keys, strata, n_folds)
+    else:
+        folds = (stretches * n_folds // (stretches.max() + 1)).astype(np.int8)
     # Equal rows are spread through the order, or a sample would take all or none of them.
     order = np.lexsort((y, keys))
     order = order[known[order]][np.random.default_rng(seed).permutation(known.sum())]

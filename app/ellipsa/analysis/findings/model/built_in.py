@@ -55,11 +55,13 @@ class BuiltInModel:
         return Scores(predicted.argmax(axis=1), predicted)
 
 
-def fit_built_in(dataset: Dataset, seed: int = 0, progress: Progress = silent) -> BuiltInModel:
+def fit_built_in(
+    dataset: Dataset, seed: int = 0, progress: Progress = silent, stretches: Ints | None = None
+) -> BuiltInModel:
     features = dataset.features
     y, n_classes = (dataset.y, len(dataset.classes)) if dataset.target is None else (dataset.target, 0)
     X = tree_matrix(features, features)
-    fit = cross_fit(X, categorical(features), y, n_classes, fingerprints(features), seed, progress)
+    fit = cross_fit(X, categorical(features), y, n_classes, fingerprints(features), seed, progress, stretches)
     return BuiltInModel(dataset, fit)
 
 
