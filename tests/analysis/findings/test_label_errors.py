@@ -40,7 +40,7 @@ def test_labels_changed_one_way_are_listed_with_their_true_class(analysed):
         "suggested": NAMES[truth[rows[0]]],
     }
     accepted = found.cards()[0].actions[0].change
-    assert np.mean(accepted.classes == truth[accepted.rows]) > 0.95
+    assert np.mean(np.array(analysis.dataset.classes)[accepted.classes] == NAMES[truth[accepted.rows]]) > 0.95
     columns = {column.name: column for column in row_results(analysis).columns}
     assert columns["label_error"].values[rows].tolist() == list(range(1, len(rows) + 1))
     assert columns["suggested_label"].missing == len(y) - len(rows)
