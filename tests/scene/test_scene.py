@@ -52,7 +52,7 @@ def test_blank_cells_and_categories_have_a_place(write_table):
     scene = build_scene(analyse(Project((Source(write_table(columns)),)), ()), View())
     assert np.isfinite(scene.projection.xy).all()
     assert [name for _, name in scene.projection.axes[1].ticks] == ["a", "b"]
-    assert "no size" in scene.caption
+    assert "(blank)" in [name for _, name in scene.projection.axes[0].ticks]
 
 
 def test_a_view_of_what_is_gone_falls_back(tour):
