@@ -12,6 +12,8 @@ from .bins import Bins
 from .scan import Goal, best_conditions
 
 MAX_CONDITIONS = 3
+_TIE = 1e-8
+"""Of equal rules, that on earlier columns wins: a later column more often derives from an earlier."""
 _SHORTLIST = 40
 """Of more columns than this, later conditions use only those that do best alone."""
 
@@ -104,6 +106,7 @@ class _Search:
         cost = sum(term.cost for term in terms) + count * self._column_cost
         cost += math.log(MAX_CONDITIONS / math.factorial(count))  # The conditions' order tells nothing.
         scores = found[:, :, 0] - self._goal.cost_factor * (cost + found[:, :, 1])
+        scores -= _TIE * (np.array(columns)[:, None] + sum(used))
         order = np.argsort(-scores, axis=0, kind="stable")
         if not terms:
             self._columns = self._columns[np.sort(order[:_SHORTLIST, 0])]

@@ -20,6 +20,8 @@ from .explanation import Explanation, capitalised, features_of, scores_at
 
 _CHARTS = 3
 _LEAST_DIFFERENCE = 0.1
+_HEAD_START = 0.05
+"""Of columns that differ about equally, those of the rule are charted."""
 _NAMED_CLASSES = 3
 _SCORED_ROWS = 5_000
 
@@ -43,7 +45,8 @@ def explain_group(
     if not len(rest):
         return Explanation(("These are all the rows.",), tuple(sentences))
     rule = rule or find_rule(features, rows, favoured, progress)
-    gaps = differences(features, rows, rest)
+    in_rule = {condition.column for condition in rule.conditions if rule.fits}
+    gaps = differences(features, rows, rest) + [_HEAD_START * (column in in_rule) for column in features]
     charted = [
         features[i] for i in np.argsort(-gaps, kind="stable")[:_CHARTS] if gaps[i] >= _LEAST_DIFFERENCE
     ]

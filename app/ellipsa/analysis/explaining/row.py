@@ -73,9 +73,9 @@ def _reasons(
     if not largest:
         yield "No one column decides it in the built-in model."
         return
-    parts = [f"{_cell(cells[used[i]])} ({_effect(float(effects[i]), model.numeric)})" for i in largest]
+    parts = [f"• {_cell(cells[used[i]])}: {_effect(float(effects[i]), model.numeric)}" for i in largest]
     whose = " in the built-in model, since yours cannot be asked" if model.yours else ""
-    yield f"What moves {subject} most{whose}: {wording.listing(parts)}."
+    yield "\n".join([f"What moves {subject} most{whose}:", *parts])
 
 
 def _effect(effect: float, numeric: bool) -> str:

@@ -17,8 +17,8 @@ _MEANINGS = {
     "class": "The class of its members.",
     "rows": "How many members it has.",
     "impurities": "The rows of other classes inside its ellipsoid.",
-    "rule covers": "How many of its members meet the rule.",
-    "others caught": "How many other rows meet the rule.",
+    "covered": "How many of its members meet the rule.",
+    "others": "How many other rows meet the rule.",
     "rule": "Conditions that most of its members meet, and no more other rows than members.",
 }
 
@@ -32,8 +32,8 @@ def _columns(analysis: Analysis) -> dict[Column, str]:
     numbers = {
         "rows": [len(region.rows) for region in regions],
         "impurities": [region.impurities for region in regions],
-        "rule covers": [rule.covered if rule else np.nan for rule in fitting],
-        "others caught": [rule.others_caught if rule else np.nan for rule in fitting],
+        "covered": [rule.covered if rule else np.nan for rule in fitting],
+        "others": [rule.others_caught if rule else np.nan for rule in fitting],
     }
     columns = [
         Column(
