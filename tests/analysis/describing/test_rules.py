@@ -8,6 +8,7 @@ import pytest
 from ellipsa.algorithms.rules.beam import MAX_CONDITIONS
 from ellipsa.analysis.describing.rules import find_rule
 from ellipsa.data.dataset import load_dataset
+from tests.analysis.describing.applying import rows_of_rule
 
 ROWS = 1000
 
@@ -80,3 +81,19 @@ def test_favoured_columns_win_a_tie(rule_for):
     columns["a"][group] += 20
     columns["d"][group] += 20
     assert [str(rule_for(columns, group, {name}))[0] for name in "ad"] == ["a", "d"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_planted_rule_comes_back_and_its_json_picks_the_same_rows_of_the_file(write_table, seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({**noise(seed), "depot": rng.choice([*"uvwxyz", None], ROWS)})
+    table["e"] = table.e.where(rng.random(ROWS) < 0.7)
+    parts = [table.a > 0.2, table.b.between(-1, 0.6), table.depot.isin(["u", "x", None]), table.e.isna()]
+    parts += [table.depot.isna() | (table.depot > "v"), table.e <= 0.5]
+    columns = rng.choice(4, seed % 3 + 1, replace=False)
+    group = np.logical_and.reduce([parts[place + 2 * (place > 1) * (seed % 2)] for place in columns])
+    path = write_table(table.assign(**{"class": np.arange(ROWS) % 2}))
+    rule = find_rule(load_dataset(path).features, np.flatnonzero(group)).to_json()
+    assert (rows_of_rule(rule, pd.read_csv(path)) == group).all()
+    assert (rule["covered"], rule["others_caught"]) == (group.sum(), 0)
+    assert len(rule["conditions"]) <= len(columns)
