@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from ellipsa import wording
+from ellipsa.analysis.cards import Card
 from ellipsa.analysis.findings import FINDINGS
 from ellipsa.analysis.findings.batches import BATCHES
 from ellipsa.analysis.result import Analysis
@@ -38,11 +39,18 @@ def summary_text(analysis: Analysis) -> str:
         lines += said or [f"{kind.heading}:"] * bool(cards)
         for number, card in enumerate(cards, start=1):
             if kind is BATCHES:
-                # Every batch is named, but of many, those with nothing to tell go without their lines.
-                told = card.severity != "good" or len(cards) <= _LISTED
-                lines += [f"  {card.title}", *(f"    {line}" for line in card.lines if told)]
-                lines += [f"    {line}" for line in card.details if line.startswith("Note: ")]
+                lines += _batch_lines(
+                    card, in_full=len(cards) <= _LISTED or (number <= _LISTED and card.severity != "good")
+                )
             elif number <= _LISTED:
                 lines.append(f"  {number}. {card.sentence}" if card.ringed else f"  {card.sentence}")
     lines += [f"Note: {notice}" for notice in (*dataset.notices, *analysis.notices)]
     return legible("\n".join(lines))
+
+
+def _batch_lines(card: Card, in_full: bool) -> list[str]:
+    """Every batch is named, and an untested one always says why."""
+    notes = [line for line in card.details if line.startswith("Note: ")]
+    if in_full or card.severity == "plain":
+        return [f"  {card.title}", *(f"    {line}" for line in (*card.lines, *notes))]
+    return [f"  {card.title}" + (f" ({wording.count(len(notes), 'notice')})" if notes else "")]

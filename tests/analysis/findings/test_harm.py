@@ -91,6 +91,19 @@ def test_without_a_label_nothing_is_said_of_a_model(check):
     assert "model" not in result.summary()
 
 
+def test_neighbours_in_time_do_not_flatter_the_reference(write_table):
+    """The label follows an unseen level, which the columns' own drift lets a model look up."""
+    rng = np.random.default_rng(0)
+    level, a, b = np.repeat(rng.normal(size=(3, 160)), 25, axis=1)
+    table = {"a": a + rng.normal(0, 0.02, 4000), "b": b + rng.normal(0, 0.02, 4000), "class": level + a > 0}
+    found = analyze(
+        write_table(table), label="class", split_rows=250, reference_parts=8, only=["batches", "model"]
+    )
+    document = found.to_dict()
+    assert document["model"]["accuracy"] > 0.9
+    assert abs(np.mean([batch["drop"] for batch in document["batches"]])) < 10
+
+
 @pytest.mark.parametrize(
     "values", [[np.nan] * 9, [1e308, -1e308, *range(7)], [5.0] * 9, [0.5 * n for n in range(9)]]
 )

@@ -26,6 +26,7 @@ from ellipsa.project.view import Plane
 from ellipsa.scene.selection import Selection
 
 _PAGE = 30
+_FEW = 3
 
 
 class BatchPanel(QWidget):
@@ -109,8 +110,8 @@ class BatchPanel(QWidget):
         self._list.fill(*before, *self.cards.values(), *after, spacing=4)
 
     def _card(self, standing: Standing) -> CardFrame:
-        """A batch with nothing to tell keeps its lines until it is chosen."""
-        quiet = standing.severity == "good"
+        """Of many batches, one with nothing to tell keeps its lines until it is chosen."""
+        quiet = standing.severity == "good" and len(self._ranked) > _FEW
         lines = [] if quiet else [label(line, "muted") for line in standing.lines]
         if (notices := standing.finding.notices) and not quiet:
             lines.append(label(wording.count(len(notices), "notice"), "muted", " ".join(notices)))

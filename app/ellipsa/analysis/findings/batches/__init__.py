@@ -55,6 +55,7 @@ BATCHES = Kind(
     name="batches",
     title="Checking batches",
     heading="Batches",
+    question="Have later batches changed?",
     about="Each batch is tested against the reference. Those that cost the model most come first.",
     compute=_check,
     needs=(BATCH_FILES, MONITOR, GAUGE),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -67,11 +68,13 @@ class CheckedBatches(Findings):
                 if usual
                 else ""
             )
-            return [Verdict("Batches", f"No shift found in {tested}.{differ}{aside}", "good")]
+            basis = mode(one.finding.basis for one in self.standings if one.severity != "plain")
+            text = f"No shift found in {tested}.{differ}{f' {basis}.' if basis else ''}{aside}"
+            return [Verdict("Batches", text, "good")]
         finding, harm = worst.finding, worst.harm
         count = f"{shifted:,} of {tested} shifted." if shifted else f"No shift found in {tested}."
         if harm and not worst.shifted:
-            text = f"{count} {finding.name} has not shifted, yet {harm.clause}."
+            text = f"{count} Yet in {finding.name}{', which has not,' if shifted else ''} {harm.clause}."
         else:
             subject = (
                 f"{count} The worst is {finding.name}," if shifted > 1 else f"{count[:-1]}: {finding.name},"

@@ -8,7 +8,7 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.performance.uncertainty import between_stretches
-from ellipsa.analysis.findings.model.built_in import BuiltInModel
+from ellipsa.analysis.findings.model.built_in import BuiltInModel, fit_built_in
 from ellipsa.analysis.findings.model.judged import Model
 from ellipsa.analysis.findings.model.scores import Scores
 from ellipsa.data.batch import Batch
@@ -117,6 +117,16 @@ class Gauge:
 def fit_gauge(
     model: Model, built_in: BuiltInModel, stretches: Ints | None, seed: int, progress: Progress
 ) -> Gauge:
+    """In a series, a held-out row has its neighbours in training, which no later row will have.
+
+    If that has flattered the built-in model, every batch would seem to cost accuracy.
+    """
+    if stretches is not None:
+        blocked = fit_built_in(model.dataset, seed, progress, stretches)
+        honest = _judged(blocked)
+        excess = (honest.loss - _judged(built_in).loss)[honest.judged]
+        if excess.mean() > _FLATTERED * excess.std() / np.sqrt(len(excess)):
+            return Gauge(model if model.yours else honest, blocked, stretches, by_stretches=True)
     return Gauge(model, built_in, stretches)
 
 

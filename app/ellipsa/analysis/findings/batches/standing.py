@@ -79,7 +79,8 @@ class Standing:
 
     @property
     def _last_lines(self) -> list[str]:
-        return list(filter(None, [self.performance.sentence if self.performance else "", self.finding.basis]))
+        sentences = (self.performance.sentence if self.performance else "", self.finding.basis)
+        return [f"{sentence.removesuffix('.')}." for sentence in sentences if sentence]
 
     def card(self, weight: float) -> Card:
         finding = self.finding
