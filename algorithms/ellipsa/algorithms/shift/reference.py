@@ -93,7 +93,7 @@ def fit_reference(
     model = fit_row_model(rows[:n_training], categorical, labels[:n_training], part(progress, 0.1, 0.6))
     held_out = model.measure(rows[n_training:], part(progress, 0.6, 1))
     unseen = np.flatnonzero(~np.isin(keys[n_training:], keys[:n_training]))
-    if len(unseen) < min(FEWEST_REFERENCE_ROWS, (len(keys) - n_training) // 4):
+    if len(unseen) < np.clip((len(keys) - n_training) // 4, 1, FEWEST_REFERENCE_ROWS):
         unseen = np.arange(len(keys) - n_training)  # so few kinds of row that a batch will repeat them too
     return Reference(
         positions,

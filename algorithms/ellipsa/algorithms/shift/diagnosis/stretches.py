@@ -69,7 +69,7 @@ def diagnose_stretch(judgement: Judgement, explained: Floats, alpha: float) -> D
             change = Change(aspect, named, float(judgement.details[k]), effect, float(-np.log(p_values[k])))
             changes.setdefault((aspect, column, effect > 0), change)
 
-    chance = np.median(judgement.usual) ** 2
+    chance = float(np.median(judgement.usual)) ** 2
     sizes = np.minimum(judgement.scales * np.sqrt(np.maximum(z**2 - chance, 0)), _LARGEST_SIZE)
     sized = ~judgement.of(Statistic.NEW_VALUES) & (~relations | np.r_[responsible, False][columns])
     column_sizes = by_column(sizes, sized)

@@ -123,4 +123,4 @@ def value_summaries(cells: Floats, new: Bools, modes: Floats) -> Iterator[Summar
 
 def duplicate_share(keys: Ints) -> Floats:
     """(k, 1) of the (k, m) row hashes."""
-    return arcsine((np.diff(np.sort(keys), axis=1) == 0).mean(axis=1, keepdims=True))
+    return arcsine((np.diff(np.sort(keys), axis=1) == 0).sum(axis=1, keepdims=True) / keys.shape[1])

@@ -157,10 +157,10 @@ def fit_monitor(dataset: Dataset, settings: Settings, progress: Progress = silen
 
 
 def _remark(result: ShiftResult) -> str:
-    if result.stretches is not None and result.differs:
-        return WITHIN_USUAL
     if result.shifted:
         return "Differs, but no more than one of so many batches may by chance."
+    if result.stretches is not None and result.differs:
+        return WITHIN_USUAL
     if result.resampled:
         return "Its rows are the reference's own."
     return "Differs from the reference no more than chance explains."
