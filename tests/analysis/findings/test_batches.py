@@ -242,3 +242,19 @@ def test_too_few_stretches_still_show_a_gross_fault(tmp_path):
     assert clean.verdict == "no shift found"
     assert clean.basis.endswith("a reference of 14,400 rows or batches of 300 would help")
     assert check(month.assign(visits=month.visits / 10)).columns == ("visits",)
+
+
+def sites(first, last):
+    rng, site = np.random.default_rng(first), np.repeat(np.arange(first, last), 80)
+    values = 50 + rng.normal(size=(last - first, 2))[site - first] + rng.normal(size=(len(site), 2))
+    columns = {"site": [f"S{i * 37 % 101}" for i in site], "speed": values[:, 0], "visits": values[:, 1]}
+    return pd.DataFrame({**columns, "class": rng.choice(["a", "b"], len(site))}).round(2)
+
+
+def test_a_new_site_is_judged_against_the_references_sites(tmp_path):
+    check, site = checker(tmp_path, sites(0, 12)), sites(20, 21)
+    assert check(site).within_usual
+    assert check(site.assign(speed=site.speed * 1.6)).columns == ("speed",)
+    mixed = sites(0, 12).sample(200, random_state=0)
+    finding = check(mixed.assign(speed=mixed.speed + 0.6))
+    assert (finding.columns, finding.basis) == (("speed",), "")

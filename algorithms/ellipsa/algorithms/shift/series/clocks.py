@@ -1,10 +1,11 @@
-"""Columns that only count time. Every later batch differs in them, so they must not drive a verdict."""
+"""Columns that only count time or name runs. Every later batch differs in them, so they drive no verdict."""
 
 import re
 
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.shift.constants import CONSTANTS
 
 _YEARS, _RECENT_YEARS = (1900, 2100), (2001, 2100)
 _CALENDAR = {"year": _YEARS, "yr": _YEARS, "quarter": (0, 4), "month": (0, 12), "week": (0, 53)}
@@ -48,6 +49,13 @@ def rises_steadily(cells: Floats) -> bool:
         return False
     moves = steps[steps > 0]
     return len(moves) >= _MANY_VALUES or bool(np.all(moves == 1) and np.nanmin(cells) >= 1)
+
+
+def run_length(codes: Floats) -> float:
+    """The mean length of the runs, if each of many codes has just one, as sites or customers do. Else 0."""
+    codes = codes[~np.isnan(codes)]
+    n_runs = 1 + np.count_nonzero(codes[1:] != codes[:-1])
+    return len(codes) / n_runs if CONSTANTS.sorted_groups < n_runs == len(np.unique(codes)) else 0.0
 
 
 def _monotone_steps(cells: Floats) -> Floats | None:

@@ -22,7 +22,7 @@ def dependence_p_value(rows: Floats, y: Ints, categorical: Bools, change_points:
     """The chance that independent (n, c) rows, sorted or not, would resemble their neighbours so much.
 
     It is an analysis of variance between blocks of 2, 4, 8 ... rows, with Bonferroni's correction.
-    The rows' mean may jump at `change_points` unknown places.
+    With `change_points`, the mean may jump at so many unknown places, and not where the sort has it.
     """
     same = (rows[1:] == rows[:-1]) | (np.isnan(rows[1:]) & np.isnan(rows[:-1]))
     fresh = np.r_[True, ~same.all(axis=1)]
@@ -32,10 +32,10 @@ def dependence_p_value(rows: Floats, y: Ints, categorical: Bools, change_points:
         return 1.0
     starts, keys = _sorting(rows, y)
     scores = _scores(rows[:, ~keys], y, categorical[~keys]) if not keys.all() else np.empty((0, len(y)))
-    if len(starts):
-        scores = _without_trends(scores, starts)
-    if change_points and len(scores):
+    if change_points:
         scores = _without_jumps(scores, change_points)
+    elif len(starts):
+        scores = _without_trends(scores, starts)
     p_values = list(_block_p_values(scores))
     return min(1.0, float(np.min(p_values, initial=1)) * max(np.size(p_values), 1))
 

@@ -10,7 +10,7 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.shift.constants import CONSTANTS
 from ellipsa.algorithms.shift.rows import Cleaning, Rows, most_rows
 
-from .clocks import counts_time, rises_steadily
+from .clocks import counts_time, rises_steadily, run_length
 from .dependence import dependence_p_value
 from .yardstick import Yardstick
 
@@ -36,13 +36,17 @@ class Series:
     """How long the middle 90% of the rows last by that clock."""
     rising: dict[int, float]
     """The columns that only rise or fall, which are either clocks or sort keys, with their middle spans."""
+    runs: dict[int, float]
+    """The categories that name runs of rows, as a site does, with the mean length of a run."""
     in_blocks: bool
     """Its rows are independent between a few change points, as if sorted by a class that is not given."""
     _yardsticks: dict[int, Yardstick] = field(default_factory=dict)
 
     def spanned_by(self, rows: Floats) -> bool:
-        """Whether rows cover a rising column about as widely as the reference, as no stretch does."""
-        return any(middle_span(rows[:, j]) > span / 2 > 0 for j, span in self.rising.items())
+        """Whether rows cover a rising column, or the runs, far more widely than a stretch would."""
+        widely = [middle_span(rows[:, j]) > span / 2 > 0 for j, span in self.rising.items()]
+        widely += [len(np.unique(rows[:, j])) > 2 * (1 + len(rows) / run) for j, run in self.runs.items()]
+        return any(widely)
 
     def n_stretches(self, n_batch: int) -> int:
         """How many stretches a batch is judged against. If that many do not fit, they are shorter than it."""
@@ -82,7 +86,8 @@ def find_series(
 ) -> tuple[Series | None, Cleaning]:
     """The series, if the rows are one in the order of some of the `times` or else in their own.
 
-    The cleaning blanks out the columns that surely count time. The series' own adds the rising ones.
+    The cleaning blanks out the columns that surely count time. The series' own adds the rising ones,
+    and those that name its runs.
     """
     clocks = np.zeros(len(categorical), bool)
     for clock in (*range(len(times)), None):
@@ -97,16 +102,19 @@ def find_series(
             in_blocks = clock is None and test(CONSTANTS.change_points) > CONSTANTS.dated_dependence_alpha
             rises = ~clocks & ~categorical & [rises_steadily(cells) for cells in sample.T]
             rising = {j: middle_span(sample[:, j]) for j in np.flatnonzero(rises).tolist()}
+            lengths = np.array([run_length(cells) for cells in sample.T]) * categorical
+            runs = {j: float(lengths[j]) for j in np.flatnonzero(lengths).tolist()}
             span = np.nan if clock is None else middle_span(times[clock])
             series = Series(
                 rows,
                 y,
                 categorical,
-                Cleaning(roundable, clocks | rises),
+                Cleaning(roundable, clocks | rises | (lengths > 0)),
                 order,
                 clock,
                 span,
                 rising,
+                runs,
                 in_blocks,
             )
             return series, Cleaning(roundable, clocks)
