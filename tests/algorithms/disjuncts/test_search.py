@@ -125,11 +125,10 @@ def test_the_sparse_tail_of_a_class_is_not_a_group(seed):
     assert find_disjuncts(X, np.repeat([0, 1], 400)) == []
 
 
-def test_noise_in_many_classes_gives_neither_groups_nor_label_errors():
+def test_noise_in_many_classes_gives_no_group():
     rng = np.random.default_rng(0)
     search = search_table(rng.normal(size=(1500, 5)), rng.integers(100, size=1500))
     assert search.disjuncts(0.05) == []
-    assert len(search.label_errors([])) == 0
 
 
 @pytest.mark.parametrize("center", [0, -8])
@@ -144,26 +143,11 @@ def test_copies_of_one_row_are_not_a_group(center):
     assert find_disjuncts(*with_group(X, y, np.full((12, 2), center))[:2]) == []
 
 
-def test_copies_with_different_labels_are_conflicts():
-    X, y, _ = two_classes()
-    X, y, copies = with_group(X, y, X[[0, 0]])
-    (conflict,) = search_table(X, y).points.conflicts()
-    assert conflict.tolist() == [0, *copies]
-
-
-def test_lone_foreign_rows_are_label_errors_and_not_groups():
+def test_lone_foreign_rows_are_not_groups():
     X, y, rng = two_classes(1000, 4, gap=8)
     flipped = rng.choice(1000, 15, replace=False)
     y[flipped] = 1 - y[flipped]
-    search = search_table(X, y)
-    listed = search.label_errors([])
-    assert search.disjuncts(0.05) == []
-    assert set(listed) <= set(flipped)
-    assert len(listed) >= 12
-
-
-def test_overlap_gives_few_label_errors():
-    assert len(search_table(*two_classes(2000, 4, gap=1.5)[:2]).label_errors([])) <= 10
+    assert find_disjuncts(X, y) == []
 
 
 def test_the_order_of_rows_and_the_units_do_not_matter():

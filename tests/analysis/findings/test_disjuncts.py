@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS, SEARCH
 from ellipsa.analysis.pipeline import analyse
+from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.project.project import Project, Source
 from ellipsa.project.settings import Settings
 
@@ -30,9 +32,11 @@ def with_pears_among_plums():
 
 @pytest.fixture
 def analysed(write_table):
-    def run(columns, max_impurities=None):
-        project = Project((Source(write_table(columns)),), settings=Settings(max_impurities=max_impurities))
-        return analyse(project, [DISJUNCTS])
+    def run(columns, max_impurities=None, options=GUESS_ALL):
+        source = Source(write_table(columns))
+        return analyse(
+            Project((source,), options=options, settings=Settings(max_impurities=max_impurities)), [DISJUNCTS]
+        )
 
     return run
 
@@ -46,14 +50,77 @@ def test_a_finding_says_who_where_and_why_it_matters(describe):
     (finding,) = describe(with_pears_among_plums()).found
     assert (finding.label, finding.among, finding.disjunct.kind) == ("pear", "plum", "embedded")
     assert finding.rows.tolist() == GROUP.tolist()
-    assert finding.card().sentence.startswith("12 ")
-    assert finding.card().sentence.endswith(finding.rule)
-    assert finding.covered == 12
-    assert finding.others_caught <= 2
-    assert finding.coverage.startswith("The rule covers all 12 and catches")
-    assert finding.wrong > 0.9 * len(finding.rows)
-    assert finding.table_error_rate < 0.05
-    assert len(finding.comparisons) == len(finding.conditions) <= 3
+    assert finding.card().sentence == finding.sentence == f"12 “pear” rows among “plum”: {finding.rule}"
+    assert finding.rule.covered == 12
+    assert finding.rule.others_caught <= 2
+    assert len(finding.comparisons) == len(finding.rule.conditions) <= 3
+    assert finding.evidence.startswith("The built-in model gets")
+
+
+def test_a_group_that_the_model_handles_comes_last_and_is_no_alarm(describe):
+    columns, other = with_pears_among_plums(), np.arange(200, 208)
+    columns["sugar"][other], columns["weight"][other] = np.linspace(9, 10, 8), np.linspace(-1, 1, 8)
+    columns["class"][other] = "plum"
+    options = ReadOptions(label="class", roles={"mine": "prediction"})
+    for missed, handled in ((GROUP, other), (other, GROUP)):
+        mine = columns["class"].copy()
+        mine[missed] = np.where(mine[missed] == "pear", "plum", "pear")
+        findings = describe({**columns, "mine": mine}, options=options)
+        first, last = findings.found
+        assert (first.rows.tolist(), last.rows.tolist()) == (missed.tolist(), handled.tolist())
+        assert [card.severity for card in findings.cards()[:2]] == ["alert", "plain"]
+        assert first.evidence == f"Your model gets all {len(missed)} wrong, against 0% of the other rows."
+        assert last.card().title.endswith("which the model handles")
+
+    findings = describe({**columns, "mine": columns["class"]}, options=options)
+    (verdict,) = findings.verdicts()
+    assert (verdict.severity, verdict.advice) == ("plain", "")
+    assert "your model handles them" in verdict.text
+    assert [group["handled"] for group in findings.to_json()["disjuncts"]] == [True, True]
+
+
+def test_the_json_rule_selects_the_rows_that_it_claims(describe):
+    columns = with_pears_among_plums()
+    (group,) = describe(columns).to_json()["disjuncts"]
+    caught = np.ones(900, dtype=bool)
+    for condition in group["conditions"]:
+        values, low, high = columns[condition["column"]], condition["min"], condition["max"]
+        caught &= (low is None or values >= low) & (high is None or values <= high)
+    assert (caught[GROUP].sum(), caught.sum()) == (
+        group["covered"],
+        group["covered"] + group["others_caught"],
+    )
+
+
+def test_a_table_without_a_label_is_not_told_of_classes(describe):
+    columns = fruit(gap=0)
+    del columns["class"]
+    columns["sugar"][GROUP] = np.linspace(9.13, 10.4, len(GROUP))
+    findings = describe(columns)
+    (card,), (verdict,) = [card for card in findings.cards() if card.ringed], findings.verdicts()
+    assert card.title == "12 rows on their own"
+    said = [DISJUNCTS.about, verdict, card.details, card.comparisons, findings.blocks(), findings.to_json()]
+    assert not re.search("class|model|all rows", str(said))
+
+
+def test_a_quantity_is_spoken_of_as_a_number(describe):
+    columns = with_pears_among_plums()
+    price = 100 + 50 * (columns.pop("class") == "pear") + np.random.default_rng(2).normal(size=900)
+    price[GROUP] = 160
+    (finding,) = describe({**columns, "price": price.round(2)}, options=ReadOptions(label="price")).found
+    assert finding.headline.startswith("12 rows with price")
+    assert "is off by" in finding.evidence
+
+
+def test_categories_are_not_gaps_even_where_they_make_the_table_wide(describe):
+    rng = np.random.default_rng(3)
+    shares = 1 / np.arange(1, 31) ** 1.5
+    depots = {
+        f"depot {c}": rng.choice([f"d{i}" for i in range(30)], 900, p=shares / shares.sum()) for c in "abcdef"
+    }
+    assert describe({**depots, **fruit()}, options=ReadOptions(label="class")).found == ()
+    (finding,) = describe({**depots, **with_pears_among_plums()}, options=ReadOptions(label="class")).found
+    assert finding.rows.tolist() == GROUP.tolist()
 
 
 def test_rows_without_a_label_do_not_shift_the_row_numbers(analysed):
@@ -69,15 +136,15 @@ def test_an_isolated_group_is_among_nobody(describe):
     columns["sugar"][GROUP] = np.linspace(9.13, 10.4, len(GROUP))
     columns["class"][GROUP] = "plum"
     (finding,) = describe(columns).found
-    assert (finding.disjunct.kind, finding.among, finding.rule) == ("isolated", None, "sugar ≥ 9")
-    assert finding.coverage == "The rule covers all 12 and catches no other row."
+    assert (finding.disjunct.kind, finding.among, str(finding.rule)) == ("isolated", None, "sugar ≥ 9")
+    assert finding.rule.coverage == "The rule covers all 12 and catches no other row."
 
 
 def test_what_the_partition_proposes_in_an_overlap_could_be_chance(describe):
     findings = describe(fruit(gap=1.5), max_impurities=10)
     assert findings.found == ()
     assert findings.chance
-    assert all(finding.disjunct.p_value > 0.05 and finding.wrong is None for finding in findings.chance)
+    assert all(finding.disjunct.p_value > 0.05 and finding.errors is None for finding in findings.chance)
 
 
 def test_a_tiny_table_says_that_it_was_not_searched(describe):
@@ -96,4 +163,4 @@ def test_a_search_can_be_used_again_with_another_alpha(analysed):
 def test_the_tour_has_exactly_its_one_disjunct(tour):
     (finding,) = tour[DISJUNCTS].found
     assert finding.label == "compost"
-    assert finding.covered == len(finding.rows)
+    assert finding.rule.covered == len(finding.rows)

@@ -1,8 +1,8 @@
 """The findings on the SEP-C paper's tables, with its settings, and on other public ones."""
 
-from ellipsa.algorithms.disjuncts.proposals import proposed_rows
+from ellipsa.algorithms.disjuncts.proposals import proposed_rows, weigh_proposals
 from ellipsa.algorithms.sepc.partitioning import partition_rows
-from ellipsa.analysis.findings.disjuncts.groups import describe_disjuncts
+from ellipsa.analysis.findings.disjuncts.searching import search_disjuncts
 from ellipsa.project.settings import Settings
 from tests.benchmarks.common import few, load, parser, print_table
 
@@ -15,11 +15,7 @@ if __name__ == "__main__":
     for name in few([*PAPER_IMPURITIES, *OTHERS]):
         data = load(options.data, name)
         partitioning = partition_rows(data.X, data.y, PAPER_IMPURITIES.get(name))
-        findings = describe_disjuncts(data, partitioning, Settings())
+        found, _ = weigh_proposals(search_disjuncts(data).search, partitioning, Settings().alpha)
         proposed = len(list(proposed_rows(partitioning, data.y)))
-        rows.append(
-            [name, partitioning.max_impurities, proposed, len(findings.found), len(findings.label_errors)]
-        )
-        for finding in findings.found[:2]:
-            print(f"{name}: {finding.sentence}. {finding.coverage} {finding.evidence}")
-    print_table(["Table", "impurities", "paper's rule", "Ellipsa", "possible label errors"], rows)
+        rows.append([name, partitioning.max_impurities, proposed, len(found)])
+    print_table(["Table", "impurities", "paper's rule", "Ellipsa"], rows)

@@ -1,11 +1,13 @@
 """Planted groups found, and findings in tables without any, beside tree leaves and the paper's rule."""
 
+import sys
 import zlib
 from functools import cache
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
+from ellipsa.algorithms import find_disjuncts
 from ellipsa.algorithms.disjuncts.proposals import proposed_rows, weigh_proposals
 from ellipsa.algorithms.disjuncts.search import search_table
 from ellipsa.algorithms.sepc.partitioning import partition_rows
@@ -18,6 +20,7 @@ NUMERIC = [
     *tables.GENERATED,
 ]
 DISCRETE_OR_MIXED = ["breast-wisconsin", "car", "chess", "colic", "dermatology", "vote"]
+SEARCH_ONLY = "--search-only" in sys.argv
 MAX_ROWS = 3000
 PAPER_IMPURITIES = 10
 LEAF_SIZES = range(5, 16)
@@ -43,6 +46,8 @@ SMOOTH_SHAPES = ["linear", "curved", "steep", *tables.FITTED_MODELS]
 
 def ellipsa(X, y):
     """As in the window: the search, and the partition's proposals under the same tests."""
+    if SEARCH_ONLY:
+        return find_disjuncts(X, y)
     found, _ = weigh_proposals(search_table(X, y), partition_rows(X, y), alpha=0.05)
     return found
 
@@ -58,7 +63,7 @@ def papers_rule(X, y):
     return [rows for _, rows in proposed_rows(partition_rows(X, y, PAPER_IMPURITIES), y)]
 
 
-RIVALS = {"tree leaves": tree_leaves, "paper's rule": papers_rule}
+RIVALS = {} if SEARCH_ONLY else {"tree leaves": tree_leaves, "paper's rule": papers_rule}
 
 
 @cache
@@ -75,17 +80,17 @@ def _sample(folder, name, rng):
     return X[rows], y[rows]
 
 
-def _generator(seed, *names):
+def generator(seed, *names):
     return np.random.default_rng([seed, zlib.crc32(" ".join(names).encode())])
 
 
 def planted_table(folder, planting, name, seed):
-    rng = _generator(seed, planting, name)
+    rng = generator(seed, planting, name)
     return tables.planted(PLANTINGS[planting][0], *_sample(folder, name, rng), rng)
 
 
 def smooth_table(folder, shape, name, seed):
-    rng = _generator(seed, shape, name)
+    rng = generator(seed, shape, name)
     X, y = _sample(folder, name, rng)
     if shape in tables.FITTED_MODELS:
         return X, tables.fitted_labels(X, y, shape, rng)
@@ -93,7 +98,7 @@ def smooth_table(folder, shape, name, seed):
 
 
 def one_mode_table(family, seed):
-    return tables.one_mode_classes(family, _generator(seed, family))
+    return tables.one_mode_classes(family, generator(seed, family))
 
 
 def planted_groups(folder, seeds):
@@ -140,6 +145,7 @@ if __name__ == "__main__":
         "--repeats", type=int, default=sized(3, 1), help="tables made from each public one"
     )
     arguments.add_argument("--seed", type=int, default=4000, help="the first repeat's seed")
+    arguments.add_argument("--search-only", action="store_true", help="without the partition and the rivals")
     options = arguments.parse_args()
     repeats = range(options.seed, options.seed + options.repeats)
     planted_groups(options.data, repeats)

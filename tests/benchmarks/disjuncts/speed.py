@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ellipsa.algorithms.common.progress import silent
 from ellipsa.algorithms.sepc.partitioning import partition_rows
-from ellipsa.analysis.findings.disjuncts.groups import describe_disjuncts
-from ellipsa.analysis.findings.partitions.regions import training_rows
+from ellipsa.analysis.findings.disjuncts.finding import describe_disjuncts
+from ellipsa.analysis.findings.disjuncts.searching import search_disjuncts
 from ellipsa.data.dataset import load_dataset
 from ellipsa.project.settings import Settings
 from tests.benchmarks.common import few, load, parser, print_table, sized
@@ -38,14 +39,17 @@ def generated(n_rows, n_columns, folder):
 
 
 def measure(dataset, planted=()):
-    partitioning = partition_rows(*training_rows(dataset))
+    partitioning = partition_rows(*dataset.training_rows())
+
+    def run(progress):
+        searched = search_disjuncts(dataset, progress)
+        return describe_disjuncts(dataset, searched, partitioning, None, Settings().alpha, progress)
+
     ticks = [time.perf_counter()]
-    findings = describe_disjuncts(
-        dataset, partitioning, Settings(), lambda _: ticks.append(time.perf_counter())
-    )
+    findings = run(lambda _: ticks.append(time.perf_counter()))
     ticks.append(time.perf_counter())
     tracemalloc.start()
-    describe_disjuncts(dataset, partitioning, Settings())
+    run(silent)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     rows = [finding.rows for finding in findings.found]

@@ -173,7 +173,7 @@ def smooth_labels(X, shape, rng):
 FITTED_MODELS = {
     "logistic": lambda: LogisticRegression(max_iter=200),
     "kernel logistic": lambda: make_pipeline(
-        Nystroem(n_components=100, random_state=0), LogisticRegression(C=10, max_iter=200)
+        Nystroem(n_components=100, random_state=0), LogisticRegression(alpha=0.1, max_iter=200)
     ),
     "neural": lambda: MLPClassifier((16,), "tanh", solver="lbfgs", alpha=2, max_iter=80, random_state=0),
 }
@@ -221,3 +221,32 @@ def one_mode_classes(family, rng):
 
 def best_f1(group, findings):
     return max((2 * np.isin(rows, group).sum() / (len(rows) + len(group)) for rows in findings), default=0)
+
+
+LEVELS = (2, 3, 4, 6, 12, 20, 40, 150)
+FREQUENCIES = {
+    "even": lambda k, rng: np.ones(k),
+    "Zipf": lambda k, rng: np.arange(1, k + 1) ** -rng.uniform(0.8, 2),
+    "a few rare": lambda k, rng: np.where(np.arange(k) < max(1, k // 3), 1, rng.uniform(0.003, 0.03, k)),
+}
+
+
+def unrelated_codes(n_rows, rng):
+    """One to four categories, of 2 to 150 levels, drawn without regard to anything."""
+    columns = []
+    for k in rng.choice(LEVELS, rng.choice([1, 1, 2, 4])):
+        weights = rng.permutation(FREQUENCIES[rng.choice(list(FREQUENCIES))](k, rng))
+        columns.append(rng.choice(k, n_rows, p=weights / weights.sum()))
+    return np.column_stack(columns)
+
+
+def relabel_in_one_category(X, y, codes, rng):
+    """At most a third of the host class's rows of one level: those nearest to one of them."""
+    size = rng.integers(SIZES[0], SIZES[1] + 1)
+    for _ in range(ATTEMPTS):
+        center = _deep_row(X, y, rng)
+        hosts = np.flatnonzero((y == y[center]) & (codes[:, 0] == codes[center, 0]))
+        if len(hosts) >= 3 * size:
+            rows = hosts[np.argsort(cdist(X[[center]], X[hosts])[0], kind="stable")[:size]]
+            return flip(_relabelled(X, y, rows, _other_class(y, y[center], rng))[1], rng, rows), rows
+    return None

@@ -7,6 +7,12 @@ from dataclasses import dataclass
 class Constants:
     """The ablation benchmark measures what each adjustment among them is worth."""
 
+    # Columns
+    max_code_levels: int = 24
+    """A column of numbers with no more values than this may be a category's codes..."""
+    max_code_z_score: float = 4.0
+    """...unless its rank correlation with some column or class has this z-score."""
+
     # The background
     min_noise: float = 0.01
     """Label noise is never taken to be rarer than this, even where a table shows none."""
@@ -56,46 +62,28 @@ class Constants:
     """How alpha is split over windows in all columns, and in one, two and three."""
     density_prior: float = 0.3
     """The part of alpha that goes to windows of unusually dense rows."""
-    error_in_all_columns: float = 0.5
+    max_error: float = 1.0
+    """The most that a standard error in log odds counts for. Beyond it, the doubt is mostly downwards."""
+    local_bias: float = 0.25
     """The standard deviation of the background's local bias, in log odds."""
-    error_in_some_columns: float = 0.25
-    """The same for a window in a few columns."""
-    ring_points: int = 20
-    """The rows round a window that the ring test compares it with."""
-    ring_cost: float = 2.0
-    """What the ring test pays, in nats, for being a second test."""
-    ring_margin: float = 6.0
-    """The ring's evidence must stay this far below the background's log likelihood ratio."""
-    max_own_neighbours_for_ring: float = 0.25
-    """The ring test needs a group's class to be this rare next to it."""
-    ring_size_penalty: int = 5
-    """The ring cannot tell a large group from a mode, so size costs it this many times as much."""
-    min_surrounding: int = 10
-    """The fewest rows that must lie round a window."""
-    min_embedded_purity: float = 0.55
-    """The least fraction of a window's rows that have the group's class."""
-    max_fraction_of_class: float = 0.4
-    """The most of a class, less its noisy labels, that a group may hold."""
     neighbours: int = 4
     """The nearest rows of each member that count as next to the group."""
     max_own_neighbours: float = 0.32
     """A group with more of its own class next to it is not apart from that class."""
-    penalty_thresholds: tuple[float, ...] = (0.15, 0.1, 15)
-    """Own class next to a group, its probability there, and its size: so much is free."""
-    penalty_slopes: tuple[float, ...] = (20, 10, 0.3)
+    penalty_thresholds: tuple[float, ...] = (0.15, 15)
+    """The fraction of its own class next to a group, and its size: so much is free."""
+    penalty_slopes: tuple[float, ...] = (20, 0.3)
     """Nats for each unit beyond. A broad group, or one near home, is often the model's misfit."""
+    embedded_alpha: float = 0.6
+    """The part of alpha that they get. The rest is room for isolated groups, whose bound is loose."""
     overlap_credit: float = 1.0
     """How far the Bonferroni count is eased because a group is reached from most of its rows."""
     class_penalty: float = 1.0
     """Nats for each e-fold of classes beyond two, whose modes the background follows less well."""
 
     # Isolated groups
-    min_clearance: float = 1.1
-    """The nearest other row is this many times as far from the centre as any member."""
     min_gap: float = 0.5
     """The least gap round a group, in standard deviations."""
-    min_gap_in_a_column: float = 1.0
-    """The same for a gap along one column."""
     min_gap_in_spacings: float = 1.5
     """The least gap, in distances between the rows beyond it."""
     min_gap_in_steps: float = 1.5

@@ -38,9 +38,10 @@ def weigh_proposals(
     n_jobs: int | None = 1,
 ) -> tuple[list[Disjunct], list[Disjunct]]:
     """All significant groups, the partition's included, and its most promising proposals that failed."""
-    if search.background is None:
+    if not search.searched:
         return [], []
-    points, chances = search.points, search.background.own_chance
+    points, background = search.points, search.background
+    chances = background.own_chance if background else np.ones(len(points.y))
     found = search.disjuncts(alpha)
     taken = np.zeros(len(points.row_y), dtype=bool)
     for disjunct in found:
@@ -52,8 +53,10 @@ def weigh_proposals(
             kinds[Candidate(members)] = kind
         progress(0.0)
     candidates = distinct(sorted(kinds, key=lambda c: np.log(chances[c.members]).sum()), _TESTED)
-    tested = isolated_groups(points, candidates, part(progress, 0.2, 0.5))
-    tested += embedded_groups(search.background, candidates, part(progress, 0.5, 1), points.threads(n_jobs))
+    measured = [Candidate(np.unique(points.in_measured[candidate.members])) for candidate in candidates]
+    tested = isolated_groups(points, measured, part(progress, 0.2, 0.5))
+    if background:
+        tested += embedded_groups(background, candidates, part(progress, 0.5, 1), points.threads(n_jobs))
     found = replace(search, groups=search.groups + tested).disjuncts(alpha)
 
     rejected = []

@@ -1,6 +1,7 @@
 """The search for small disjuncts: screen, test, merge."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,20 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
-from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.algorithms.disjuncts.background.model import Background, fit_background
+from ellipsa.algorithms.disjuncts.candidates.growth import pool_in_columns
 from ellipsa.algorithms.disjuncts.candidates.neighbourhoods import whole_candidates
 from ellipsa.algorithms.disjuncts.candidates.subspaces import subspace_candidates
 from ellipsa.algorithms.disjuncts.significance.embedded import embedded_groups
 from ellipsa.algorithms.disjuncts.significance.isolated import isolated_groups, outlying_groups
 
-from .group import Group, Kind
-from .label_errors import mislabelled_points
-from .points import MIN_SIZE, DistinctRows, distinct_points
+from .group import Candidate, Group, Kind
+from .points import FEWEST_POINTS, MIN_SIZE, DistinctRows, distinct_points
 
-_CANDIDATES = 24
+_CANDIDATES = 12
+"""From each screen."""
 _SURROUNDINGS = 40
 
 
@@ -66,10 +67,12 @@ class Search:
 
     points: DistinctRows
     background: Background | None
-    """None if the table is too small or too uniform to search."""
+    """None if the table has one class, or too few distinct rows."""
     groups: list[Group]
-    lone: Ints
-    """Points whose label neither the model nor their neighbours support, the least likely first."""
+
+    @property
+    def searched(self) -> bool:
+        return _can_search(self.points)
 
     def disjuncts(self, alpha: float) -> list[Disjunct]:
         """The groups that are significant at `alpha`, strongest first, with no row in two."""
@@ -78,30 +81,33 @@ class Search:
 
     def as_disjunct(self, group: Group) -> Disjunct:
         label, rows = int(self.points.y[group.members[0]]), self.points.rows(group.members)
-        columns = tuple(int(self.points.columns[column]) for column in group.columns)
+        columns = tuple(
+            sorted({source for column in group.columns for source in self.points.sources[column]})
+        )
         return Disjunct(label, group.kind, rows, _p_value(group), columns)
 
     def surroundings(self, disjunct: Disjunct) -> Ints:
         """The rows nearest to a disjunct, in the columns in which it is compact."""
         points = self.points
-        X = points.X[:, np.isin(points.columns, disjunct.columns)] if disjunct.columns else points.X
         members = np.unique(points.of_row[disjunct.rows])
-        pool = nearest(X[members].mean(axis=0, keepdims=True), X, len(members) + _SURROUNDINGS)[0][0]
-        return points.rows(np.setdiff1d(pool, members))
-
-    def label_errors(self, found: list[Disjunct]) -> Ints:
-        """The rows of the lone points that are in no group, the least likely first."""
-        place = np.full(len(self.points.y), -1)
-        place[self.lone] = np.arange(len(self.lone))
-        for disjunct in found:
-            place[self.points.of_row[disjunct.rows]] = -1
-        rows = self.points.rows(np.flatnonzero(place >= 0))
-        return rows[np.argsort(place[self.points.of_row[rows]], kind="stable")]
+        columns = tuple(c for c, sources in enumerate(points.sources) if sources[0] in disjunct.columns)
+        pool = np.setdiff1d(pool_in_columns(points, Candidate(members, columns)), members)
+        if len(pool) < MIN_SIZE:
+            columns, pool = (), np.setdiff1d(pool_in_columns(points, Candidate(members)), members)
+        X = points.X[np.r_[members, pool]][:, points.ordered(columns)]
+        distances = np.linalg.norm(X[len(members) :] - X[: len(members)].mean(axis=0), axis=1)
+        return points.rows(pool[np.argsort(distances, kind="stable")[:_SURROUNDINGS]])
 
 
 @one_blas_thread()
 def find_disjuncts(
-    X: ArrayLike, y: ArrayLike, alpha: float = 0.05, progress: Progress = silent, n_jobs: int | None = None
+    X: ArrayLike,
+    y: ArrayLike,
+    alpha: float = 0.05,
+    progress: Progress = silent,
+    n_jobs: int | None = None,
+    *,
+    categorical: Collection[int] = (),
 ) -> list[Disjunct]:
     """Find the small groups of one class that chance is unlikely to have made.
 
@@ -117,6 +123,9 @@ def find_disjuncts(
         Called with the fraction done. An exception from it stops the search.
     n_jobs : int, optional
         The number of threads. It does not change the result.
+    categorical : collection of int, optional
+        Columns whose numbers are the codes of a category. One-hot and two-valued columns need not be named.
+        Nor need codes, but naming them finds more, as the order of their values then means nothing.
 
     Returns
     -------
@@ -150,26 +159,41 @@ def find_disjuncts(
         raise ValueError(f"alpha must lie between 0 and 1, got {alpha}.")
     table, targets = check_X_y(X, y, dtype=np.float64)
     check_classification_targets(targets)
+    if not set(categorical) <= set(range(table.shape[1])):
+        raise ValueError(
+            f"categorical must hold column numbers from 0 to {table.shape[1] - 1}, got {categorical}."
+        )
     labels, ids = np.unique(targets, return_inverse=True)
-    found = search_table(table, ids, progress, n_jobs).disjuncts(alpha)
+    found = search_table(table, ids, progress, n_jobs, categorical).disjuncts(alpha)
     return [replace(disjunct, label=labels.tolist()[disjunct.label]) for disjunct in found]
 
 
-def search_table(X: Floats, y: Ints, progress: Progress = silent, n_jobs: int | None = 1) -> Search:
+def search_table(
+    X: Floats, y: Ints, progress: Progress = silent, n_jobs: int | None = 1, categorical: Collection[int] = ()
+) -> Search:
     """Screen and test `X` (n, d) float64 with class ids `y` (n,)."""
-    points = distinct_points(X, y, part(progress, 0, 0.05))
-    if len(points.y) < 3 * MIN_SIZE or points.X.shape[1] == 0:
-        return Search(points, None, [], np.empty(0, dtype=int))
-    n_jobs = points.threads(n_jobs)
-    background = fit_background(points, part(progress, 0.05, 0.2), n_jobs)
-    chances = background.own_chance
+    points = distinct_points(X, y, categorical, part(progress, 0, 0.05))
+    if not _can_search(points):
+        return Search(points, None, [])
+    n_jobs, background, chances = points.threads(n_jobs), None, None
+    if np.count_nonzero(points.class_sizes) > 1:
+        background = fit_background(points, part(progress, 0.05, 0.2), n_jobs)
+        chances = background.own_chance
     apart, candidates = whole_candidates(points, chances, _CANDIDATES, part(progress, 0.2, 0.45), n_jobs)
     groups = isolated_groups(points, apart, part(progress, 0.45, 0.48))
     groups += outlying_groups(points, part(progress, 0.48, 0.5))
-    if points.X.shape[1] > 1:
-        candidates += subspace_candidates(points, chances, _CANDIDATES, part(progress, 0.5, 0.7), n_jobs)
-    groups += embedded_groups(background, candidates, part(progress, 0.7, 0.97), n_jobs)
-    return Search(points, background, groups, mislabelled_points(background, part(progress, 0.97, 1)))
+    if background is None:
+        return Search(points, None, groups)
+    if len(points.sources) > 1:
+        candidates += subspace_candidates(
+            points, background.own_chance, _CANDIDATES, part(progress, 0.5, 0.7), n_jobs
+        )
+    groups += embedded_groups(background, candidates, part(progress, 0.7, 1), n_jobs)
+    return Search(points, background, groups)
+
+
+def _can_search(points: DistinctRows) -> bool:
+    return len(points.y) >= FEWEST_POINTS and points.X.shape[1] > 0
 
 
 def _p_value(group: Group) -> float:

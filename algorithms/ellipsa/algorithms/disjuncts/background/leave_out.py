@@ -22,7 +22,7 @@ class OneVsRest:
         probs = softmax(model.scores(model.features) + model.offsets)
         self._information = model.noise.information(probs[1], 1)
         self._residuals = model.noise.clean_posterior(own(probs, model.y), model.y) * (model.y - probs[1])
-        self._whitening = model.whitening(self._information)
+        self._whitening = model.whitening(model.fisher(self._information))
 
     def newton_step(self, left_out: Ints) -> Floats:
         """Quick, but it leaves a part of a group that the model has learnt."""

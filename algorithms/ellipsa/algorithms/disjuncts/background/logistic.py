@@ -20,6 +20,8 @@ from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from .calibration import Noise, own, softmax
 
 _ROUNDS = 6
+_FISHER_ROUNDS = (0, 1, 3)
+"""The Fisher information is the dearest part, and changes ever less."""
 _STEPS = 8
 _HALVINGS = 6
 _CONVERGED = 0.02
@@ -48,11 +50,16 @@ class Logistic:
         """(n, k) for the fitted rows' `probs` (k, n)."""
         return self.noise.information(probs.T, slice(None))
 
-    def whitening(self, information: Floats) -> Floats:
-        """(p, p), which takes features to vectors whose inner products are the log odds' covariances."""
+    def fisher(self, information: Floats) -> Floats:
+        """(p, p) the Fisher information of the log odds' weights, for the fitted rows' `information` (n,)."""
         rows = np.flatnonzero(information > _NEGLIGIBLE_INFORMATION)
-        weighted = self.features[rows] * np.sqrt(information[rows])[:, None]
-        precision = (weighted.T @ weighted).astype(np.float64)
+        weighted = self.features[rows]
+        weighted *= np.sqrt(information[rows])[:, None]
+        return weighted.T @ weighted
+
+    def whitening(self, fisher: Floats) -> Floats:
+        """(p, p), which takes features to vectors whose inner products are the log odds' covariances."""
+        precision = fisher.astype(np.float64)
         # Log odds are a difference of two scores, which halves the prior's precision.
         precision[np.diag_indices_from(precision)] += self.penalties / 2 + 1e-5 * precision.diagonal()
         return dtrtri(cholesky(precision, check_finite=False))[0].astype(np.float32)
@@ -120,21 +127,24 @@ def fit_logistic(features: Floats, family: Ints, y: Ints, n_classes: int, progre
     model = Logistic(features, y, weights, penalties, Noise.guessed(n_classes))
     for done in range(_ROUNDS):
         probs = softmax(model.scores(features))
-        information = model.information(probs)
-        whitening = model.whitening(information.mean(axis=1))
-        if done:
+        if done in _FISHER_ROUNDS:
+            information = model.information(probs)
+            mean = model.fisher(information.mean(axis=1))
             progress(done / _ROUNDS)
-            whitenings = [whitening] if n_classes <= 2 else _typical_whitenings(model, information)
+            typical = _typical_fishers(model, information) if done and n_classes > 2 else []
+        whitening = model.whitening(mean)
+        if done:
+            whitenings = [model.whitening(fisher) for fisher in typical] or [whitening]
             noise = model.noise.refitted(own(probs, y), y)
             model = replace(model, penalties=_penalties(model, family, whitenings), noise=noise)
         model = model.improved(whitening, part(progress, done / _ROUNDS, (done + 1) / _ROUNDS))
     return model
 
 
-def _typical_whitenings(model: Logistic, information: Floats) -> list[Floats]:
+def _typical_fishers(model: Logistic, information: Floats) -> list[Floats]:
     """Those of a few classes, from the least to the best known, which stand in for all."""
     ranked = np.array_split(np.argsort(information.sum(axis=0), kind="stable"), _TUNING_CLASSES)
-    return [model.whitening(information[:, some[len(some) // 2]]) for some in ranked]
+    return [model.fisher(information[:, some[len(some) // 2]]) for some in ranked]
 
 
 def _penalties(model: Logistic, family: Ints, whitenings: list[Floats]) -> Floats:

@@ -52,7 +52,7 @@ class Background:
 def fit_background(points: DistinctRows, progress: Progress, n_jobs: int | None) -> Background:
     n_classes, m = len(points.class_sizes), len(points.y)
     n_fitted = min(m, _FIT_POINTS, max(_FIT_CELLS // n_classes, 1000))
-    basis, y = choose_basis(points.X), points.y[:n_fitted]
+    basis, y = choose_basis(points.X, len(points.steps)), points.y[:n_fitted]
     progress(0.0)
     families = basis.families(points.X[:n_fitted])
     family = np.repeat(range(len(families)), [block.shape[1] for block in families])
@@ -74,7 +74,7 @@ def fit_background(points: DistinctRows, progress: Progress, n_jobs: int | None)
 
 def _held_out_scores(model: Logistic, probs: Floats) -> Floats:
     """(k, f) roughly each fitted point's scores, had it been left out."""
-    y, white = model.y, model.features @ model.whitening(model.information(probs).mean(axis=1))
+    y, white = model.y, model.features @ model.whitening(model.fisher(model.information(probs).mean(axis=1)))
     variances, own_probs = np.einsum("ij,ij->i", white, white), own(probs, y)
     variances /= np.maximum(1 - model.noise.information(own_probs, y) * variances, 0.2)
     residuals = (y == np.arange(len(probs))[:, None]) - probs

@@ -14,6 +14,9 @@ from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from .calibration import Noise, softmax
 from .model import Background
 
+_SMALL_STEP = 0.5
+"""In log odds."""
+
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
@@ -74,9 +77,8 @@ class Pool:
 
     def __init__(self, background: Background, points: Ints, label: int) -> None:
         self.points, self.label = points, label
-        self.X = background.points.X[points]
         self._background, self._model = background, background.of_class(label)
-        self._features = background.basis(self.X)
+        self._features = background.basis(background.points.X[points])
         scores = background.inverse_temperature * background.model.scores(self._features)
         own_scores = scores[label].copy()
         scores[label] = -np.inf
@@ -87,8 +89,12 @@ class Pool:
         return self._expectation(self._model.newton_step(self.points[members]), members, math.nan)
 
     def refit(self, left_out: Ints, members: Ints, progress: Progress) -> Expectation:
-        error = self._model.error(self.points[left_out], self._features[members].mean(axis=0))
-        return self._expectation(self._model.refitted_step(self.points[left_out], progress), members, error)
+        """Without the `left_out` points. One Newton step will do if they had little say in the fit."""
+        points, there = self.points[left_out], self._features[members].mean(axis=0)
+        step = self._model.newton_step(points)
+        if abs(there @ step) > _SMALL_STEP:
+            step = self._model.refitted_step(points, progress)
+        return self._expectation(step, members, self._model.error(points, there))
 
     def _expectation(self, step: Floats, members: Ints, error: float) -> Expectation:
         background = self._background

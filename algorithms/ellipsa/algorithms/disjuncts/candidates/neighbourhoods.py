@@ -13,6 +13,7 @@ from ellipsa.algorithms.disjuncts.group import Candidate, distinct, log_ratio
 from ellipsa.algorithms.disjuncts.points import MAX_SIZE, MIN_PURITY, MIN_SIZE, DistinctRows
 
 _EXHAUSTIVE_POINTS = 4000
+_FEWEST_SEEDS = 2000
 _SURPRISING_FRACTION = 0.04
 _REMOTE_FRACTION = 0.005
 _CROWDED_POINTS = 20
@@ -34,22 +35,39 @@ class _Neighbourhoods:
 
 
 def whole_candidates(
-    points: DistinctRows, own_chance: Floats, at_most: int, progress: Progress, n_jobs: int | None
+    points: DistinctRows, own_chance: Floats | None, at_most: int, progress: Progress, n_jobs: int | None
 ) -> tuple[list[Candidate], list[Candidate]]:
-    """Candidates for isolated groups, and for embedded ones. A small table is screened on both its scales."""
-    tables = [points]
-    if len(points.y) <= _EXHAUSTIVE_POINTS:
-        tables += [replace(points, X=points.X * stretch) for stretch in points.stretches[1:]]
+    """Candidates for isolated groups among `points.measured`, and for embedded ones among `points`.
+
+    The measurements are screened by themselves, on both their scales if the table is small, and then
+    together with the categories. Without `own_chance`, no embedded groups are sought.
+    """
     isolated, embedded = [], []
-    for done, table in enumerate(tables):
-        near = _neighbourhoods(
-            table, own_chance, part(progress, done / len(tables), (done + 1) / len(tables)), n_jobs
-        )
-        count = at_most // (1 + done)
-        clumps = _isolated(near, count)
-        isolated += clumps
-        embedded += clumps[: count // 4] + _enclosed(near, count // 2) + _surprising(near, own_chance, count)
-    return isolated, embedded
+    if measured := points.measured:
+        chances = np.full(len(measured.y), 0.5, dtype=np.float32)
+        if own_chance is not None:
+            agrees = points.y == measured.y[points.in_measured]
+            chances[points.in_measured[agrees]] = own_chance[agrees]
+        stretches = measured.stretches[: 1 if len(measured.y) > _EXHAUSTIVE_POINTS else None]
+        for done, stretch in enumerate(stretches):
+            table = replace(measured, X=measured.X * stretch) if done else measured
+            near = _neighbourhoods(table, chances, part(progress, done / 3, (done + 1) / 3), n_jobs)
+            count = at_most // (1 + done)
+            clumps = _isolated(near, 2 * count)
+            isolated += clumps
+            if own_chance is not None:
+                found = clumps[: count // 4] + _embedded(near, chances, count)
+                embedded += [
+                    Candidate(points.from_measured(c.members), points.measured_columns) for c in found
+                ]
+    if len(points.codes) and own_chance is not None:
+        near = _neighbourhoods(points, own_chance, part(progress, 2 / 3, 1), n_jobs)
+        embedded += _embedded(near, own_chance, at_most // 2 if measured else at_most)
+    return isolated, [candidate for candidate in embedded if 0 < len(candidate.members) <= 2 * MAX_SIZE]
+
+
+def _embedded(near: _Neighbourhoods, own_chance: Floats, at_most: int) -> list[Candidate]:
+    return _enclosed(near, at_most // 2) + _surprising(near, own_chance, at_most)
 
 
 def _neighbourhoods(
@@ -58,13 +76,18 @@ def _neighbourhoods(
     """Look round every point of a small table, and round the surprising, remote or crowded in a large one."""
     m = len(points.y)
     is_seed = np.full(m, m <= _EXHAUSTIVE_POINTS)
+
+    def seed_lowest(values: Floats, fraction: float) -> None:
+        count = max(_FEWEST_SEEDS, int(fraction * m))
+        is_seed[np.argpartition(values, count)[:count]] = True
+
     if m > _EXHAUSTIVE_POINTS:
+        seed_lowest(own_chance, _SURPRISING_FRACTION)
+    if m > _EXHAUSTIVE_POINTS and not len(points.codes):
         # The second nearest, since a small group may hold one landmark but hardly two.
         landmarks = points.X[: min(_LANDMARKS, m // 100)]
         remoteness = nearest(points.X, landmarks, 2, part(progress, 0, 0.15))[1][:, 1]
-        for values, fraction in ((own_chance, _SURPRISING_FRACTION), (-remoteness, _REMOTE_FRACTION)):
-            count = max(_EXHAUSTIVE_POINTS // 2, int(fraction * m))
-            is_seed[np.argpartition(values, count)[:count]] = True
+        seed_lowest(-remoteness, _REMOTE_FRACTION)
         is_seed[_crowded(points, remoteness, part(progress, 0.15, 0.15))] = True
     seeds = np.flatnonzero(is_seed)
     reference = np.flatnonzero(is_seed | (np.arange(m) < len(points.sample)))

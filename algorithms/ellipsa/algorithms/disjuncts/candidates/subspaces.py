@@ -23,6 +23,8 @@ _BOXES_EACH = 120
 _MAX_BOX_ROWS = 2000
 _MAX_CELLS = 40_000_000
 _ALWAYS_COLUMNS = 24
+_BOTH_WAYS_POINTS = 20_000
+"""In a larger table, each pair of columns is walked along its first only."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class _Box:
 def searched_columns(points: DistinctRows) -> Ints:
     """The columns whose pairs are scanned: all, or in a wide table those with the finest values."""
     at_most = max(_ALWAYS_COLUMNS, int(np.sqrt(_MAX_CELLS / len(points.y))))
-    return np.sort(np.argsort(points.steps, kind="stable")[:at_most])
+    steps = np.r_[points.steps, [4 / len(sizes) for sizes in points.level_sizes]]
+    return np.sort(np.argsort(steps, kind="stable")[:at_most])
 
 
 def subspace_candidates(
@@ -53,7 +56,8 @@ def subspace_candidates(
     orders: list[Ints] = []
     for place, column in enumerate(columns):
         progress(0.0)
-        ranks[:, place] = own_ranks = _ranks(points.X[:, column])
+        category = column - len(points.steps)
+        ranks[:, place] = own_ranks = _ranks(points.X[:, column] if category < 0 else points.codes[category])
         orders.append(np.argsort(own_ranks, kind="stable").astype(np.int32))
     boxes = _boxes(points, own_chance, ranks, orders, progress, n_jobs)
     sorted_ranks = []
@@ -86,7 +90,7 @@ def subspace_candidates(
     return distinct([candidate for _, candidate in scored], at_most)
 
 
-def _ranks(values: Floats) -> Ints:
+def _ranks(values: Floats | Ints) -> Ints:
     """Mid-ranks on a scale of `_LEVELS`, equal for equal values, without sorting."""
     compressed = np.arcsinh(values)
     bins = ((compressed - compressed.min()) * ((_LEVELS - 1) / max(np.ptp(compressed), 1e-30))).astype(
@@ -110,13 +114,15 @@ def _boxes(
     runs = [np.zeros((d, d, count + 1, 4), dtype=np.float32) for count in halves]
 
     def scan(along: int, step: Progress) -> None:
-        order = orders[along]
-        walk, y, chances = ranks.take(order, axis=0), points.y[order], own_chance[order]
+        order, first = orders[along], along if n > _BOTH_WAYS_POINTS else 0
+        walk, y, chances = ranks[:, first:].take(order, axis=0), points.y[order], own_chance[order]
         for (_, fraction), count, best in zip(CONSTANTS.strips, halves, runs, strict=True):
             gains = np.where(chances < 0.5, log_ratio(chances, fraction), np.float32(0))
-            counts = np.zeros((d, count + 2, len(points.class_sizes) + 1), dtype=np.int32)
-            state = np.zeros((d, count + 1, len(points.class_sizes), 3), dtype=np.float32)
-            _walk_strips(walk, along, y, gains, -np.log1p(-fraction), counts, state, best[along])
+            counts = np.zeros((d - first, count + 2, len(points.class_sizes) + 1), dtype=np.int32)
+            state = np.zeros((d - first, count + 1, len(points.class_sizes), 3), dtype=np.float32)
+            _walk_strips(
+                walk, along - first, y, gains, -np.log1p(-fraction), counts, state, best[along, first:]
+            )
             step(0.0)
 
     in_parallel(scan, range(d), progress, n_jobs)

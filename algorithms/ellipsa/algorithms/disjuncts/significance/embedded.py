@@ -15,17 +15,17 @@ from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from ellipsa.algorithms.disjuncts.group import Candidate, Group
 from ellipsa.algorithms.disjuncts.points import MAX_SIZE, MIN_POINTS, DistinctRows
 
-from .evidence import density_weight, ring_evidence, window_evidence
+from .evidence import density_weight, window_evidence
 
 _REFITS = 3
+_HOPELESS, _CERTAIN = -3, 20
+"""Evidence beyond which the costly weight of a window cannot change the verdict."""
 
 
 def embedded_groups(
     background: Background, candidates: list[Candidate], progress: Progress, n_jobs: int | None = 1
 ) -> list[Group]:
     """Test each candidate. Those that are not small, or not apart from their class, are left out."""
-    if np.count_nonzero(background.points.class_sizes) < 2:
-        return []
     trials = grow(background, candidates, part(progress, 0, 0.6), n_jobs)
     settled = in_parallel(_settled, trials, part(progress, 0.6, 0.9), n_jobs)
     settled = [(trial, expected) for trial, expected in settled if trial.net_score > WORTH_TESTING]
@@ -33,7 +33,7 @@ def embedded_groups(
     small = [
         (trial, expected)
         for trial, expected in settled
-        if _is_small(background, trial.points) and not any(_is_part(trial, whole) for whole in broad)
+        if background.points.is_small(trial.points) and not any(_is_part(trial, whole) for whole in broad)
     ]
     groups = in_parallel(
         lambda pair, step: _test(background, *pair, step), small, part(progress, 0.9, 1), n_jobs
@@ -59,47 +59,29 @@ def _is_part(trial: Trial, whole: Trial) -> bool:
 
 
 def _test(background: Background, trial: Trial, expected: Expectation, progress: Progress) -> Group | None:
-    points, pool, members, inside = background.points, trial.pool, trial.points, trial.window.inside
-    if len(pool.points) - len(inside) < CONSTANTS.min_surrounding:
-        return None
+    points, pool, members = background.points, trial.pool, trial.points
     own_neighbours = _own_neighbours(points, members, trial)
-    in_all_columns = len(trial.columns) in (0, points.X.shape[1])
-    # A window in a few columns also cuts through classes that lie far away in the others.
-    purity = len(members) / (len(inside) if in_all_columns else len(members) + expected.hosts[inside].sum())
-    if purity < CONSTANTS.min_embedded_purity or own_neighbours > CONSTANTS.max_own_neighbours:
+    if own_neighbours > CONSTANTS.max_own_neighbours:
         return None
 
-    misfit_signs = np.array([own_neighbours, np.median(expected.chances(some=trial.members)), len(members)])
+    misfit_signs = np.array([own_neighbours, len(members)])
     penalties = np.maximum(misfit_signs - CONSTANTS.penalty_thresholds, 0) * CONSTANTS.penalty_slopes
-    evidence = window_evidence(expected, trial.window, in_all_columns) - float(penalties.sum())
-    if in_all_columns and own_neighbours <= CONSTANTS.max_own_neighbours_for_ring:
-        evidence = max(
-            evidence,
-            ring_evidence(pool.X, expected.alike, trial.window) - CONSTANTS.ring_size_penalty * penalties[-1],
-        )
+    evidence = window_evidence(expected, trial.window) - float(penalties.sum())
     # A group can be reached from most of its points, so the search has counted it that many times.
     evidence += CONSTANTS.overlap_credit * math.log(len(members) - MIN_POINTS + 1) - trial.cost
+    evidence += math.log(CONSTANTS.embedded_alpha)
     # The more classes, the more modes they have that the background cannot follow.
-    evidence -= (
-        CONSTANTS.class_penalty * (1 + in_all_columns) * math.log(np.count_nonzero(points.class_sizes) / 2)
-    )
-    if evidence > WORTH_TESTING:
+    evidence -= CONSTANTS.class_penalty * math.log(np.count_nonzero(points.class_sizes) / 2)
+    if _HOPELESS < evidence < _CERTAIN:
         evidence += density_weight(points, trial.columns, members, pool.points, progress)
     return Group("embedded", members, trial.columns, evidence)
 
 
-def _is_small(background: Background, members: Ints) -> bool:
-    """Small, too, against what is left of a rare class without its noisy labels."""
-    points = background.points
-    if not points.is_small(members):
-        return False
-    label = points.y[members[0]]
-    size, noisy = points.class_sizes[label], background.noise.floors[label] * len(points.y)
-    return len(members) <= CONSTANTS.max_fraction_of_class * max(size - noisy, size / 3)
-
-
 def _own_neighbours(points: DistinctRows, members: Ints, trial: Trial) -> float:
     """The fraction of the members' class among the other points that are nearest to them in all columns."""
-    others = np.setdiff1d(np.arange(len(points.sample)) if trial.columns else trial.pool.points, members)
-    neighbours = np.unique(others[nearest(points.X[members], points.X[others], CONSTANTS.neighbours)[0]])
+    X = points.X[:, points.telling_columns]
+    # The sample is a view, where picking its rows would copy it for every trial.
+    sampled = nearest(X[members], X[: len(points.sample)], len(members) + CONSTANTS.neighbours)[0]
+    others = np.setdiff1d(np.r_[sampled.ravel(), trial.pool.points], members)
+    neighbours = np.unique(others[nearest(X[members], X[others], CONSTANTS.neighbours)[0]])
     return float((points.y[neighbours] == trial.pool.label).mean())

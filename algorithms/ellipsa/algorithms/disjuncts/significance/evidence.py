@@ -9,9 +9,8 @@ drawing one. Windows may be weighted in that count in any way that does not look
 import math
 
 import numpy as np
-from scipy.special import betaln
 
-from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.neighbours import nearest
 from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.disjuncts.background.pool import Expectation
@@ -20,41 +19,20 @@ from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from ellipsa.algorithms.disjuncts.points import DistinctRows
 
 _OFFSETS = np.linspace(-6, 6, 25)
-_COMMON, _RARE = (0.5, 1.5), (2.0, 0.5)
-"""Beta priors on the class's rate, as counts of other rows and of its own."""
 _COMPARED_POINTS = 1200
 _TAIL_POINTS = 30
 _TIED = 2e-3
 _DENSITY_POINTS = 4000
 
 
-def window_evidence(expected: Expectation, window: ScanWindow, in_all_columns: bool) -> float:
+def window_evidence(expected: Expectation, window: ScanWindow) -> float:
     """The window's log likelihood ratio, averaged over how far the model may be off round there."""
-    # Where a class is absent its log odds are very unsure, but mostly downwards.
-    known = min(expected.error, math.sqrt(expected.error))
-    unknown = CONSTANTS.error_in_all_columns if in_all_columns else CONSTANTS.error_in_some_columns
-    shifts = _OFFSETS[:, None] * math.hypot(known, unknown)
+    shifts = _OFFSETS[:, None] * math.hypot(min(expected.error, CONSTANTS.max_error), CONSTANTS.local_bias)
     chances = expected.chances(shifts, window.inside)
     null = np.log(np.where(expected.alike[window.inside], chances, 1 - chances)).sum(axis=1) - _OFFSETS**2 / 2
     null -= np.logaddexp.reduce(null)
     ratios = expected.log_ratios(shifts, window.inside).sum(axis=2) + expected.log_priors
     return float(np.logaddexp.reduce(ratios + null[:, None], axis=None))
-
-
-def ring_evidence(place: Floats, alike: Bools, window: ScanWindow) -> float:
-    """The log Bayes factor that the class is common in the window, against one rate for it and its ring.
-
-    Without the group, the background can be very unsure of the place. The rows round it are not.
-    """
-    inside = window.inside
-    outside = np.setdiff1d(np.arange(len(place)), inside)
-    distances = np.linalg.norm(place[outside] - place[inside[alike[inside]]].mean(axis=0), axis=1)
-    ring = outside[np.argsort(distances, kind="stable")[: CONSTANTS.ring_points]]
-    within, around = (np.bincount(alike[some], minlength=2) for some in (inside, ring))
-    common = betaln(*within + _COMMON) - betaln(*_COMMON)
-    factor = common + betaln(*around + _RARE) - betaln(*within + around + _RARE)
-    # A class may really be at home in a pocket of its ring, so the background must be surprised too.
-    return float(min(factor - CONSTANTS.ring_cost, window.score - CONSTANTS.ring_margin))
 
 
 def density_weight(
@@ -64,8 +42,10 @@ def density_weight(
 
     The weights average about 1 over the table. `near` are the points round the members.
     """
-    size, some = len(members), list(columns) or slice(None)
+    size, some = len(members), points.ordered(columns)
     sample = points.sample[:_DENSITY_POINTS, some]
+    if sample.size == 0 or len(near) < 3 * size:
+        return 0.0
     compared = np.setdiff1d(np.arange(min(len(sample), _COMPARED_POINTS)), members)
     own = nearest(points.X[members][:, some], points.X[near][:, some], 3 * size)[1]
     usual = nearest(sample[compared], sample, own.shape[1], progress)[1]

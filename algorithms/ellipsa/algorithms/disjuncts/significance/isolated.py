@@ -21,27 +21,41 @@ _MEDIAN_POINTS = 2000
 
 
 def isolated_groups(points: DistinctRows, candidates: list[Candidate], progress: Progress) -> list[Group]:
-    """Test each candidate. Those that are not small, or not clear of every class, are left out."""
-    pools = points.pools([candidate.members for candidate in candidates], part(progress, 0, 0.5))
+    """Test candidates among `points.measured`. Those not small, or not clear of every class, are left out."""
+    if (measured := points.measured) is None:
+        return []
+    pools = measured.pools([candidate.members for candidate in candidates], (), part(progress, 0, 0.5))
     groups = []
     for done, (candidate, pool) in enumerate(zip(candidates, pools, strict=True)):
         progress(0.5 + 0.5 * done / len(candidates))
-        groups += [_test_ball(points, candidate.members, pool, stretch) for stretch in points.stretches]
-    return [group for group in groups if group]
+        groups += [_test_ball(measured, candidate.members, pool, stretch) for stretch in measured.stretches]
+    return _with_categories(points, groups)
 
 
 def outlying_groups(points: DistinctRows, progress: Progress) -> list[Group]:
     """Groups that lie beyond a gap at either end of one column, however spread they are in the others."""
-    groups, (m, d) = [], points.X.shape
+    if (measured := points.measured) is None:
+        return []
+    groups, (m, d) = [], measured.X.shape
     count = min(MAX_SIZE + 1, m // 2)
     for column in range(d):
         progress(column / d)
-        values = points.X[:, column].copy()
+        values = measured.X[:, column].copy()
         ends = np.argpartition(values, [count, m - count])
         for end, sign in ((ends[:count], 1), (ends[-count:], -1)):
             end = end[np.argsort(sign * values[end], kind="stable")]
-            groups.append(_test_end(points, end, column))
-    return [group for group in groups if group]
+            groups.append(_test_end(measured, end, column))
+    return _with_categories(points, groups)
+
+
+def _with_categories(points: DistinctRows, groups: list[Group | None]) -> list[Group]:
+    """Groups of `points.measured`, as groups of `points`."""
+    mapped = (
+        Group(g.kind, points.from_measured(g.members), g.columns or points.measured_columns, g.evidence)
+        for g in groups
+        if g
+    )
+    return [group for group in mapped if len(group.members)]
 
 
 def _test_ball(points: DistinctRows, seeds: Ints, pool: Ints, stretch: Floats) -> Group | None:
@@ -53,11 +67,7 @@ def _test_ball(points: DistinctRows, seeds: Ints, pool: Ints, stretch: Floats) -
         size = _size_before_gap(distances[: MAX_SIZE + 2])
         inside, outside = pool[:size], pool[size:]
     members, radius, reach = _members(points, inside), float(distances[size - 1]), float(distances[size])
-    if (
-        members is None
-        or reach < CONSTANTS.min_clearance * radius
-        or not _is_clear(points, inside, outside, stretch)
-    ):
+    if members is None or not _is_clear(points, inside, outside, stretch):
         return None
     tightness = (len(members) - 1) * math.log(reach / max(radius, 1e-3 * reach))
     evidence = max(tightness, _tail_evidence(points, members, inside, stretch**2))
@@ -69,15 +79,17 @@ def _test_end(points: DistinctRows, end: Ints, column: int) -> Group | None:
     values = points.X[end, column]
     size = _size_before_gap(values)
     members, gap = _members(points, end[:size]), abs(values[size] - values[size - 1])
-    if members is None or gap < max(
-        CONSTANTS.min_gap_in_a_column, CONSTANTS.min_gap_in_steps * points.steps[column]
-    ):
+    if members is None or gap < max(CONSTANTS.min_gap, CONSTANTS.min_gap_in_steps * points.steps[column]):
         return None
-    # Rows with one odd value, such as 0 for "not measured", have a code in common and not a place.
-    if 2 * len(np.unique(values[:size])) < size:
+    if _is_code(values[:size]):
         return None
     evidence = _tail_evidence(points, members, end[:size], np.eye(1, points.X.shape[1], column)[0])
     return Group("isolated", members, (column,), evidence - math.log(4 * points.X.shape[1] * MAX_SIZE))
+
+
+def _is_code(values: Floats) -> bool:
+    """Rows with one odd value, such as 0 for "not measured", have a code in common and not a place."""
+    return 2 * len(np.unique(values)) < len(values)
 
 
 def _size_before_gap(ordered: Floats) -> int:
@@ -91,20 +103,25 @@ def _members(points: DistinctRows, inside: Ints) -> Ints | None:
 
 
 def _is_clear(points: DistinctRows, inside: Ints, outside: Ints, stretch: Floats) -> bool:
-    """Whether the gap is wide for the table, for the points beyond it, and for discrete columns' steps."""
+    """Whether the gap is wide for the table, for the points beyond it, and for the steps between codes.
+
+    It must be so without any one column in which the group has a code.
+    """
     if len(outside) <= MIN_SIZE:
         return False
     within, beyond = points.X[inside] * stretch, points.X[outside] * stretch
-    between = squared_distances(within, beyond, exact=True)
+    coded = np.array([_is_code(values) for values in within.T])
+    squares = (within[:, None] - beyond) ** 2
+    between = squares.sum(axis=2, dtype=float) - squares[..., coded].max(axis=2, initial=0)
     last, first = np.unravel_index(between.argmin(), between.shape)
-    step = (points.steps * stretch)[within[last] != beyond[first]].max(initial=0)
+    step = (points.steps * stretch)[coded & (within[last] != beyond[first])].max(initial=0)
     spacing = np.sqrt(
         np.median(np.sort(squared_distances(beyond[:_RING_POINTS], beyond, exact=True), axis=1)[:, 2])
     )
     needed = max(
         CONSTANTS.min_gap, CONSTANTS.min_gap_in_steps * step, CONSTANTS.min_gap_in_spacings * spacing
     )
-    return math.sqrt(between[last, first]) >= needed
+    return bool(between[last, first] >= needed**2)
 
 
 def _tail_evidence(points: DistinctRows, members: Ints, inside: Ints, weights: Floats) -> float:
