@@ -13,7 +13,7 @@ from ellipsa.analysis.findings.model.curves import Curves, Residuals
 from .figure import Figure, Text, pen
 from .theme import Theme, colour
 
-CURVES = ("ROC", "Precision and recall", "Calibration")
+CURVES = ("ROC", "Precision", "Calibration")
 _PERCENT_TICKS = [(0.0, "0"), (50.0, "50"), (100.0, "100")]
 
 
@@ -78,7 +78,7 @@ class CurveCharts(Figure):
     def _draw(self, plot: Any, x: Floats, y: Floats, guide: tuple[float, float], top: float = 100) -> None:
         plot.plot([0, top], guide, pen=pen(self.theme.muted, 0, dashes=(4, 4)))
         plot.plot(100 * x, 100 * y, pen=pg.mkPen(self.theme.accent, width=2), antialias=True)
-        plot.setRange(xRange=(0, top), yRange=(0, top), padding=0.07)
+        plot.setRange(xRange=(-0.05 * top, 1.12 * top), yRange=(-0.08 * top, 1.12 * top), padding=0)
 
 
 class ResidualChart(Figure):

@@ -1,6 +1,6 @@
 """The Evaluation tab: how good the model is and, on request, how the methods compare."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from ellipsa.analysis.findings.accuracy import ACCURACY
 from ellipsa.analysis.findings.evaluation import EVALUATION
@@ -14,6 +14,7 @@ from .methods_page import MethodsPage
 from .model_page import ModelPage
 
 _ABOUT = "Cross-validates SEP-C, OCClustE and gradient boosting, in five rounds of two halves."
+_ALL_THE_ROOM = 1000
 
 
 class EvaluationTab(QWidget):
@@ -49,6 +50,9 @@ class EvaluationTab(QWidget):
             self._content.fill(label("Choose a label to see how well a model predicts it.", "muted"))
         else:
             self._content.fill(*(self._methods(analysis) if self._comparing else self._model(analysis)))
+        content = self._content.widget()
+        if isinstance(self.page, ModelPage) and content and isinstance(box := content.layout(), QBoxLayout):
+            box.setStretchFactor(self.page, _ALL_THE_ROOM)
 
     def _model(self, analysis: Analysis) -> list[Item]:
         if not (accuracy := analysis.get(ACCURACY)):

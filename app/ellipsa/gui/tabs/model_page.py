@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QSlider, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLayout, QSizePolicy, QSlider, QStackedWidget, QWidget
 
 from ellipsa import wording
 from ellipsa.analysis.findings.accuracy import Accuracy
@@ -14,7 +14,7 @@ from ellipsa.plots.model_charts import CURVES, CurveCharts, ResidualChart
 from ellipsa.plots.theme import Theme
 from ellipsa.scene.selection import Selection
 
-_CHART_HEIGHT = 150
+_CHART_HEIGHT = 140
 _STEPS = 1000
 _STEEPNESS = 14
 """The slider spans this many log odds, so that a rare class's small chances get room."""
@@ -31,9 +31,10 @@ class ModelPage(QWidget):
         self.chart: CurveCharts | None = None
         self._frame = QStackedWidget()
         self._frame.setMinimumHeight(_CHART_HEIGHT)
+        self._frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.curve, self.of_class = (
-            Choice("Curve", letters=16),
-            Choice("Class", "The class to judge against the rest."),
+            Choice("Curve", letters=7),
+            Choice("Class", "The class to judge against the rest.", 4),
         )
         self.slider = explained(QSlider(Qt.Orientation.Horizontal), name="Threshold")
         self.outcome, self._reset = (
@@ -134,7 +135,7 @@ class ModelPage(QWidget):
         )
         name = wording.excerpt(curves.name)
         self.outcome.setText(
-            f"From a {wording.number(100 * self.threshold)}% chance it says {name} of "
+            f"From a {wording.number(100 * self.threshold)}% chance it says {name} for "
             f"{wording.count(int(found + mistaken), 'row')}, {said}. "
             f"Accuracy is {wording.percent(confusion.trace() / sizes.sum())}."
         )

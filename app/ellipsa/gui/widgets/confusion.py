@@ -14,7 +14,7 @@ from .basics import explained, tip
 
 KEY = "True class down, predicted across. Click a cell for its rows."
 _CELL_HEIGHT = 22
-_STRETCHED_CLASSES, _SHOWN_CLASSES = 5, 6
+_STRETCHED_CLASSES, _SHOWN_CLASSES = 6, 6
 
 
 class ConfusionMatrix(QTableWidget):
@@ -37,7 +37,7 @@ class ConfusionMatrix(QTableWidget):
         across, down = self.horizontalHeader(), self.verticalHeader()
         down.setDefaultSectionSize(_CELL_HEIGHT)
         across.setMinimumSectionSize(30)
-        across.setDefaultSectionSize(52)
+        across.setDefaultSectionSize(46)
         if len(classes) <= _STRETCHED_CLASSES:
             across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         for header in (across, down):

@@ -71,7 +71,7 @@ class LabelErrors(Findings):
     def _suspects_card(self) -> Card:
         rows, quoted = self.suspects.rows, wording.quoted
         details = [
-            f"{self._name(row)}: {quoted(own)}, but looks like {quoted(suggested)}."
+            f"{self._name(row)}: labelled {quoted(own)}, looks like {quoted(suggested)}."
             for row, (own, suggested) in zip(rows[:_ON_CARD], self._labels(_ON_CARD), strict=True)
         ]
         if unchecked := [self.dataset.classes[i] for i in self.suspects.unchecked]:
@@ -79,7 +79,7 @@ class LabelErrors(Findings):
         accept = f"Accept {wording.count(len(rows), 'suggested label')}"
         return Card(
             wording.count(len(rows), "possible label error"),
-            (f"Models that never saw them firmly give another class: {self._commonest}.",),
+            (f"The other columns point firmly to another class: {self._commonest}.",),
             "warning" if self._share >= _WORTH_A_LOOK else "plain",
             tuple(details),
             rows=rows,

@@ -8,7 +8,7 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 
 from .judged import Model
 
-_POINTS = 300
+_POINTS = 301  # Odd, so that a perfect curve's corner is among them.
 _MOST_CHANCES = 2_000_000
 _CALIBRATION_BINS, _ROWS_A_BIN = 10, 20
 _SCATTERED_ROWS = 1_500
