@@ -66,7 +66,8 @@ def test_the_gap_between_two_areas_is_refused():
     probes = [[-6, -6], [6, 6], [0, 0]]
     assert detector.n_clusters_ == 2
     assert detector.predict(probes).tolist() == [1, 1, -1]
-    assert detector.memberships(probes).max(axis=1) == pytest.approx([1, 1, 0.5], abs=0.05)
+    strongest = detector.memberships(probes).max(axis=1)
+    assert strongest[:2].min() > 0.95 and strongest[2] < 0.8
 
 
 def test_scores_keep_falling_however_far_a_row_lies():

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from sklearn.datasets import make_moons
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.metrics import adjusted_rand_score
 
 from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.algorithms.occluste.cmeans import fuzzy_cmeans
@@ -18,7 +19,7 @@ def blobs(count, columns, seed=0, size=50):
 def test_centres_and_memberships_satisfy_the_update_equations():
     X = blobs(3, 2)
     (found,) = fuzzy_cmeans(X, [3])
-    kernel = np.exp(-np.sum((X[:, None] - found.centers) ** 2, axis=2) / found.width**2)
+    kernel = np.exp(-np.sum(((X[:, None] - found.centers) / found.width) ** 2, axis=2))
     u = (1 - kernel) ** (-1 / (found.fuzzifier - 1))
     u /= u.sum(axis=1, keepdims=True)
     weights = u**found.fuzzifier * kernel
@@ -28,7 +29,9 @@ def test_centres_and_memberships_satisfy_the_update_equations():
 
 def test_a_count_gives_the_same_clustering_alone_as_in_a_sweep():
     X = blobs(4, 20)
-    assert fuzzy_cmeans(X, [4])[0].centers == pytest.approx(sweep_clusters(X).clustering(4).centers, abs=1e-3)
+    assert fuzzy_cmeans(X, [4])[0].centers == pytest.approx(
+        sweep_clusters(X).clusterings[3].centers, abs=1e-3
+    )
 
 
 def test_memberships_do_not_collapse_in_many_columns():
@@ -55,9 +58,30 @@ def test_noise_is_one_cluster(shape):
         assert sweep_clusters(X).choice() == 1
 
 
-def test_a_curved_class_gets_several_areas():
-    X, moon = make_moons(1200, noise=0.08, random_state=0)
-    assert sweep_clusters(X[moon == 0]).choice() > 2
+@pytest.mark.parametrize("columns", [2, 8])
+def test_one_skewed_lump_is_one_cluster(columns):
+    rng = np.random.default_rng(0)
+    related = rng.normal(size=(800, columns)) + rng.normal(size=(800, 1))
+    for X in (
+        np.exp(related / 1.5),
+        rng.exponential(size=(800, columns)) @ rng.normal(size=(columns, columns)),
+    ):
+        assert sweep_clusters(X).choice() == 1
+
+
+def test_unrelated_categories_neither_make_clusters_nor_hide_them():
+    rng = np.random.default_rng(0)
+    categories = np.hstack([np.eye(levels)[rng.integers(levels, size=600)] for levels in (2, 3, 5)])
+    assert sweep_clusters(np.hstack([rng.normal(size=(600, 2)), categories])).choice() == 1
+    assert sweep_clusters(np.hstack([blobs(3, 2, size=200) / 3, categories])).choice() == 3
+
+
+@pytest.mark.parametrize(("load", "least"), [(load_wine, 0.85), (load_breast_cancer, 0.65)])
+@pytest.mark.parametrize("scaled", [True, False])
+def test_hidden_classes_are_recovered(load, least, scaled):
+    X, y = load(return_X_y=True)
+    X = X / X.std(axis=0) if scaled else X
+    assert adjusted_rand_score(y, sweep_clusters(X).clustering().memberships(X).argmax(axis=1)) > least
 
 
 def test_the_sweep_is_bounded_by_the_rows_and_by_the_distinct_ones():

@@ -7,13 +7,14 @@ weighted by u^m k. No row-by-row matrix is needed.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ellipsa.algorithms.common.arrays import Floats, sample_rows
+from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.distances import falloff, squared_distances
 from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.algorithms.common.scaling import deviation_quantile
 
 from .constants import OCCLUSTE
 
@@ -28,10 +29,10 @@ TINY = 1e-12
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """Fuzzy competence areas: `centers` (c, d), with the kernel's width."""
+    """Fuzzy competence areas: `centers` (c, d), with the kernel's `width` (d,) along each column."""
 
     centers: Floats
-    width: float
+    width: Floats
     exponent: int
     """1 / (m - 1). It is a whole number, because a few products cost far less than a general power."""
 
@@ -50,6 +51,9 @@ class Clustering:
         closeness = _power(gaps.min(axis=1, keepdims=True) / gaps, self.exponent)
         return closeness / closeness.sum(axis=1, keepdims=True)
 
+    def reordered(self, order: Ints) -> Clustering:
+        return replace(self, centers=self.centers[order])
+
 
 def fuzzy_cmeans(
     X: Floats, counts: Sequence[int], seed: int = 0, progress: Progress = silent
@@ -59,7 +63,9 @@ def fuzzy_cmeans(
     All counts advance together, so that the work lies in a few large array operations.
     """
     origin = np.median(X, axis=0)
-    width, exponent = _width_and_dimensions(X - origin)
+    units = _units(X - origin)
+    length, exponent = _width_and_dimensions((X - origin) / units)
+    width = length * units
     rows = np.clip((X - origin) / width, -FAR, FAR).astype(np.float32)
     seeds = _seeds(rows, counts[-1], seed)
     centers = {count: seeds[:count] for count in sorted({min(count, len(seeds)) for count in counts})}
@@ -74,6 +80,18 @@ def fuzzy_cmeans(
         if not moving:
             break
     return tuple(Clustering(origin + width * v.astype(float), width, exponent) for v in centers.values())
+
+
+def _units(offsets: Floats) -> Floats:
+    """(d,) ones, unless columns differ in scale both near their medians and far from them.
+
+    A column that is wide only because its clusters lie far apart thus keeps its say.
+    """
+    near, far = (deviation_quantile(offsets, share) for share in (0.25, OCCLUSTE.winsor_quantile))
+    varies = far > 0
+    if varies.any() and all(s.max() > OCCLUSTE.comparable_units * s[varies].min() for s in (near, far)):
+        return np.where(varies, far, far.max())
+    return np.ones(len(far))
 
 
 def _width_and_dimensions(offsets: Floats) -> tuple[float, int]:

@@ -9,14 +9,23 @@ class Constants:
     inlier_fraction: float = 0.98  # of the rows, which set the width and the fuzzifier without the outliers
     max_dimensions: int = 50  # the fuzzifier is 1 + 1 / effective dimensions, counted up to this
     rows_per_cluster: int = 3  # a class is swept up to one cluster for this many rows
+    comparable_units: float = 10.0  # columns within this ratio of scales count as already scaled
+
+    # Shapes of clusters
+    linear_spreads: float = 2.0  # from the median, beyond which values are drawn in
+    own_shape: float = 0.5  # the most of a cluster's covariance that is its own; the rest is pooled,
+    ball_share: float = 0.3  # and this much of the pooled one is a ball's
+    degrees_of_freedom: float = 8.0
+    blur: float = 0.5  # in steps between a column's values: the least that leaves two values no valley
+    tied_fraction: float = 0.15  # of the rows, which make their shared value a category of its own
 
     # The number of clusters
-    compact_ratio: float = 1.0  # the Xie-Beni ratio below which clusters are compact
-    valley_depth: float = 0.5  # a valley holds at most this fraction of the rows of its lower peak,
-    valley_z: float = 2.0  # and falls short of that peak by this many standard errors
-    rows_per_dimension: int = 5  # that an area needs before its volume means anything
-    volume_penalty: float = 0.02  # what an added area must take off the log hypervolume, for each dimension
-    volume_dimensions: int = 24  # volumes of wider rows are taken in this many principal components
+    valley_width: float = 0.12  # the density's bandwidth, over the distance between two clusters
+    valley_depth: float = 0.75  # a valley holds at most this fraction of what one lump would,
+    valley_z: float = 2.0  # and falls short of it by this many standard errors,
+    search_z: float = 3.0  # plus these times the root of columns over rows
+    patience: int = 3  # counts beyond the best so far that are refined in any case
+    volume_dimensions: int = 24  # wider rows' shapes and volumes are taken in this many principal components
     volume_ridge: float = 1e-3  # of the class's mean variance, added to an area's so that none is flat
 
     # Scales of columns, and the kernel's width

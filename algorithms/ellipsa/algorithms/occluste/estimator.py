@@ -13,8 +13,8 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.progress import silent
 from ellipsa.algorithms.common.threads import chunks, in_parallel, one_blas_thread
 
-from .cmeans import Clustering
 from .model import CHUNK_ROWS, Model, fit_model
+from .shapes import Areas
 from .sweep import AUTO, Sweep, index_name, sweep_classes
 
 LARGEST_VALUE = 1e100
@@ -29,7 +29,7 @@ class BaseOCClustE(BaseEstimator):
     model_: Model
 
     @one_blas_thread()
-    def _fit(self, X: Floats, y: Ints) -> tuple[list[Sweep], list[Clustering]]:
+    def _fit(self, X: Floats, y: Ints) -> tuple[list[Sweep], list[Areas]]:
         """Set `model_` and `n_rows_used_`, and give each class's sweep and chosen clustering."""
         index = index_name(self.index)
         if isinstance(self.n_clusters, str) and self.n_clusters != AUTO:

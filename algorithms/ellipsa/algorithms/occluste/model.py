@@ -11,12 +11,12 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, part, runs, silent
 from ellipsa.algorithms.common.threads import in_parallel
 
-from .cmeans import Clustering
 from .codes import Combiner, fit_combiner
 from .constants import OCCLUSTE
 from .ensemble import Ensemble, fit_ensemble
 from .metric import Metric, fit_metric
 from .sampling import class_rows, rows_per_class
+from .shapes import Areas
 
 ACCEPTANCE_RATE = 0.9
 TIE = 1e-5
@@ -97,7 +97,7 @@ class Model:
 def fit_model(
     X: Floats,
     y: Ints,
-    clusterings: Sequence[Clustering],
+    clusterings: Sequence[Areas],
     seed: int = 0,
     progress: Progress = silent,
     n_jobs: int | None = 1,
@@ -116,7 +116,7 @@ def fit_model(
 
 
 def _cross_fit(
-    X: Floats, y: Ints, clusterings: Sequence[Clustering], seed: int, progress: Progress, n_jobs: int | None
+    X: Floats, y: Ints, clusterings: Sequence[Areas], seed: int, progress: Progress, n_jobs: int | None
 ) -> tuple[Ensembles, Floats]:
     """The ensembles of all rows, and each row's held-out log supports. The rows come grouped by class."""
     n_folds = OCCLUSTE.folds if len(y) > OCCLUSTE.few_rows else min(2 * OCCLUSTE.folds, len(y))
@@ -133,7 +133,7 @@ def _cross_fit(
 
 
 def _fit_and_score(
-    X: Floats, y: Ints, clusterings: Sequence[Clustering], seed: int, held: Bools, progress: Progress
+    X: Floats, y: Ints, clusterings: Sequence[Areas], seed: int, held: Bools, progress: Progress
 ) -> tuple[Ensembles, Floats]:
     """Ensembles fitted without the `held` rows, and those rows' log supports."""
     metric = fit_metric(X[~held], y[~held], seed)

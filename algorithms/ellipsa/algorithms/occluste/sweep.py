@@ -6,14 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
-from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.algorithms.common.threads import in_parallel
 
 from .cmeans import Clustering, fuzzy_cmeans
 from .constants import OCCLUSTE
 from .indexes import INDEXES, FuzzyPartition, Rows
 from .sampling import class_rows, rows_per_class
-from .selection import choose_count
+from .selection import choose_clustering
+from .shapes import Areas, PlacedRows
 
 AUTO = "auto"
 MAX_CLUSTERS = 20
@@ -25,6 +26,8 @@ class Sweep:
 
     X: Floats
     clusterings: tuple[Clustering, ...]
+    automatic: Areas
+    """What the default rule makes of them."""
     seed: int
 
     @property
@@ -44,19 +47,24 @@ class Sweep:
     def choice(self, index: str = AUTO) -> int:
         """The number of clusters that `index`, "auto" or a key of `INDEXES` in either case, chooses."""
         name = index_name(index)
-        return self._automatic if name == AUTO else INDEXES[name].choose(self.counts, self.index_values[name])
+        if name == AUTO:
+            return len(self.automatic.centers)
+        return INDEXES[name].choose(self.counts, self.index_values[name])
 
-    def clustering(self, n_clusters: int | None = None, index: str = AUTO) -> Clustering:
-        """The clustering that `index` chooses, or the one with `n_clusters` if the distinct rows allow."""
+    def clustering(self, n_clusters: int | None = None, index: str = AUTO) -> Areas:
+        """The clustering that `index` chooses, or the one with `n_clusters` if the distinct rows allow.
+
+        With one of the paper's indexes it is the paper's, and with "auto" its shapes are refined.
+        """
         count = n_clusters or self.choice(index)
-        if count <= len(self.clusterings):
-            return self.clusterings[count - 1]
-        return fuzzy_cmeans(self.X, [count], self.seed)[0]
-
-    @cached_property
-    def _automatic(self) -> int:
-        rows = Rows(self.X)
-        return choose_count(FuzzyPartition(rows, c.centers, c.fuzzifier) for c in self.clusterings)
+        swept = count <= len(self.clusterings)
+        plain = self.clusterings[count - 1] if swept else fuzzy_cmeans(self.X, [count], self.seed)[0]
+        if index_name(index) != AUTO:
+            return plain
+        if count == self.choice():
+            return self.automatic
+        refined, _ = PlacedRows(self.X, plain.width).refine(plain.distances(self.X).argmin(axis=1))
+        return refined if len(refined.centers) == len(plain.centers) else plain
 
 
 def sweep_clusters(
@@ -64,7 +72,9 @@ def sweep_clusters(
 ) -> Sweep:
     """Cluster all of X (n, d) into 1 to `max_clusters` areas."""
     most = max(1, min(max_clusters, len(X) // OCCLUSTE.rows_per_cluster))
-    return Sweep(X, fuzzy_cmeans(X, range(1, most + 1), seed, progress), seed)
+    clusterings = fuzzy_cmeans(X, range(1, most + 1), seed, part(progress, 0, 0.6))
+    automatic = choose_clustering(PlacedRows(X, clusterings[0].width), clusterings, part(progress, 0.6, 1))
+    return Sweep(X, clusterings, automatic, seed)
 
 
 def sweep_classes(

@@ -18,7 +18,8 @@ SWEEPS = Step(
 CLUSTERS: Kind[Clusters] = Kind(
     name="clusters",
     title="Finding clusters",
-    heading="Membership",
+    heading="Segments",
+    question="What is in the table?",
     compute=lambda inputs, progress: choose_clusters(
         inputs.dataset, inputs[SWEEPS], inputs.settings, progress
     ),
@@ -26,9 +27,10 @@ CLUSTERS: Kind[Clusters] = Kind(
     settings=("index", "n_clusters", "seed"),
     keys={"clusters": ()},
     columns=(
+        RowColumn("cluster", "The number of the segment that the row lies in."),
         RowColumn(
             "membership",
-            "How well the row fits its class, from 0 to 1. With no label: the class that it fits best.",
+            "How well the row fits its class, or the best class if it has none, from 0 to 1.",
         ),
         RowColumn("unusualness", UNUSUALNESS_COLUMN),
     ),

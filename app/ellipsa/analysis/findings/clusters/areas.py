@@ -1,6 +1,6 @@
-"""Each class's competence areas, and how strongly a row belongs to each class.
+"""Each class's segments, and how strongly a row belongs to each class.
 
-Only the sweep and the chosen counts are computed at once. Everything else waits until it is asked for.
+Only the segments are computed at once. The indexes and the ensembles wait until they are asked for.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,22 +16,25 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, part, runs, silent
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid
-from ellipsa.algorithms.occluste.cmeans import Clustering
 from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, Model, fit_model
 from ellipsa.algorithms.occluste.sampling import class_rows
+from ellipsa.algorithms.occluste.shapes import Areas
 from ellipsa.algorithms.occluste.sweep import AUTO, Sweep
-from ellipsa.analysis.cards import Block, Illustration, Verdict
-from ellipsa.analysis.contract import Findings, number_column
+from ellipsa.analysis.cards import Block, Grid, Illustration, Verdict
+from ellipsa.analysis.contract import Findings, number_column, numbered
 from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
 from ellipsa.project.settings import Settings
 from ellipsa.project.view import View
 
+from .segments import Segment, describe_segments, segments_sentence
+
 _ROWS_AT_ONCE = 10_000
 _MAPPED_ROWS = 8000
 _FEWEST_CLASS_ROWS = 10
+_REPORTED = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,9 @@ class ClassClusters:
     rows: Ints
     """The class's rows in the table."""
     sweep: Sweep
-    clustering: Clustering
+    clustering: Areas
+    segments: tuple[Segment, ...]
+    """One for each of the clustering's areas, largest first."""
     X: Floats = field(repr=False)
     """The whole encoded table."""
 
@@ -67,12 +72,7 @@ class ClassClusters:
     @property
     def areas(self) -> tuple[Ints, ...]:
         """For each area, the table rows whose membership is strongest there."""
-        return self._assignment[0]
-
-    @property
-    def center_rows(self) -> Ints:
-        """The table row nearest to each centre."""
-        return self._assignment[1]
+        return tuple(segment.rows for segment in self.segments)
 
     @cached_property
     def ellipsoids(self) -> tuple[Ellipsoid, ...]:
@@ -81,17 +81,6 @@ class ClassClusters:
             enclosing_ellipsoid(self.X[rows] if len(rows) else center[None])
             for rows, center in zip(self.areas, self.centers, strict=True)
         )
-
-    @cached_property
-    def _assignment(self) -> tuple[tuple[Ints, ...], Ints]:
-        areas, nearest = [], []
-        for rows in np.array_split(self.rows, len(self.rows) // _ROWS_AT_ONCE + 1):
-            distances = self.clustering.distances(self.X[rows])
-            areas.append(distances.argmin(axis=1))
-            nearest.append(rows[distances.argmin(axis=0)])
-        area, candidates = np.concatenate(areas), np.concatenate(nearest)
-        center_rows = candidates[self.clustering.distances(self.X[candidates]).argmin(axis=0)]
-        return tuple(self.rows[area == i] for i in range(self.n_clusters)), center_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,15 +114,70 @@ class Clusters(Findings):
     def notices(self) -> tuple[str, ...]:
         return (*_sampling_notices(self.classes), *_shortfall_notices(self.classes, self.settings.n_clusters))
 
+    @cached_property
+    def segments(self) -> tuple[Segment, ...]:
+        """Of all classes, in the order of their numbers."""
+        return tuple(segment for one in self.classes for segment in one.segments)
+
     def verdicts(self) -> list[Verdict]:
-        counts = [f"{one.n_clusters} in {wording.quoted(one.name)}" for one in self.classes]
-        return [Verdict("Clusters", f"{wording.listing(counts, 10)}.")] if len(counts) > 1 else []
+        split = [one for one in self.classes if one.n_clusters > 1]
+        if len(self.classes) == 1 and not split:
+            whole = "No segments were found: no clear gap divides the rows into groups."
+            return [] if self.settings.n_clusters else [Verdict("Segments", whole, weight=0.5)]
+        if len(self.classes) == 1:
+            return [
+                Verdict("Segments", segments_sentence(self.segments, "The rows") + self._asked, weight=0.5)
+            ]
+        if not split:
+            return []
+        largest = max(split, key=lambda one: len(one.rows))
+        text = segments_sentence(largest.segments, f"The {wording.quoted(largest.name)} rows")
+        return [Verdict("Segments", text + self._asked)]
+
+    @property
+    def _asked(self) -> str:
+        """Only the default rule vouches that segments are really there."""
+        if self.settings.n_clusters:
+            return " Their number was set by you."
+        return "" if self.settings.index == AUTO else f" Their number is the choice of {self.settings.index}."
 
     def blocks(self) -> list[Block]:
+        accepted = wording.percent(self.acceptance_rate)
+        if len(self.classes) == 1:
+            text = (
+                "The stronger the colour, the more typical a place is. The dashed boundary is set to accept "
+                f"{accepted} of the rows."
+            )
+            return [*self._table(), text, Illustration(View("membership"), "How typical each place is")]
         return [
+            *self._table(),
             "The stronger the colour, the more a place belongs to that class. The dashed boundary is set to "
-            f"accept {wording.percent(self.acceptance_rate)} of a class's own rows.",
+            f"accept {accepted} of a class's own rows.",
             Illustration(View("membership"), "The membership of each place in the classes"),
+        ]
+
+    def _table(self) -> list[Block]:
+        segments = [segment for segment in self.segments if not segment.whole]
+        if not segments:
+            return []
+        several = len(self.classes) > 1
+        rows = [
+            (
+                str(segment.number),
+                *[self.classes[segment.class_id].name] * several,
+                f"{len(segment.rows):,}",
+                wording.percent(segment.share),
+                f"{segment.rule.covered:,}",
+                f"{segment.rule.others_caught:,}",
+                segment.description,
+            )
+            for segment in segments[:_REPORTED]
+        ]
+        headings = ("Segment", *["Class"] * several, "Rows", "Share", "Covered", "Others caught", "Rule")
+        within = " Shares and counts are within the segment's class." if several else ""
+        return [
+            f"Each rule covers that many of its segment's rows, and catches that many others.{within}",
+            Grid(headings, rows, tuple(range(1 + several, 5 + several)), len(segments)),
         ]
 
     def to_json(self) -> dict[str, Any]:
@@ -143,6 +187,7 @@ class Clusters(Findings):
                 "n_clusters": c.n_clusters,
                 "sizes": list(map(len, c.areas)),
                 "choices": c.choices,
+                "segments": [segment.to_json() for segment in c.segments],
             }
             for c in self.classes
         ]
@@ -152,13 +197,24 @@ class Clusters(Findings):
         X, y = (batch or self.dataset).X, (batch or self.dataset).y
         y = np.full(len(X), -1) if y is None else y
         membership, unusualness = np.empty(len(X)), np.empty(len(X))
+        cluster = np.empty(len(X)) if batch else numbered((s.rows for s in self.segments), len(X))
         for rows, step in runs(len(X), progress):
             scored = self.score(X[rows], step)
             classes = np.where(y[rows] < 0, scored.classes.argmax(axis=1), y[rows])
             membership[rows] = scored.classes[np.arange(len(classes)), classes]
             unusualness[rows] = scored.unusualness
+            if batch:
+                cluster[rows] = self._segment_numbers(X[rows], classes)
+        yield number_column("cluster", cluster)
         yield number_column("membership", membership)
         yield number_column("unusualness", unusualness)
+
+    def _segment_numbers(self, X: Floats, classes: Ints) -> Ints:
+        numbers = np.empty(len(X), int)
+        for class_id in np.unique(classes):
+            one, own = self.classes[class_id], classes == class_id
+            numbers[own] = one.segments[0].number + one.clustering.distances(X[own]).argmin(axis=1)
+        return numbers
 
     def sample(self, progress: Progress = silent) -> MembershipSample:
         """The memberships of a bounded sample of rows, with some of even the smallest class."""
@@ -198,10 +254,19 @@ def choose_clusters(
     dataset: Dataset, sweeps: Sequence[Sweep], settings: Settings, progress: Progress = silent
 ) -> Clusters:
     classes: list[ClassClusters] = []
-    for name, rows, sweep in zip(dataset.classes, class_rows(dataset.y), sweeps, strict=True):
-        progress(len(classes) / len(sweeps))
+    for class_id, (rows, sweep) in enumerate(zip(class_rows(dataset.y), sweeps, strict=True)):
+        step = part(progress, class_id / len(sweeps), (class_id + 1) / len(sweeps))
         clustering = sweep.clustering(settings.n_clusters, settings.index)
-        classes.append(ClassClusters(name, rows, sweep, clustering, dataset.X))
+        area = np.zeros(len(rows), int)
+        if len(clustering.centers) > 1:
+            for run, report in runs(len(rows), part(step, 0, 0.5), _ROWS_AT_ONCE):
+                report(0)
+                area[run] = clustering.distances(dataset.X[rows[run]]).argmin(axis=1)
+        order = np.argsort(-np.bincount(area, minlength=len(clustering.centers)), kind="stable")
+        areas, number = [np.flatnonzero(area == i) for i in order], 1 + sum(c.n_clusters for c in classes)
+        segments = describe_segments(dataset, class_id, rows, areas, number, part(step, 0.5, 1))
+        name = dataset.classes[class_id]
+        classes.append(ClassClusters(name, rows, sweep, clustering.reordered(order), segments, dataset.X))
     return Clusters(tuple(classes), dataset, settings)
 
 
@@ -221,4 +286,5 @@ def _shortfall_notices(classes: tuple[ClassClusters, ...], wanted: int | None) -
     short = [wording.quoted(each.name) for each in classes if wanted and each.n_clusters < wanted]
     if not short:
         return []
-    return [f"There are too few different rows for {wanted} clusters in {wording.listing(short)}."]
+    where = f" in {wording.listing(short)}" if len(classes) > 1 else ""
+    return [f"There are too few different rows for {wanted} clusters{where}."]
