@@ -6,7 +6,7 @@ def test_the_tab_lists_segments_and_a_click_selects_one(toured):
     toured.panels.tabs.setCurrentWidget(tab)
     toured.state.change_settings(n_clusters=2)
     segments = toured.settle()[CLUSTERS].segments
-    assert tab.indexes.charts is None
+    assert not tab.indexes.isVisible()
     assert [tab.model.text(line, 2) for line in range(6)] == [str(len(s.rows)) for s in segments]
     assert tab.model.text(3, 5) == segments[3].description
     tab.view.selectRow(3)

@@ -12,6 +12,7 @@ from ellipsa.data.table import Column
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import Choice, button, column, label, row
 from ellipsa.gui.widgets.tables import ColumnsModel, TableView
+from ellipsa.plots.charts import IndexCharts
 from ellipsa.plots.theme import Theme
 from ellipsa.scene.selection import Selection, region_selection
 
@@ -45,6 +46,10 @@ class ClustersTab(QWidget):
         self.view.selectionModel().selectionChanged.connect(self._select)
         state.analysis_changed.connect(self.refresh)
         state.selection_changed.connect(self._follow_selection)
+
+    @property
+    def charts(self) -> IndexCharts:
+        return self.indexes.charts
 
     def refresh(self) -> None:
         if (analysis := self._state.analysis) is None:

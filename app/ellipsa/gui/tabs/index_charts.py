@@ -1,5 +1,7 @@
 """Each validity index against the number of clusters, and what it would choose."""
 
+from functools import cached_property
+
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -16,22 +18,24 @@ class IndexPage(QWidget):
     def __init__(self, state: State, theme: Theme, class_choice: Choice) -> None:
         super().__init__()
         self._state, self._theme, self._class = state, theme, class_choice
-        self.charts: IndexCharts | None = None
         self._layout = column()
         self.setLayout(self._layout)
 
-    def showEvent(self, event: QShowEvent) -> None:
+    @cached_property
+    def charts(self) -> IndexCharts:
         """Ten plots take a while to make, so they wait until they are looked at."""
-        if self.charts is None:
-            self.charts = IndexCharts(self._theme, list(INDEXES))
-            self.charts.picked.connect(self._use_index)
-            self.charts.scene().sigMouseMoved.connect(self._explain)
-            self._layout.addWidget(self.charts, 1)
+        charts = IndexCharts(self._theme, list(INDEXES))
+        charts.picked.connect(self._use_index)
+        charts.scene().sigMouseMoved.connect(self._explain)
+        self._layout.addWidget(charts, 1)
+        return charts
+
+    def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
     def refresh(self) -> None:
         analysis = self._state.analysis
-        if analysis is None or self.charts is None or not self.isVisible():
+        if analysis is None or not self.isVisible():
             return
         clusters, settings = analysis.get(CLUSTERS), analysis.project.settings
         self.charts.setEnabled(clusters is not None)
@@ -45,6 +49,5 @@ class IndexPage(QWidget):
         self._state.change_settings(index=index, n_clusters=None)
 
     def _explain(self, point: QPointF) -> None:
-        if self.charts:
-            name = self.charts.index_at(point)
-            self.charts.setToolTip(tip(INDEXES[name].title, INDEXES[name].sentence) if name else "")
+        name = self.charts.index_at(point)
+        self.charts.setToolTip(tip(INDEXES[name].title, INDEXES[name].sentence) if name else "")
