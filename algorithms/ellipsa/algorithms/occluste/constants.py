@@ -23,7 +23,7 @@ class Constants:
     valley_width: float = 0.12  # the density's bandwidth, over the distance between two clusters
     valley_depth: float = 0.75  # a valley holds at most this fraction of what one lump would,
     valley_z: float = 2.0  # and falls short of it by this many standard errors,
-    search_z: float = 3.0  # plus these times the root of columns over rows
+    search_z: float = 3.5  # plus these times the root of columns over rows
     patience: int = 3  # counts beyond the best so far that are refined in any case
     volume_dimensions: int = 24  # wider rows' shapes and volumes are taken in this many principal components
     volume_ridge: float = 1e-3  # of the class's mean variance, added to an area's so that none is flat

@@ -7,6 +7,7 @@ their covariances are shrunk towards the pooled one.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -50,6 +51,8 @@ class ShapedClustering:
     precisions: Floats
     log_weights: Floats
     """(c,) each cluster's share of the rows, over its volume."""
+    fuzzifier: ClassVar[float] = 1.0
+    """The power of the memberships that weighs the rows in a centre."""
 
     def distances(self, X: Floats) -> Floats:
         """(n, c) minus the log density of each cluster at each row, up to a constant."""
