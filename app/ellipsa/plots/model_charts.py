@@ -31,7 +31,7 @@ class CurveCharts(Figure):
             self.addItem(title, 0, place)
             plot = self.add_plot(1, place)
             title.set_text(drawings[name](plot))
-            self._marks[name] = pg.ScatterPlotItem(size=9, pen=pen(theme.paper), brush=theme.ink)
+            self._marks[name] = pg.ScatterPlotItem(size=9, pen=pg.mkPen(theme.paper), brush=theme.ink)
             plot.addItem(self._marks[name])
             self.ci.layout.setColumnStretchFactor(place, 1)
 

@@ -14,6 +14,7 @@ from .basics import explained, tip
 
 KEY = "True class down, predicted across. Click a cell for its rows."
 _CELL_HEIGHT = 22
+_LONGEST_HEADING = 4
 _STRETCHED_CLASSES, _SHOWN_CLASSES = 6, 6
 
 
@@ -23,7 +24,7 @@ class ConfusionMatrix(QTableWidget):
     chosen = Signal(int, int)
 
     def __init__(self, theme: Theme, classes: tuple[str, ...]) -> None:
-        super().__init__(len(classes), len(classes))
+        super().__init__(len(classes), len(classes) + 1)
         explained(self, KEY, "Confusion matrix")
         self._theme, self._classes = theme, classes
         self.setTabKeyNavigation(False)
@@ -31,15 +32,19 @@ class ConfusionMatrix(QTableWidget):
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
         self.setCornerButtonEnabled(False)
         self.setWordWrap(False)
-        self.setColumnCount(len(classes) + 1)
-        self.setHorizontalHeaderLabels(["found", *map(legible, classes)])
-        self.setVerticalHeaderLabels([legible(wording.shortened(name, 16)) for name in classes])
+        names = short = [legible(wording.shortened(name, 16)) for name in classes]
+        if len(names) > 2 and max(map(len, names)) > _LONGEST_HEADING:
+            short = [f"({place})" for place in range(1, len(names) + 1)]
+            names = [f"{number} {name}" for number, name in zip(short, names, strict=True)]
+        self.setHorizontalHeaderLabels(["found", *short])
+        self.setVerticalHeaderLabels(names)
         across, down = self.horizontalHeader(), self.verticalHeader()
         down.setDefaultSectionSize(_CELL_HEIGHT)
-        across.setMinimumSectionSize(30)
+        across.setMinimumSectionSize(36)
         across.setDefaultSectionSize(46)
         if len(classes) <= _STRETCHED_CLASSES:
             across.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        across.setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         for header in (across, down):
             header.setTextElideMode(Qt.TextElideMode.ElideRight)
             header.setHighlightSections(False)

@@ -22,6 +22,7 @@ from ellipsa.data.table import Column
 from .conflicts import conflicting_duplicates
 
 _ON_CARD, _REPORTED = 5, 25
+_PREVAILING = 0.25
 _WORTH_A_LOOK = 0.005
 """The share of the rows from which wrong labels would begin to cost a model something."""
 
@@ -140,6 +141,8 @@ class LabelErrors(Findings):
         counts = np.bincount(self.dataset.y[self.suspects.rows] * k + self.suspects.suggested)
         own, suggested = (wording.quoted(self.dataset.classes[i]) for i in divmod(counts.argmax(), k))
         most = int(counts.max())
+        if most < _PREVAILING * counts.sum():
+            return f"they are spread over {np.count_nonzero(counts):,} different mix-ups"
         which = "it" if counts.sum() == 1 else "all" if most == counts.sum() else f"{most:,} of them"
         are, look = ("is", "looks") if most == 1 else ("are", "look")
         return f"{which} {are} labelled {own} but {look} like {suggested}"
