@@ -54,7 +54,7 @@ class FindingsPanel(QWidget):
         layout.setContentsMargins(10, 4, 10, 0)
         self.setLayout(layout)
         state.analysis_changed.connect(self.refresh)
-        state.selection_changed.connect(self._follow_selection)
+        state.selection_changed.connect(self.follow_selection)
 
     def refresh(self) -> None:
         analysis = self._state.analysis
@@ -67,7 +67,7 @@ class FindingsPanel(QWidget):
             results = [analysis.get(kind) or self._missing(analysis, kind) for kind in kinds]
             if self._is_news(self.sections[heading], results):
                 self._fill(heading, analysis)
-                self._follow_selection()
+                self.follow_selection()
 
     def _is_news(self, section: Section, content: object) -> bool:
         before, self._shown[section] = self._shown.get(section), content
@@ -139,7 +139,7 @@ class FindingsPanel(QWidget):
         else:
             self._state.select_card(name)
 
-    def _follow_selection(self) -> None:
+    def follow_selection(self) -> None:
         selection, names = self._state.selection, list(self.cards)
         chosen = names.index(selection.card) if selection and selection.card in names else None
         self.cards_list.choose(list(self.cards.values()), chosen)

@@ -18,7 +18,7 @@ from .batches import BatchPanel
 from .findings import FindingsPanel
 from .selection import SelectionPanel
 
-_BATCHES_HEADING = HEADING_HEIGHT + 12
+_BATCHES_HEADING = HEADING_HEIGHT + 5
 _NO_BATCHES = 92
 _BATCHES_SHARE, _CHOSEN_BATCH_SHARE = 0.42, 0.66
 _EXPLANATION_SHARE, _CARD_EXPLANATION_SHARE = 0.55, 0.3
@@ -33,9 +33,9 @@ class SidePanel(QWidget):
             "explanation", column(self.explanation, SelectionActions(state), margin=8, spacing=2)
         )
         self.findings, self.batches = FindingsPanel(state, theme), BatchPanel(state, theme)
-        layout = column(self._top, self.findings, styled_frame("rule"), self.batches, spacing=0)
-        layout.setStretchFactor(self.findings, 1)
-        self.setLayout(layout)
+        self._layout = column(self._top, self.findings, styled_frame("rule"), self.batches, spacing=0)
+        self._layout.setStretchFactor(self.findings, 1)
+        self.setLayout(self._layout)
         self.setMinimumSize(300, 300)
         for signal in (state.analysis_changed, state.selection_changed, state.view_changed):
             signal.connect(self._share_height)
@@ -66,8 +66,14 @@ class SidePanel(QWidget):
         share = _CARD_EXPLANATION_SHARE if selection and selection.card else _EXPLANATION_SHARE
         needed = self.explanation.needed_height
         self._top.setVisible(selection is not None)
-        self.explanation.setFixedHeight(min(max(needed, 1), int(share * self.height())))
+        height, before = min(max(needed, 1), int(share * self.height())), self.explanation.height()
+        self.explanation.setFixedHeight(height)
         self.batches.setFixedHeight(self._batches_height())
+        if height != before:
+            # At once, or for one frame the explanation would lie over its buttons.
+            self._top.updateGeometry()
+            self._layout.activate()
+            self.findings.follow_selection()
 
     def _batches_height(self) -> int:
         state, heading = self._state, self.batches.findChild(Heading)
