@@ -126,3 +126,15 @@ def test_the_neighbours_view_places_every_row_and_batch(tour, monkeypatch):
         np.mean([(found := membership.at(*xy)) is not None and found.argmax() == juice for xy in places])
         > 0.85
     )
+
+
+def test_a_numeric_label_is_coloured_in_order_and_by_the_size_of_the_errors(write_table):
+    columns = noise(300)
+    path = write_table({**columns, "price": 100 + 20 * columns["n0"] + 5 * columns["n1"] ** 2})
+    analysis = analyse(Project((Source(path),), options=ReadOptions(label="price")), (MODEL,))
+    assert build_scene(analysis, View()).colours.palette == "rising"
+    assert build_scene(analysis, View(colour=ColourBy("trust"))).view == View()
+    errors = build_scene(analysis, View(colour=ColourBy("errors"))).colours
+    assert errors.title.endswith("is off by") and np.all(
+        np.diff(errors.codes[analysis[MODEL].loss.argsort()]) >= 0
+    )

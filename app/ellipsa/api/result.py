@@ -165,7 +165,9 @@ class Result:
         if colour.kind == "column":
             self.analysis.dataset.table.column(colour.column)  # It refuses a name that the table lacks.
         elif not colourable(self.analysis, colour):
-            raise InputError(f"The map cannot be coloured by {name}, since there is no label to predict.")
+            several = len(self.analysis.dataset.classes) > 1
+            why = "the model gives no probabilities" if several else "there is no label to predict"
+            raise InputError(f"The map cannot be coloured by {name}, since {why}.")
         return colour
 
     def _batch_index(self, number: int) -> int:

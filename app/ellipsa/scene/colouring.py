@@ -62,6 +62,9 @@ def colour_kind(colour: ColourBy) -> Step[Any] | None:
 def colourable(analysis: Analysis, colour: ColourBy) -> bool:
     if colour.kind == "column":
         return colour.column in analysis.dataset.table.by_name
+    model = analysis.get(MODEL)
+    if colour.kind == "trust" and (analysis.dataset.ranges or (model and model.scores.probabilities is None)):
+        return False
     kind = colour_kind(colour)
     return kind is None or kind.applies(analysis.project, analysis.dataset)
 
