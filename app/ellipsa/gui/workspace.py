@@ -66,7 +66,7 @@ class Workspace(QObject):
 
     def rebuild(self) -> None:
         """The panels hold no state of their own, so a new theme simply gets new panels."""
-        self.state.jobs.cancel("sort")
+        self.state.jobs.cancel("sort", "explanation")
         self.remember_layout()
         old, self.panels = self.panels, Panels(self.state, current_theme())
         self._pages.addWidget(self.panels)

@@ -38,6 +38,11 @@ def count(n: int, noun: str, plural: str | None = None) -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
+def capitalised(text: str) -> str:
+    """As the start of a sentence. Unlike `str.capitalize`, it leaves names further on as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def quoted(name: str) -> str:
     return f"“{name}”"
 

@@ -58,11 +58,11 @@ def bin_columns(columns: Columns, rows: Ints, guides: Ints, cut: Callable[[Float
             starts[: len(marks[-1])] = marks[-1]
             _bin_numbers(values[rows].astype(float, copy=False), starts, own)
         else:
-            cells = values[rows]
-            counts = np.bincount(seen[seen >= 0], minlength=max(int(cells.max()) + 1, 1))
-            marks.append(np.argsort(-counts, kind="stable")[:UNNAMED])
+            cells = values[rows].astype(np.intp)
+            counts = np.bincount(seen[seen >= 0].astype(np.intp), minlength=max(int(cells.max()) + 1, 1))
+            marks.append(commonest := np.argsort(-counts, kind="stable")[:UNNAMED])
             lookup = np.full(len(counts) + 1, UNNAMED, np.uint8)
-            lookup[marks[-1]], lookup[-1] = np.arange(len(marks[-1])), BLANK
+            lookup[commonest], lookup[-1] = np.arange(len(commonest)), BLANK
             own[:] = lookup[cells]
     return Bins(np.ascontiguousarray(codes.T), ordered, np.array([*map(len, marks)]) + ordered, marks)
 

@@ -184,7 +184,7 @@ def _scan_sets(histogram: Ints, size: int, goal: Goal, scores: Floats, bits: Int
     levels, tally, chosen = size + 1, 0, 0
     cost = single_cost = math.log(size * levels)
     for count in range(1, levels):
-        place = np.argmax(means)
+        place = int(np.argmax(means))
         if means[place] <= 0:
             break
         means[place] = 0

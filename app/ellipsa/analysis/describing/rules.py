@@ -41,9 +41,9 @@ class Between:
     def to_json(self) -> dict[str, Any]:
         low, high = (bound if math.isfinite(bound) else None for bound in (self.low, self.high))
         # An open end must not let in a blank, or a mark for one such as -999.
-        if low is None and (high is None or self.column.words):
+        if low is None and (high is None or self.column.missing_codes):
             low = float(np.nanmin(self.column.values))
-        if high is None and self.column.words:
+        if high is None and self.column.missing_codes:
             high = float(np.nanmax(self.column.values))
         return {"column": self.column.name, "min": low, "max": high}
 

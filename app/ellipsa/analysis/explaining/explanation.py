@@ -35,7 +35,3 @@ def scores_at(model: Model, batch: Batch | None, rows: Ints) -> Scores | None:
         return None
     chances, values = (None if part is None else part[rows] for part in (scores.probabilities, scores.values))
     return Scores(scores.predicted[rows], chances, values)
-
-
-def capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -16,7 +16,7 @@ from ellipsa.analysis.result import Analysis
 from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
 
-from .explanation import Explanation, capitalised, features_of, scores_at
+from .explanation import Explanation, features_of, scores_at
 
 _CHARTS = 3
 _LEAST_DIFFERENCE = 0.1
@@ -67,8 +67,8 @@ def _labels(dataset: Dataset, batch: Batch | None, rows: Ints, rest: Ints) -> It
     if not len(rows):
         return
     if target is not None:
-        against = f", against {wording.number(target[rest].mean())} in the rest" if len(rest) else ""
-        yield f"{dataset.label} averages {wording.number(target[rows].mean())}{against}."
+        against = f", against {wording.number(float(target[rest].mean()))} in the rest" if len(rest) else ""
+        yield f"{dataset.label} averages {wording.number(float(target[rows].mean()))}{against}."
         return
     own, others = (np.bincount(y[side], minlength=len(dataset.classes)) for side in (rows, rest))
     # Of two classes the rarer says it all.
@@ -84,7 +84,8 @@ def _errors(model: Model, batch: Batch | None, rows: Ints, rest: Ints) -> Iterat
     own, others = (_mean_loss(model, batch, side) for side in (rows, rest))
     if own:
         failing = f"is off by {own} on average" if model.numeric else f"gets {own} wrong"
-        yield f"{capitalised(model.name)} {failing}{f', against {others} in the rest' if others else ''}."
+        against = f", against {others} in the rest" if others else ""
+        yield f"{wording.capitalised(model.name)} {failing}{against}."
 
 
 def _mean_loss(model: Model, batch: Batch | None, rows: Ints) -> str:

@@ -16,7 +16,7 @@ from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
 
-from .explanation import Explanation, capitalised, features_of, scores_at
+from .explanation import Explanation, features_of, scores_at
 
 _NAMED = 3
 _DONORS = 32
@@ -37,7 +37,7 @@ def explain_row(analysis: Analysis, row: int, batch: Batch | None) -> Explanatio
 
 
 def _prediction(model: Model, scores: Scores) -> str:
-    start = f"{capitalised(model.name)} predicts"
+    start = f"{wording.capitalised(model.name)} predicts"
     if scores.values is not None:
         return f"{start} {wording.number(float(scores.values[0]))}."
     trust = scores.trust

@@ -79,12 +79,11 @@ class Spot:
 
     @cached_property
     def card(self) -> Card:
-        rule, failing = str(self.rule), self.failing
         saved = wording.percent(self.correction.saving)
         tried = f"removes {saved} of this error" if self.correction.helps else "does not do clearly better"
         return Card(
-            rule,
-            (f"{failing[0].upper()}{failing[1:]}.", f"They are {self.shares}.", self.diagnosis),
+            str(self.rule),
+            (f"{wording.capitalised(self.failing)}.", f"They are {self.shares}.", self.diagnosis),
             "warning",
             details=(
                 f"{self._usual_mistake()} A correction from the same columns {tried} on held-out rows.",
