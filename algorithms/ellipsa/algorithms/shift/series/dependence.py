@@ -15,6 +15,7 @@ from ellipsa.algorithms.shift.testing.relations import regression_residuals, uni
 
 _FEWEST_ROWS = 10
 _FEWEST_BLOCKS = 4
+_GROUPS_A_LINE = 5
 _MOST_CLASSES = 12
 
 
@@ -30,12 +31,12 @@ def dependence_p_value(rows: Floats, y: Ints, categorical: Bools, change_points:
         rows, y = rows[fresh], y[fresh]  # a row that was written twice says nothing of its neighbours
     if len(rows) < _FEWEST_ROWS:
         return 1.0
-    starts, keys = _sorting(rows, y)
+    cuts, keys = _sorting(rows, y)
     scores = _scores(rows[:, ~keys], y, categorical[~keys]) if not keys.all() else np.empty((0, len(y)))
     if change_points:
         scores = _without_jumps(scores, change_points)
-    elif len(starts):
-        scores = _without_trends(scores, starts)
+    elif len(cuts):
+        scores = _without_trends(scores, cuts)
     p_values = list(_block_p_values(scores))
     return min(1.0, float(np.min(p_values, initial=1)) * max(np.size(p_values), 1))
 
@@ -56,11 +57,12 @@ def _scores(rows: Floats, y: Ints, categorical: Bools) -> Floats:
 
 
 def _sorting(rows: Floats, y: Ints) -> tuple[Ints, Bools]:
-    """Where the few groups start that the rows are sorted into, and which columns they are sorted by.
+    """Cuts between which a line follows what sorting does, and which columns the rows are sorted by.
 
-    There are no starts if the rows are not sorted at all.
+    A few groups get lines of their own. Many share them, or the lines would explain sites and customers too.
+    There are no cuts if the rows are not sorted at all.
     """
-    n = len(rows)
+    n, n_lines = len(rows), CONSTANTS.sorted_groups
     keys, starts = np.zeros(rows.shape[1], bool), np.empty(0, np.int64)
     group = np.zeros(n, np.int64)
     if y.min() < y.max() and _is_key(y.astype(float), group):
@@ -77,8 +79,9 @@ def _sorting(rows: Floats, y: Ints) -> tuple[Ints, Bools]:
         if group[-1] < CONSTANTS.sorted_groups:
             starts = np.flatnonzero(np.diff(group, prepend=-1))
         elif not len(starts):
-            starts = np.zeros(1, np.int64)
-    return starts, keys
+            starts, n_lines = np.zeros(1, np.int64), min(n_lines, (group[-1] + 1) // _GROUPS_A_LINE)
+    cuts = np.union1d(starts, np.linspace(0, n, n_lines + 1).astype(np.int64))
+    return (cuts if len(starts) else starts), keys
 
 
 def _is_key(cells: Floats, group: Ints) -> bool:
@@ -91,10 +94,7 @@ def _is_key(cells: Floats, group: Ints) -> bool:
     return len(runs) <= len(cells) / 2 and len(np.unique(group[runs] + 1j * cells[runs])) == len(runs)
 
 
-def _without_trends(scores: Floats, starts: Ints) -> Floats:
-    """Take out what sorting explains: a line through each group, and through each part of a long one."""
-    n = scores.shape[1]
-    cuts = np.union1d(starts, np.linspace(0, n, CONSTANTS.sorted_groups + 1).astype(np.int64))
+def _without_trends(scores: Floats, cuts: Ints) -> Floats:
     for start, end in pairwise(cuts.tolist()):
         piece, line = scores[:, start:end], np.linspace(-1, 1, end - start)
         piece -= piece.mean(axis=1, keepdims=True)
