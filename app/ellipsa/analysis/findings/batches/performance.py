@@ -7,6 +7,8 @@ from typing import Any
 from ellipsa import wording
 from ellipsa.algorithms.performance.uncertainty import Estimate
 
+_NEARLY_ALL = 0.99
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -66,6 +68,7 @@ class Performance:
         ):
             about = "" if self.measured else "about "
             change = f"from {self.figure(self.reference)} to {about}{self.figure(self.best_known.value)}"
+            change += "" if self.measured else self._proviso
             if self.numeric:
                 return Harm(
                     self.drop, f"error up {about}{points:,}%", f"{self.model}'s mean error rises {change}"
@@ -97,7 +100,7 @@ class Performance:
         if not self.measured:
             value = f"about {value}"
             beside = f"{self.figure(self.estimate.low)} to {self.figure(self.estimate.high)}; {beside}"
-            rest = f", if {'targets' if self.numeric else 'labels'} arise as before"
+            rest = self._proviso
         elif self.rare_class is not None:
             recall = self.recalls[self.rare_class]
             found = f"{wording.percent(recall.value)} of {wording.excerpt(self.rare_class)}"
@@ -105,11 +108,17 @@ class Performance:
         how = f"off by {value} on average" if self.numeric else f"{value} right"
         return f"{self.model.capitalize()} is {how} ({beside}){rest}."
 
+    @property
+    def _proviso(self) -> str:
+        return f", if {'targets' if self.numeric else 'labels'} arise as before"
+
     def figure(self, value: float) -> str:
-        return wording.number(value) if self.numeric else wording.percent(value)
+        if self.numeric:
+            return wording.number(value)
+        return f"{min(value, 0.999):.1%}" if _NEARLY_ALL < value < 1 else f"{value:.0%}"
 
     def _loss(self, measure: Measure) -> float:
-        return (measure.value - measure.reference) * (1 if self.numeric else -1)
+        return measure.value - measure.reference if self.numeric else measure.reference - measure.value
 
 
 def performance_json(performance: Performance | None) -> dict[str, Any]:
