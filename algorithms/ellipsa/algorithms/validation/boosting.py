@@ -75,7 +75,9 @@ def fit_booster(
     """
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-    classes, sizes = np.unique(y, return_counts=True) if n_classes else (np.arange(0), np.array([len(y)]))
+    classes, sizes = (
+        np.unique(y.astype(np.int64), return_counts=True) if n_classes else (np.arange(0), np.array([len(y)]))
+    )
     columns = _telling_columns(X, categorical, y, n_classes)
     if not len(columns) or y.min() == y.max():
         return Booster(

@@ -50,8 +50,8 @@ class ModelPage(QWidget):
             spacing=3,
         )
         body = row(holder(left), holder(self._charts(corner)), spacing=14)
-        body.setStretch(0, 1)
-        body.setStretch(1, 1)
+        body.setStretch(0, 4 if len(self._model.dataset.classes) == 2 else 5)
+        body.setStretch(1, 4)
         page = column(label(accuracy.verdict.text), body, spacing=4)
         page.setStretch(1, 1)
         self.setLayout(page)

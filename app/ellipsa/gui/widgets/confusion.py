@@ -48,7 +48,7 @@ class ConfusionMatrix(QTableWidget):
         for header in (across, down):
             header.setTextElideMode(Qt.TextElideMode.ElideRight)
             header.setHighlightSections(False)
-        scrolls = len(classes) > _STRETCHED_CLASSES
+        scrolls = len(classes) > 2
         self.setFixedHeight(down.sectionSize(0) * min(len(classes), _SHOWN_CLASSES) + 28 + 12 * scrolls)
         self.cellClicked.connect(self._choose)
         self.cellActivated.connect(self._choose)
@@ -56,12 +56,12 @@ class ConfusionMatrix(QTableWidget):
     def fill(self, confusion: Ints, sizes: Ints) -> None:
         """From counts (k, k), and the rows (k,) of each true class."""
         self.clearContents()
-        for true in np.flatnonzero(sizes):
+        for true in np.flatnonzero(sizes).tolist():
             name, recall = wording.quoted(self._classes[true]), confusion[true, true] / sizes[true]
             text = f"{recall:.0%}" if 0.005 <= recall < 0.995 else wording.percent(recall)
             text = text.replace("under ", "<").replace("over ", ">")
             self._put(true, 0, text, f"Recall: the share of the {name} rows that are predicted as such.")
-            for predicted in np.flatnonzero(confusion[true]):
+            for predicted in np.flatnonzero(confusion[true]).tolist():
                 share = confusion[true, predicted] / sizes[true]
                 about = f"{wording.percent(share)} of {self.cell_name(true, predicted, 'rows are ')}."
                 cell = self._put(true, predicted + 1, f"{confusion[true, predicted]:,}", about)
