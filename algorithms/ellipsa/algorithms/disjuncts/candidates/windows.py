@@ -11,6 +11,7 @@ from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from ellipsa.algorithms.disjuncts.points import MIN_SIZE
 
 _MAX_SEEDS = 12
+_MANY_COLUMNS = 64
 _BOX_ROUNDS = 2
 
 
@@ -32,6 +33,9 @@ def best_ball(place: Floats, seeds: Ints, weights: Floats, priors: Floats) -> Sc
     squared = squared_distances(
         np.vstack([middle, _enclosing_center(place[seeds]), place[central]]), place, exact=True
     )
+    if place.shape[1] > _MANY_COLUMNS and len(seeds) > 1:
+        # Here any few points are the nearest to their own middle, so each is measured from the others'.
+        squared[:2, seeds] *= (len(seeds) / (len(seeds) - 1)) ** 2
     orders = np.argsort(squared, axis=1, kind="stable")
     scores = (weights[:, orders].cumsum(axis=2) + priors[:, None, None]).max(axis=0)
     # Equally near points come in together.
