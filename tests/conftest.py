@@ -10,21 +10,21 @@ from ellipsa.algorithms.occluste.sweep import sweep_classes
 from ellipsa.analysis.findings.clusters.areas import choose_clusters
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.project.project import Project, Source
-from ellipsa.resources import SAMPLES
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+APPLES = sorted((Path(__file__).parent / "apples").glob("*.csv"))
 
 
 @pytest.fixture
 def tour_files(tmp_path):
-    """A copy of the tour: the reference, then three clean and two shifted batches."""
-    return [Path(shutil.copy(path, tmp_path)) for path in SAMPLES[0].paths]
+    """A copy of a small made-up job: the reference, then three clean and two shifted batches."""
+    return [Path(shutil.copy(path, tmp_path)) for path in APPLES]
 
 
 @pytest.fixture(scope="session")
 def tour():
-    """The tour's finished analysis."""
-    reference, *batches = map(Source, SAMPLES[0].paths)
+    """That job's finished analysis."""
+    reference, *batches = map(Source, APPLES)
     project = Project((reference,), tuple(batches))
     return analyse(project)
 

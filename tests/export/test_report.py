@@ -34,7 +34,7 @@ def test_the_report_holds_the_findings_and_needs_no_other_file(tour):
     text = unescape(page)
     first_page = text.split("</section>")[0]
     assert "2 of 5 batches shifted" in first_page
-    assert "What to do next" in first_page
+    assert "To do:" in first_page
     for expected in (
         str(tour[DISJUNCTS].found[0].rule),
         *(text for card in tour[BATCHES].cards() for text in (card.title, *card.lines)),

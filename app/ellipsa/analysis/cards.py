@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.analysis.describing.comparison import ColumnComparison
 from ellipsa.analysis.describing.planes import GroupPlane
 from ellipsa.project.view import View
-
-type Severity = Literal["alert", "warning", "plain", "good"]
-"""From the most serious: wrong results follow unless the user acts; worth a look; a fact; an all-clear."""
+from ellipsa.wording.severity import Severity
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from .steps import Step
 
 KINDS = {kind.name: kind for kind in FINDINGS}
 _HEADLINES = 3
+_FEW_THINGS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,13 @@ class Analysis:
         rest = sorted([*failures, *(verdict for some in answers for verdict in some[1:])], key=Verdict.rank)
         room = _HEADLINES - len(answers)
         return sorted([*(some[0] for some in answers), *rest[:room]], key=Verdict.rank) + rest[room:]
+
+    @property
+    def headlines(self) -> dict[Question, list[Verdict]]:
+        """The few things that matter, under their questions. The most serious question comes first."""
+        few = self.verdicts[:_FEW_THINGS]
+        chosen = [(question, [v for v in some if v in few]) for question, some in self.answers.items()]
+        return dict(sorted((entry for entry in chosen if entry[1]), key=lambda entry: entry[1][0].rank()))
 
     @property
     def failed(self) -> tuple[str, ...]:

@@ -119,8 +119,8 @@ def analyze(
     --------
     >>> from ellipsa.api import analyze
     >>> from ellipsa.resources import SAMPLES
-    >>> reference, *weeks = SAMPLES[0].paths
-    >>> found = analyze(reference, batches=weeks, only="batches").to_dict()
+    >>> reference, *months = SAMPLES[0].paths
+    >>> found = analyze(reference, batches=months, only="batches").to_dict()
     >>> found["batches"][0]["verdict"], found["batches"][-1]["verdict"]
     ('no shift found', 'shifted')
     """

@@ -39,7 +39,7 @@ class Result:
     >>> from ellipsa.resources import SAMPLES
     >>> result = analyze(SAMPLES[0].paths[0], only="partitions")
     >>> result.to_dict()["data"]["label"]
-    'grade'
+    'left'
     """
 
     def __init__(

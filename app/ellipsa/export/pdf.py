@@ -1,6 +1,7 @@
 """The report on A4 pages."""
 
 import re
+from itertools import batched
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, QUrl
 from PySide6.QtGui import (
@@ -22,11 +23,16 @@ from .report import PAGE_WIDTH, Report
 
 _MARGIN_MM = 15
 _FOOTER = 24
+_GAP = 8
+_SHORTEST_PART = 240
 
 
 def pdf(report: Report) -> bytes:
-    """Each section is laid out alone and starts a new page if it does not fit, so no finding is torn."""
-    head, *sections = re.split("<section>", report.markup(str, for_print=True))
+    """Each section is laid out alone and starts a new page if it does not fit, so no finding is torn.
+
+    One of the class "long" holds a table, which may run on.
+    """
+    head, *parts = re.split(r'<section( class="long")?>', report.markup(str, for_print=True))
     name = legible(report.analysis.dataset.table.name)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -38,9 +44,9 @@ def pdf(report: Report) -> bytes:
     writer.setPageMargins(QMarginsF(*[_MARGIN_MM] * 4), QPageLayout.Unit.Millimeter)
     with QPainter(writer) as painter:
         pages = _Pages(writer, painter, name)
-        for position, section in enumerate(sections):
+        for position, (long, section) in enumerate(batched(parts, 2, strict=True)):
             # The first page must be able to stand alone.
-            pages.add(_document(head + section, report), on_new_page=position == 1)
+            pages.add(_document(head + section, report), on_new_page=position == 1, may_tear=bool(long))
     return bytes(buffer.data().data())
 
 
@@ -70,15 +76,15 @@ class _Pages:
         self._number, self._used = 1, 0.0
         self._write_footer()
 
-    def add(self, document: QTextDocument, on_new_page: bool) -> None:
+    def add(self, document: QTextDocument, on_new_page: bool, may_tear: bool) -> None:
         length = document.size().height()
-        # One that no page can hold is torn anyway, so it may start on a page that is half free.
-        needed = length if length <= self._height else self._height / 2
+        needed = min(length, _SHORTEST_PART) if may_tear or length > self._height else length
         if self._used and (on_new_page or self._used + needed > self._height):
             self._turn()
-        if self._used and length > self._height:
+        torn = self._used + length > self._height
+        if self._used and torn:
             _start_lower(document, self._used)
-            length, self._used = length + self._used, 0.0
+            self._used = 0.0
         document.setPageSize(QSizeF(PAGE_WIDTH, self._height))
         for page in range(document.pageCount()):
             if page:
@@ -87,7 +93,8 @@ class _Pages:
             self._painter.translate(0, self._used - page * self._height)
             document.drawContents(self._painter, QRectF(0, page * self._height, PAGE_WIDTH, self._height))
             self._painter.restore()
-        self._used += length + 22
+        end = document.documentLayout().blockBoundingRect(document.lastBlock()).bottom()
+        self._used += (end % self._height if torn else length) + _GAP
 
     def _turn(self) -> None:
         self._writer.newPage()

@@ -37,8 +37,8 @@ class PictureSize:
         return QSize(self.width, self.height) * (self.dpi / SCREEN_DPI)
 
 
-def map_figure(scene: Scene, selection: Selection | None, theme: Theme) -> MapFigure:
-    figure = MapFigure(theme)
+def map_figure(scene: Scene, selection: Selection | None, theme: Theme, titled: bool = True) -> MapFigure:
+    figure = MapFigure(theme, titled)
     figure.show_scene(scene, selection)
     figure.look_at(scene.view.zoom or scene.frame)
     return figure

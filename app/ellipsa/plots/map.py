@@ -126,5 +126,9 @@ class MapFigure(Figure):
         self.legend.describe(scene, selection)
         self.box.update()
 
+    def drop_title(self) -> None:
+        """For a picture that stands under a heading of its own."""
+        self._title.set_text("")
+
     def look_at(self, frame: Frame) -> None:
         self.box.setRange(xRange=frame[:2], yRange=frame[2:], padding=0)

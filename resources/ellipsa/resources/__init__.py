@@ -21,10 +21,10 @@ class Sample:
 
 SAMPLES = (
     Sample(
-        "Tour: grading apples",
-        "Made-up apples with overlap, skew, a small disjunct, and clean and shifted batches.",
-        "apples.csv",
-        tuple(f"week-{week}.csv" for week in range(1, 6)),
+        "Tour: why customers leave",
+        "Made-up customers with a model's predictions, one finding of each kind, and six later months.",
+        "customers.csv",
+        tuple(f"2026-{month:02}.csv" for month in range(1, 7)),
     ),
     Sample("Iris", "150 flowers of three species. R. A. Fisher, through UCI and scikit-learn.", "iris.csv"),
     Sample(

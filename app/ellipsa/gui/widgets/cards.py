@@ -6,11 +6,10 @@ from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSizePolicy, QWidget
 
-from ellipsa.analysis.cards import Severity
+from ellipsa.wording.severity import MARKS, Severity
 
 from .basics import Item, column, holder, label, row
 
-MARKS: dict[Severity, str] = {"alert": "▲", "warning": "◆", "plain": "•", "good": "✓"}
 _MEANINGS = {"alert": "Needs action", "warning": "Worth a look", "plain": "", "good": "All clear"}
 
 

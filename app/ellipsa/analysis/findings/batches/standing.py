@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
-from ellipsa.analysis.cards import Card, Severity
+from ellipsa.analysis.cards import Card
+from ellipsa.wording.severity import Severity
 
 from .finding import BatchFinding
 from .performance import Harm, Performance

@@ -9,12 +9,13 @@ from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Ints
 from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.disjuncts.search import Disjunct
-from ellipsa.analysis.cards import Card, Severity
+from ellipsa.analysis.cards import Card
 from ellipsa.analysis.describing.comparison import ColumnComparison, compare_column
 from ellipsa.analysis.describing.planes import GroupPlane, best_plane
 from ellipsa.analysis.describing.rules import Rule, find_rule
 from ellipsa.analysis.findings.model.judged import Model
 from ellipsa.data.dataset import Dataset
+from ellipsa.wording.severity import Severity
 
 from .errors import ModelErrors, model_errors
 from .searching import TableSearch

@@ -62,6 +62,7 @@ PARTITIONS = Kind(
     name="partitions",
     title="Partitioning",
     heading="Partitions",
+    question="What is in the table?",
     about="Each is an ellipsoid round rows of one class. Impurities are the rows of other classes inside it.",
     compute=_describe,
     needs=lambda dataset: (PARTITIONING,) if len(dataset.classes) > 1 else (PARTITIONING, CLUSTERS),
