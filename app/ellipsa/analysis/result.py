@@ -67,7 +67,8 @@ class Analysis:
         """The verdicts on each question that has any, the most serious first."""
         said: dict[Question, list[Verdict]] = {question: [] for question in get_args(Question.__value__)}
         for kind, found in self.findings.items():
-            said[kind.question] += found.verdicts()
+            no_model = len(self.dataset.classes) == 1 and kind.question == "Where will a model go wrong?"
+            said["What is in the table?" if no_model else kind.question] += found.verdicts()
         return {question: sorted(some, key=Verdict.rank) for question, some in said.items() if some}
 
     @property

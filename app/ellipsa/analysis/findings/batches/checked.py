@@ -134,7 +134,7 @@ def _advice(worst: BatchFinding) -> str:
     return (
         f"Find out why {wording.listing(worst.columns[:2]) or 'the data'} changed in {worst.name}. "
         "Mend a fault at its source. "
-        "If the change is real, add the batch to the reference and fit your model again."
+        "If the change is real, add the batch to the reference, and fit again whatever was fitted on it."
     )
 
 
