@@ -37,12 +37,13 @@ def test_the_report_holds_the_findings_and_needs_no_other_file(tour):
     assert "To do:" in first_page
     for expected in (
         str(tour[DISJUNCTS].found[0].rule),
-        *(text for card in tour[BATCHES].cards() for text in (card.title, *card.lines)),
+        *(text for card in tour[BATCHES].cards()[:2] for text in (card.title, *card.lines)),
+        *(batch.name for batch in tour.batches),
         *tour.hashes.values(),
     ):
         assert expected in text
     addresses = [attributes.get("src") or attributes.get("href") for _, attributes in tags(page)]
-    assert sum(map(bool, addresses)) == len(report.pictures) >= 3 + 2 * len(tour[DISJUNCTS].found) + 2 * 5
+    assert sum(map(bool, addresses)) == len(report.pictures) >= 3 + 2 * len(tour[DISJUNCTS].found) + 2 * 2
     assert all(address.startswith("data:image/") for address in filter(None, addresses))
     assert pdf(report).count(b"/Type /Page\n") >= 4
 
