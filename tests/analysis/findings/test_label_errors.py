@@ -68,3 +68,9 @@ def test_conflicting_copies_are_reported(analysed):
     found = analysed(np.vstack([X, X[copied]]), np.append(y, [1 - y[0], y[1], 1 - y[1], y[2]]))[LABEL_ERRORS]
     assert [rows.tolist() for rows in found.conflicts] == [[1, 61, 62], [0, 60]]
     assert found.cards()[-1].title == "5 conflicting duplicates"
+
+
+def test_rows_that_a_leak_fails_to_mark_are_no_errors(analysed):
+    X, y = fruit(1500, 0.5)
+    X[:, 2] = np.where((y == 1) & (np.arange(len(y)) % 12 > 0), np.abs(X[:, 2]), 0)
+    assert len(analysed(X, y)[LABEL_ERRORS].suspects.rows) == 0

@@ -13,6 +13,7 @@ from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.labels.errors import Suspects, find_label_errors
 from ellipsa.analysis.cards import Action, Block, Card, Grid, Relabel, Verdict
 from ellipsa.analysis.contract import Findings, Kind, RowColumn, number_column
+from ellipsa.analysis.findings.leaks import LEAKS
 from ellipsa.analysis.findings.model import BUILT_IN
 from ellipsa.analysis.steps import Inputs
 from ellipsa.data.batch import Batch
@@ -152,7 +153,11 @@ def _find(inputs: Inputs, progress: Progress) -> LabelErrors:
     dataset, fit = inputs.dataset, inputs[BUILT_IN].fit
     rows = dataset.labelled
     found = find_label_errors(*dataset.training_rows(), fit.held_out[rows], fit.folds[rows], progress)
-    return LabelErrors(dataset, replace(found, rows=rows[found.rows]), conflicting_duplicates(dataset))
+    # A leak that marks most of a class makes the rest of it look foreign, as a card fare without a tip does.
+    marked = [clue.marked_class for clue in inputs[LEAKS].found if clue.marked_class is not None]
+    kept = ~np.isin(dataset.y[rows[found.rows]], marked)
+    suspects = replace(found, rows=rows[found.rows[kept]], suggested=found.suggested[kept])
+    return LabelErrors(dataset, suspects, conflicting_duplicates(dataset))
 
 
 LABEL_ERRORS = Kind(
@@ -162,7 +167,7 @@ LABEL_ERRORS = Kind(
     about="Rows are listed from the most suspect. They are worth checking, and not all will prove wrong.",
     compute=_find,
     # The user's model may have been trained on these very labels.
-    needs=(BUILT_IN,),
+    needs=(BUILT_IN, LEAKS),
     applies=lambda project, dataset: len(dataset.classes) > 1 and not dataset.ranges,
     keys={"possible_label_errors": (), "suggested_labels": (), "conflicting_duplicates": ()},
     columns=(

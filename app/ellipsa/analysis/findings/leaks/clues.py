@@ -36,6 +36,8 @@ class Clue:
     """Whether no honest measurement looks like this, however well the other columns do."""
     measured: bool = False
     """Whether it rests on the size of a number, as honest classes that lie apart do."""
+    marked_class: int | None = None
+    """The one class that it marks, perhaps only in part."""
 
 
 def find_clue(dataset: Dataset, column: Column, rows: Ints) -> Clue | None:
@@ -137,7 +139,7 @@ def _marked_class(dataset: Dataset, column: Column, rows: Ints) -> Clue | None:
                 f"and in {others} of the {len(y) - sizes[class_id]:,} others."
             )
             whole = right == sizes[class_id] and not errors and phrase in ("is blank", "has a value")
-            clues.append(Clue(column.name, evidence, rows[marked], errors, whole))
+            clues.append(Clue(column.name, evidence, rows[marked], errors, whole, marked_class=class_id))
     return min(clues, key=lambda clue: len(clue.rows), default=None)
 
 
