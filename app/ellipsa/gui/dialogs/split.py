@@ -131,7 +131,8 @@ class SplitDialog(QDialog):
 
     def _use(self, table: Table) -> None:
         self._table = table
-        names = {None: "(none: the file's order)", **{name: name for name in table.by_name}}
+        names: dict[str | None, str] = {None: "(none: the file's order)"}
+        names.update((name, name) for name in table.by_name)
         self.column.offer(names, first_date_column(table))
         with QSignalBlocker(self.run):
             self.run.setValue(int(float(f"{table.n_rows / _SUGGESTED_PARTS:.1g}")))
