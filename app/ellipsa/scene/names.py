@@ -37,7 +37,9 @@ def region_name(analysis: Analysis, index: int) -> Name:
     dataset, class_id = analysis.dataset, analysis.regions[index].class_id
     rows = wording.count(len(analysis.regions[index].rows), "row")
     title = f"{analysis.region_noun.capitalize()} {index + 1}: {rows}"
-    if dataset.ranges:
+    if len(dataset.classes) == 1 == len(analysis.regions):
+        title = "The bulk of the rows"
+    elif dataset.ranges:
         title = f"P{index + 1}: {rows}, {dataset.classes[class_id]}"
     elif len(dataset.classes) > 1:
         title = f"P{index + 1}: " + rows.replace(" ", f" {wording.excerpt(dataset.classes[class_id])} ")
@@ -59,19 +61,17 @@ def segment_names(analysis: Analysis, centers: tuple[Center, ...]) -> list[Name]
     split = [center for center in centers if classes[center.class_id].n_clusters > 1]
     names = []
     for xy, class_id, area in sorted(split, key=lambda c: -len(classes[c.class_id].areas[c.area])):
-        one = classes[class_id]
-        whose = f"{one.name}, segment" if len(classes) > 1 else "Segment"
-        title = f"{whose} {area + 1}: {wording.count(len(one.areas[area]), 'row')}"
-        names.append(Name(title, _segment_rule(analysis, class_id, area), class_id, xy[None]))
+        segment = classes[class_id].segments[area]
+        whose = f" {wording.excerpt(classes[class_id].name)} " if len(classes) > 1 else " "
+        title = f"Segment {segment.number}: " + wording.count(len(segment.rows), "row").replace(" ", whose)
+        names.append(Name(title, segment.name, class_id, xy[None]))
     return names[: _MOST_SEGMENTS if len(classes) == 1 else _MOST_SEGMENTS // 2 + 1]
 
 
 def _region_rule(analysis: Analysis, index: int) -> str:
+    if len(analysis.dataset.classes) == 1 and (clusters := analysis.get(CLUSTERS)):
+        return clusters.classes[0].segments[index].name
     return rules.name(index) if (rules := analysis.get(PARTITION_RULES)) else ""
-
-
-def _segment_rule(analysis: Analysis, class_id: int, area: int) -> str:
-    return ""
 
 
 def colour_places(projection: Projection, colours: Colouring) -> dict[int, Floats]:

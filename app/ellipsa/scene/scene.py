@@ -103,7 +103,11 @@ class Scene:
         if self.batch:
             return f"{self.batch.name} over {name}"
         if self.membership:
-            area = "" if self.view.area is None else f", segment {self.view.area + 1}"
+            area = ""
+            if self.view.area is not None and (class_id := self.membership.class_id) is not None:
+                area = (
+                    f", segment {self.analysis[CLUSTERS].classes[class_id].segments[self.view.area].number}"
+                )
             named = self.view.membership_of if self.analysis.dataset.label else None
             subject = "" if named is None else f" of {wording.quoted(named)}"
             return f"{name}: membership{subject}{area}"

@@ -130,8 +130,8 @@ class MapToolbar(QWidget):
         for one in clusters.classes if clusters else ():
             if several:
                 subjects[one.name, None] = one.name
-            for area in range(one.n_clusters if one.n_clusters > 1 else 0):
-                subjects[one.name, area] = f"{one.name}, " * several + f"segment {area + 1}"
+            for area, segment in enumerate(one.segments if one.n_clusters > 1 else ()):
+                subjects[one.name, area] = f"{one.name}, " * several + f"segment {segment.number}"
         return subjects
 
     def _set_plane(self, kind: Any) -> None:

@@ -38,4 +38,4 @@ def area_regions(only: ClassClusters) -> tuple[Region, ...]:
 
 
 def region_noun(dataset: Dataset) -> str:
-    return "partition" if len(dataset.classes) > 1 else "competence area"
+    return "partition" if len(dataset.classes) > 1 else "segment"
