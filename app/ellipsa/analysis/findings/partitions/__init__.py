@@ -29,7 +29,7 @@ class Partitions(Findings):
     overview: str
 
     def verdicts(self) -> list[Verdict]:
-        return [Verdict("Classes", self.overview)]
+        return [Verdict("Classes" if self.dataset.label else "Table", self.overview)]
 
     def to_json(self) -> dict[str, Any]:
         partitions = [
