@@ -1,8 +1,10 @@
 """Builds `dist/ellipsa/`, tests it, and packs it: `uv run python packaging/build.py`."""
 
+import csv
 import json
 import os
 import platform
+import runpy
 import shutil
 import subprocess
 import sys
@@ -60,6 +62,14 @@ def build() -> None:
         subprocess.run(["strip", "--strip-unneeded", *libraries], check=True)
 
 
+def in_each_format(table: Path, folder: Path) -> list[Path]:
+    """A table of numbers with a label last, saved by the tests' writers."""
+    save = runpy.run_path(str(HERE.parent / "tests/data/formats/writing.py"))["save"]
+    names, *rows = csv.reader(table.read_text("utf-8").splitlines())
+    cells = [names, *([*map(float, row[:-1]), row[-1]] for row in rows)]
+    return [save(folder / f"table{suffix}", cells) for suffix in (".xlsx", ".xls", ".ods", ".parquet")]
+
+
 def check(folder: Path) -> None:
     """Runs the bundle in an empty folder, with no Python on its path."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
@@ -85,6 +95,8 @@ def check(folder: Path) -> None:
 
     (reference, *batches), (iris,) = SAMPLES[0].paths, SAMPLES[1].paths
     require(json.loads(run("inspect", iris))["rows"] == 150, "read a table")
+    for path in in_each_format(iris, folder):
+        require(json.loads(run("inspect", path))["rows"] == 150, f"read {path.name}")
     outputs = [word for option, name, _ in EXPORTS for word in (option, name)]
     run("analyze", reference, "--batch", *batches, "--evaluate", *outputs)
     for _, name, content in EXPORTS:

@@ -16,6 +16,8 @@ ROOT = Path(SPECPATH).parent
 ICON = os.environ.get("ELLIPSA_ICON")
 UNUSED_MODULES = [
     *("highspy", "scs", "matplotlib", "mypy", "pytest", "rich", "pygments", "setuptools", "tkinter"),
+    # pandas would draw these in. Workbooks and Parquet are read by calamine and arro3.
+    *("openpyxl", "odf", "xlwt", "xlrd", "pyarrow"),
     *("_curses", "_curses_panel", "_sqlite3"),
     *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtUiTools"),
 ]

@@ -1,5 +1,6 @@
 """Traces each file of the bundle to the library that it came from, and writes that library's licence."""
 
+import json
 import platform
 import re
 import shutil
@@ -16,6 +17,8 @@ PYTHON = Path(sys.base_prefix).resolve()
 OUR_FOLDERS = [ROOT / name for name in ("algorithms", "app", "resources", "build")]
 QT_PACKAGES = ("pyside6", "shiboken6")
 QT_TEXTS = ("Qt.txt", "LGPL-3.0.txt", "GPL-3.0.txt")
+ARROW_PACKAGES = "arro3"
+ARROW_TEXTS = ("arro3.txt", "Apache-2.0.txt")
 LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 CODE_SUFFIXES = (".py", ".pyc", ".pyi")
 SHARED_LIBRARY = re.compile(r"(lib.+)\.so(\.[\d.]+)?")
@@ -62,6 +65,8 @@ def _python_licence() -> str:
 def _package_licence(package: Distribution) -> str:
     if package.name.lower().startswith(QT_PACKAGES):
         return "\n\n".join(_read(TEXTS / name) for name in QT_TEXTS)
+    if package.name.lower().startswith(ARROW_PACKAGES):
+        return "\n\n".join(_read(TEXTS / name) for name in ARROW_TEXTS) + _compiled_in(package)
     files = [
         file
         for file in package.files or ()
@@ -70,7 +75,21 @@ def _package_licence(package: Distribution) -> str:
     if not files:
         sys.exit(f"{package.name} comes without a licence text.")
     files.sort(key=lambda file: (not file.parts[0].endswith(".dist-info"), len(file.parts)))  # its own first
-    return "\n\n".join(f"==== {file} ====\n\n{_read(Path(file.locate()))}" for file in files)
+    return "\n\n".join(f"==== {file} ====\n\n{_read(Path(file.locate()))}" for file in files) + _compiled_in(
+        package
+    )
+
+
+def _compiled_in(package: Distribution) -> str:
+    """The libraries inside a wheel's binaries, where it carries a CycloneDX list of them."""
+    lists = [file for file in package.files or () if file.name.endswith(".cyclonedx.json")]
+    parts = [part for file in lists for part in json.loads(_read(Path(file.locate()))).get("components", ())]
+    lines = {
+        f"{part['name']} {part.get('version', '')}: {terms.get('expression', 'see its source')}"
+        for part in parts
+        for terms in part.get("licenses") or [{}]
+    }
+    return "\n\n==== Compiled in ====\n\n" + "\n".join(sorted(lines)) if lines else ""
 
 
 def _library_licence(library: Path) -> str:

@@ -1,6 +1,5 @@
 """From a project's sources to its reference dataset and its batches, reading each file once."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +9,8 @@ from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.data.batch import Batch, conform, read_batch
 from ellipsa.data.dataset import Dataset, build_dataset
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.files import read_table, table_files
+from ellipsa.data.formats.files import file_hash, read_table, table_files
+from ellipsa.data.options import ReadOptions
 from ellipsa.data.rows.joining import join
 from ellipsa.data.rows.splitting import Parts, split_table
 from ellipsa.data.table import Table
@@ -18,17 +18,6 @@ from ellipsa.project.project import Project, Source, Split
 from ellipsa.wording import count
 
 from .editing import edited
-
-
-def file_hash(path: Path) -> str:
-    """The SHA-256 of a file, or "" if it cannot be read."""
-    try:
-        if not path.is_file():  # Hashing would empty a pipe.
-            return ""
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""
 
 
 def _last_written(path: Path) -> int | None:
@@ -110,7 +99,8 @@ class SourceReader:
 
     def _read(self, path: Path, progress: Progress) -> Table:
         with self._unchanged(path):
-            return read_table(path, self._project.options_for(path), progress)
+            like = ReadOptions(sheet=self._project.options.sheet)
+            return read_table(path, self._project.options_for(path), progress, like)
 
     def _edited(self, table: Table) -> Table:
         return edited(table, self._project.edits, self.hashes(self._project.reference))

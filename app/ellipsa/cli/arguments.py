@@ -77,6 +77,7 @@ def _add_reading(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help='its probabilities: a column for each class, one for two classes, or "" for none',
     )
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--separator", metavar="MARK", help="one character, or comma, semicolon, tab, bar or spaces")
     add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
     add("--encoding", metavar="NAME", help="such as utf-8, utf-16 or cp1252")

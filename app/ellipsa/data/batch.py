@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from ellipsa.data.columns.conversion import (
     with_unticked,
 )
 from ellipsa.data.columns.missing_codes import without_missing_codes
-from ellipsa.data.formats.files import read_table
+from ellipsa.data.formats.files import read_table, sheet_names
 from ellipsa.data.labels.label import Label
 from ellipsa.data.labels.outputs import Outputs
 from ellipsa.data.rows.fingerprints import fingerprints
@@ -27,7 +28,7 @@ from ellipsa.wording import count, excerpts, quoted, row_list
 
 from .dataset import Dataset
 from .errors import InputError
-from .options import GUESS_ALL
+from .options import GUESS_ALL, ReadOptions
 from .table import Column, Table, blank_column
 
 CHANCE_OF_EMPTY = 0.001
@@ -59,22 +60,43 @@ class Batch:
 
 
 def read_batch(path: Path | str, dataset: Dataset, progress: Progress = silent) -> Batch:
-    """Reads with the overrides that the reference needed, unless the file fits better without."""
-    overrides = replace(dataset.options, label=None, roles={}, prediction=None, probability=None)
+    """Reads with the overrides that the reference needed, unless the file fits better without.
+
+    Of a workbook it takes the sheet named like the reference's, or else the main one, unless another fits
+    better.
+    """
+    overrides = replace(dataset.options, label=None, roles={}, prediction=None, probability=None, sheet=None)
     if dataset.table.reading.header_row == 0:
         overrides = replace(overrides, header_row=0)
-    tables, errors = [], []
-    for options in [overrides] if overrides == GUESS_ALL else [overrides, GUESS_ALL]:
+    tables: list[Table] = []
+    errors = []
+
+    def readings() -> Iterator[ReadOptions]:
+        usual = [overrides] if overrides == GUESS_ALL else [overrides, GUESS_ALL]
+        yield from usual
+        tried = {table.reading.sheet for table in tables}
+        for sheet in sheet_names(path if isinstance(path, Path) else Path(path)):
+            if sheet not in tried:
+                yield from (replace(options, sheet=sheet) for options in usual)
+
+    def fit(table: Table) -> int:
+        """A sheet with no header matches any table of its width, so one with the names comes first."""
+        by_chance = (
+            len(table.sheets) > 1 and table.reading.header_row == 0 != dataset.table.reading.header_row
+        )
+        return 0 if by_chance else len(_match(table, dataset))
+
+    for options in readings():
         try:
-            tables.append(read_table(path, options, part(progress, 0.0, 0.8), like=dataset.table.reading))
+            table = read_table(path, options, part(progress, 0.0, 0.8), like=dataset.table.reading)
+            tables = [max([*tables, table], key=fit)]
         except InputError as error:
             errors.append(error)
-        if tables and len(_match(tables[-1], dataset)) >= len(dataset.features):
+        if tables and fit(tables[0]) >= len(dataset.features):
             break
     if not tables:
         raise errors[-1]
-    table = max(tables, key=lambda table: len(_match(table, dataset)))
-    return conform(table, dataset, part(progress, 0.8, 1.0))
+    return conform(tables[0], dataset, part(progress, 0.8, 1.0))
 
 
 def conform(table: Table, dataset: Dataset, progress: Progress = silent) -> Batch:

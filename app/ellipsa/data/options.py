@@ -34,10 +34,12 @@ class ReadOptions:
     """The column of your own model's predictions, or "" for none."""
     probability: tuple[str, ...] | None = None
     """Its probabilities: a column for each class, a lone one for two classes, or () for none."""
+    sheet: str | None = None
+    """Of a workbook, by its name."""
 
     def columns_only(self) -> ReadOptions:
         """Without what concerns the file's format."""
-        return replace(self, separator=None, decimal=None, encoding=None, header_row=None)
+        return replace(self, separator=None, decimal=None, encoding=None, header_row=None, sheet=None)
 
     def renamed(self, names: Mapping[str, str]) -> ReadOptions:
         """For a table that has the columns under these names. A choice of any other is guessed anew."""

@@ -25,7 +25,8 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "range_bounds": list(dataset.ranges.bounds) if dataset.ranges else None,
         "notices": list(map(encodable, dataset.notices)),
         "columns": [_describe_column(column, dataset.roles[column.name]) for column in table.columns],
-        "reading": {key: getattr(reading, key) for key in ("separator", "decimal", "encoding", "header_row")},
+        "reading": {key: getattr(reading, key) for key in ("separator", "decimal", "encoding", "header_row")}
+        | ({"sheet": reading.sheet, "sheets": list(table.sheets)} if table.sheets else {}),
     }
 
 

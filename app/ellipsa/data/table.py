@@ -191,9 +191,11 @@ class Table:
     """(n,) the number that a spreadsheet shows for each row."""
     notices: tuple[str, ...] = ()
     reading: ReadOptions = GUESS_ALL
-    """The separator, decimal mark, encoding and header row that were used."""
+    """The separator, decimal mark, encoding and header row that were used, and a workbook's sheet."""
     origin: Origin | None = None
     appended: tuple[Appended, ...] = ()
+    sheets: tuple[str, ...] = ()
+    """Of a workbook: the one that was read, and all that are not hidden."""
 
     @property
     def n_rows(self) -> int:

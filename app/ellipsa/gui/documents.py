@@ -137,11 +137,11 @@ class Documents(QObject):
     def _retry(self, project: Project) -> None:
         if options := ask_reading(self._window, self._state.jobs, project):
             self._banner.hide()
-            project, current = replace(project, options=options), self._state.project
+            current = self._state.project
             if current and current.reference == project.reference:
-                self._state.change(replace(current, options=options))
+                self._state.change(current.with_options(options))
             elif self.may_discard():
-                self._state.open(SavedProject(project, View()))
+                self._state.open(SavedProject(project.with_options(options), View()))
 
     def _follow(self) -> None:
         analysis = self._state.analysis

@@ -64,6 +64,14 @@ class Project:
             return self.options
         return self.options.columns_only()
 
+    def with_options(self, options: ReadOptions) -> Project:
+        """Another sheet is another table, to which the edits and the split of the old one do not apply."""
+        if options.sheet == self.options.sheet:
+            return replace(self, options=options)
+        path = self.reference[0].path
+        batches = tuple(source for source in self.batches if source.path != path)
+        return replace(self, reference=(Source(path),), batches=batches, options=options, edits=())
+
     def with_batches(self, *sources: Source) -> Project:
         return replace(self, batches=tuple(dict.fromkeys(self.batches + sources)))
 
@@ -82,8 +90,11 @@ def reading_sentence(reading: ReadOptions) -> str:
     def named(value: str | None, names: dict[str, str]) -> str | None:
         return names.get(value or "", value)
 
-    return (
-        f"Separator: {named(reading.separator, SEPARATORS)}. "
-        f"Decimal mark: {named(reading.decimal, DECIMALS)}. "
-        f"Encoding: {named(reading.encoding, ENCODINGS)}. Header row: {reading.header_row or 'none'}."
-    )
+    facts = {
+        "Sheet": reading.sheet,
+        "Separator": named(reading.separator, SEPARATORS),
+        "Decimal mark": named(reading.decimal, DECIMALS),
+        "Encoding": named(reading.encoding, ENCODINGS),
+        "Header row": reading.header_row or "none",
+    }
+    return " ".join(f"{title}: {value}." for title, value in facts.items() if value)

@@ -286,7 +286,7 @@ class TestLateInTheFile:
         (b"", {}, "is empty"),
         ("\N{ZERO WIDTH NO-BREAK SPACE}\n,,\n", {}, "is empty"),
         (HEADER, {}, "no rows of data"),
-        (b"PK\x03\x04\x14\0", {}, "workbook.*Save the table as CSV"),
+        (b"PK\x03\x04\x14\0", {}, "damaged or incomplete workbook"),
         (b"\xd0\xcf\x11\xe0\xa1", {}, "Excel"),
         (b'[{"a": 1}]', {}, "JSON"),
         ((HEADER + ROWS).encode("utf-16-le"), {}, "NUL bytes.*utf-16-le"),

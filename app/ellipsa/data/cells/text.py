@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 NO_VALUE = frozenset(
     {"", "?", "n/a", "nan", "<na>", "\\n", "#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#ref!"}
-    | {"#num!", "#name?"}
+    | {"#num!", "#name?", "#spill!", "#calc!"}
 )
 """Missing in any column, in lower case. `NA` and `None` are not here: they can name a region or a class."""
 NO_NUMBER = NO_VALUE | {

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QGridLayout, QPlainTextEdit, QSpinBox, QWidget
 
-from ellipsa.data.errors import InputError
-from ellipsa.data.formats.files import preview_lines, read_table
+from ellipsa.data.formats import format_of
+from ellipsa.data.formats.files import preview_lines, read_table, sheet_names
 from ellipsa.data.options import DECIMALS, ENCODINGS, SEPARATORS, ReadOptions
 from ellipsa.data.table import Table
 from ellipsa.gui.jobs import Job, Jobs
@@ -34,8 +34,17 @@ class ReadingDialog(QDialog):
         self.setWindowTitle(f"How {path.name} is read")
         self.choices: dict[str, Choice] = {}
         form = QGridLayout()
+        heeded = format_of(path).options
+
+        def offer(field: str, title: str, widget: QWidget, place: int) -> None:
+            for line, part in enumerate((label(title, "muted"), widget)):
+                form.addWidget(part, line, place)
+                if field not in heeded:
+                    part.hide()
+
         for place, (field, title, names) in enumerate(
             (
+                ("sheet", "Sheet", {}),
                 ("separator", "Separator", SEPARATORS),
                 ("decimal", "Decimal mark", DECIMALS),
                 ("encoding", "Encoding", ENCODINGS),
@@ -45,14 +54,12 @@ class ReadingDialog(QDialog):
             given = getattr(options, field)
             choice.offer({None: "guess", **({given: given} if given else {}), **names}, given)
             choice.chosen.connect(self._read)
-            form.addWidget(label(title, "muted"), 0, place)
-            form.addWidget(choice, 1, place)
+            offer(field, title, choice, place)
         self._header = explained(QSpinBox(minimum=_GUESS, maximum=9999), name="Header row")
         self._header.setSpecialValueText("guess")
         self._header.setValue(_GUESS if options.header_row is None else options.header_row)
         self._header.valueChanged.connect(self._read)
-        form.addWidget(label("Header row (0 for none)", "muted"), 0, 3)
-        form.addWidget(self._header, 1, 3)
+        offer("header_row", "Header row (0 for none)", self._header, len(self.choices))
 
         self._lines = QPlainTextEdit(
             readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, tabChangesFocus=True
@@ -76,10 +83,16 @@ class ReadingDialog(QDialog):
         path = self._path
 
         def work(job: Job) -> Table:
-            job.deliver(self._lines.setPlainText, _first_lines(path, options))
+            job.deliver(self._offer_sheets, sheet_names(path))
+            lines = (line[:300] for line in preview_lines(path, options))
+            job.deliver(self._lines.setPlainText, "\n".join(lines))
             return read_table(path, options, job.progress("Previewing"))
 
         self._jobs.start("preview", work, self._show_table, self._show_problem)
+
+    def _offer_sheets(self, names: list[str]) -> None:
+        given = self.options.sheet
+        self.choices["sheet"].offer({None: "guess", **{n: n for n in (*names, given) if n}}, given)
 
     def _show_table(self, table: Table) -> None:
         # A label or a role for a column that this reading does not have would only be refused.
@@ -93,10 +106,3 @@ class ReadingDialog(QDialog):
     def _show_problem(self, message: str) -> None:
         self.outcome.setText(message)
         self._model.set_columns(())
-
-
-def _first_lines(path: Path, options: ReadOptions) -> str:
-    try:
-        return "\n".join(line[:300] for line in preview_lines(path, options))
-    except InputError:
-        return ""  # Reading the table reports the cause.

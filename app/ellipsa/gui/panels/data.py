@@ -23,6 +23,7 @@ from ellipsa.project.project import reading_sentence
 
 _MAX_NOTICES = 40
 _FEW_COLUMNS = 10
+_SHEET_HELP = "The sheet of the workbook that is analysed. Another starts afresh, without this one's edits."
 _MODEL_HELP = (
     "Whose errors the findings speak of: your own model's, from its columns of predictions or probabilities, "
     "or else those of a built-in model."
@@ -75,6 +76,7 @@ class DataPanel(QWidget):
         self._state = state
         self._name = label(tone="strong")
         self._reading = label(tone="muted")
+        self.sheet_choice = Choice("Sheet", _SHEET_HELP)
         self.label_choice = Choice("Label", TERMS["Label"])
         self.model_choice = Choice("Model", _MODEL_HELP)
         self._yours: tuple[object, ModelColumns] = None, ModelColumns()
@@ -99,8 +101,10 @@ class DataPanel(QWidget):
             "Preview the file, and set its separator, header row and more.",
             True,
         )
-        choosing = QFormLayout(verticalSpacing=4, horizontalSpacing=6)
+        choosing = self._choosing = QFormLayout(verticalSpacing=4, horizontalSpacing=6)
         choosing.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        choosing.addRow(label("Sheet", help=_SHEET_HELP, wrap=False), self.sheet_choice)
+        choosing.setRowVisible(self.sheet_choice, False)
         choosing.addRow(label("Label", help=TERMS["Label"], wrap=False), self.label_choice)
         choosing.addRow(label("Model", help=_MODEL_HELP, wrap=False), self.model_choice)
         heading = row(label("DATA", "heading", TERMS["Reference"]), None, reading)
@@ -111,6 +115,7 @@ class DataPanel(QWidget):
         self._layout.setStretchFactor(self.columns, 30)
         self.setLayout(self._layout)
 
+        self.sheet_choice.chosen.connect(self._set_sheet)
         self.label_choice.chosen.connect(self._set_label)
         self.model_choice.chosen.connect(self._set_model)
         self.finder.textChanged.connect(self._find)
@@ -138,6 +143,8 @@ class DataPanel(QWidget):
             self._reading.setText(f"{wording.count(table.n_rows, 'row')}, {used}")
             self._reading.setToolTip(tip(reading_sentence(table.reading)))
         if self._state.project == analysis.project:
+            self.sheet_choice.offer({name: name for name in table.sheets}, table.reading.sheet)
+            self._choosing.setRowVisible(self.sheet_choice, len(table.sheets) > 1)
             self.label_choice.offer(
                 {"": "(none)", **{name: name for name in table.by_name}}, dataset.label or ""
             )
@@ -173,6 +180,9 @@ class DataPanel(QWidget):
             self._set_model("choose")  # One column at a time would be refused.
         else:
             self._change(project.options.with_role(name, role, dataset.label))
+
+    def _set_sheet(self, name: str) -> None:
+        self._change(ReadOptions(sheet=name))
 
     def _set_label(self, name: str) -> None:
         if project := self._state.project:
@@ -210,7 +220,7 @@ class DataPanel(QWidget):
     def _change(self, options: ReadOptions | None) -> None:
         project = self._state.project
         if project and options and options != project.options:
-            self._state.change(replace(project, options=options))
+            self._state.change(project.with_options(options))
 
     def _find(self) -> None:
         wanted, dataset = self.finder.text().strip().casefold(), self._roles.dataset

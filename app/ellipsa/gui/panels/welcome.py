@@ -58,9 +58,9 @@ def _drop_zone(browse: Callable[[], None]) -> QFrame:
     )
     lines = [
         icon,
-        label("Drop a CSV here", "title"),
+        label("Drop a table here", "title"),
         label(about),
-        label("Nothing leaves this computer.", "muted"),
+        label("CSV, Excel, OpenDocument or Parquet. Nothing leaves this computer.", "muted"),
     ]
     for line in lines:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)

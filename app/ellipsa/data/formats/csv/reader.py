@@ -7,7 +7,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ellipsa.algorithms.common.progress import Progress, part
-from ellipsa.data.errors import InputError
 from ellipsa.data.formats.grid.builder import TableBuilder
 from ellipsa.data.formats.grid.decimals import decimal_rule
 from ellipsa.data.options import ReadOptions
@@ -47,8 +46,5 @@ def read(path: Path, options: ReadOptions, progress: Progress, like: ReadOptions
 
 
 def preview(path: Path, options: ReadOptions) -> list[str]:
-    try:
-        head, _ = read_head(iter(TextBlocks(path, options.encoding)))
-    except InputError:
-        return []
+    head, _ = read_head(iter(TextBlocks(path, options.encoding)))
     return [line.rstrip("\n")[:PREVIEW_WIDTH] for line in islice(io.StringIO(head), PREVIEW_LINES)]

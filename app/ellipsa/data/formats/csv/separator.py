@@ -9,14 +9,11 @@ from itertools import islice
 
 from ellipsa.data.cells.text import is_number, tidy
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.grid.records import Record, is_comment, usual_width
+from ellipsa.data.formats.grid.records import Record, is_comment, is_whole_head, usual_width
 from ellipsa.data.options import SEPARATORS, ReadOptions
 from ellipsa.wording import quoted
 
 SEPARATORS_BY_PREFERENCE = "\t;|, "
-HEAD_RECORDS = 300
-FEWEST_HEAD_RECORDS = 60
-HEAD_CELLS = 30_000
 JUDGED_CELLS = 600
 DECIMAL_COMMA = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
 
@@ -53,7 +50,7 @@ def head_records(text: str, separator: str) -> list[Record]:
                 records.append(Record(number, line, cells))
                 n_cells += len(cells)
             line = lines_read
-            if len(records) >= (HEAD_RECORDS if n_cells < HEAD_CELLS else FEWEST_HEAD_RECORDS):
+            if is_whole_head(len(records), n_cells):
                 break
     return records
 

@@ -14,6 +14,7 @@ import charset_normalizer
 from ellipsa.algorithms.common.progress import Progress, silent
 from ellipsa.data import limits
 from ellipsa.data.errors import InputError
+from ellipsa.data.formats import OFFICE_START, ZIP_START
 from ellipsa.data.options import ENCODINGS
 from ellipsa.wording import excerpt, listing, quoted
 
@@ -31,9 +32,12 @@ SET_ENCODING = (
 SAVE_AS_CSV = "Save the table as CSV and open that file."
 UNPACK = "Unpack it and open the CSV file inside. A .csv.gz file can be opened as it is."
 OTHER_FORMATS = {
-    (b"PK\x03\x04", b"PK\x05\x06"): f"a workbook or a zip archive. {SAVE_AS_CSV} Unpack an archive first.",
-    (b"\xd0\xcf\x11\xe0",): f"an Excel workbook or another Office file. {SAVE_AS_CSV}",
+    (ZIP_START, OFFICE_START, b"PAR1\x15"): (
+        "a workbook, a Parquet file or a zip archive, which cannot be read through gzip or a pipe. "
+        "Open the file itself."
+    ),
     (
+        b"PK\x05\x06",
         b"BZh9",
         b"\xfd7zXZ",
         b"7z\xbc\xaf",
@@ -41,7 +45,7 @@ OTHER_FORMATS = {
         b"\x28\xb5\x2f\xfd",
         GZIP_START,
     ): f"an archive. {UNPACK}",
-    (b"PAR1\x15", b"ARROW1\0"): f"a Parquet or Arrow file. {SAVE_AS_CSV}",
+    (b"ARROW1\0",): "an Arrow file. Save the table as Parquet or CSV and open that file.",
     (b"SQLite format 3",): f"a database. {SAVE_AS_CSV}",
     (b"%PDF-",): f"a PDF document. {SAVE_AS_CSV}",
     (b"\x89PNG", b"\xff\xd8\xff", b"GIF89a"): "a picture, not a table. Open a CSV file.",

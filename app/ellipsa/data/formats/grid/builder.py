@@ -47,6 +47,10 @@ class TableBuilder:
         for collector, (_, cells) in zip(self.collectors, frame.items(), strict=True):
             self._report()
             collector.add(cells)
+        self.count_rows(row_numbers)
+
+    def count_rows(self, row_numbers: Ints) -> None:
+        """After each of the `collectors` has been given these rows."""
         self._row_numbers.append(row_numbers)
         self._n_rows += len(row_numbers)
         text_bytes = sum(each.text_bytes for each in self.collectors)
@@ -81,7 +85,8 @@ def _trim_rows(
     name: str, columns: list[Column], layout: Layout, row_numbers: Ints, progress: Progress
 ) -> tuple[Ints, list[str]]:
     """Replaces the columns one by one, so that the table is never in memory twice."""
-    keep, notices = rows_to_keep(columns, layout.names, row_numbers)
+    header = layout.names if layout.header_may_recur else [""] * len(columns)
+    keep, notices = rows_to_keep(columns, header, row_numbers)
     if not keep.any():
         raise _no_rows(name, notices)
     if keep.all():

@@ -148,7 +148,8 @@ class NumberCollector:
     def text_bytes(self) -> int:
         return self._words.text_bytes if self._words else 0
 
-    def add(self, cells: pd.Series) -> None:
+    def add(self, cells: pd.Series, stored: Floats | None = None) -> None:
+        """`stored` has the cells that the file holds as numbers, which no decimal mark can change."""
         if cells.dtype.kind in "iuf":
             values = cells.to_numpy(float)
             if (infinite := np.isinf(values)).any():
@@ -160,6 +161,8 @@ class NumberCollector:
             numbers = self._read(texts)
             self._keep_spellings(codes, texts, numbers)
             values = np.append(numbers, np.nan)[codes]
+            if stored is not None:
+                values = np.where(np.isfinite(stored), stored, values)
             words = [text if is_word else "" for text, is_word in zip(texts, np.isnan(numbers), strict=True)]
         if self._words is None and any(words):
             self._words = TextCollector()

@@ -24,6 +24,8 @@ class Layout:
     rows: list[list[str]]
     """The first rows of data that have the usual width."""
     notices: list[str]
+    header_may_recur: bool = True
+    """Not where the names are stored apart. There a row of 0 and 1 under the names 0 and 1 is data."""
 
 
 def find_layout(

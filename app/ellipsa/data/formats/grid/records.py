@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from ellipsa.data.cells.text import NO_VALUE
 
 COMMENT_MARKS = ("#", "//", "%")
+HEAD_RECORDS = 300
+FEWEST_HEAD_RECORDS = 60
+HEAD_CELLS = 30_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Record:
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
+
+
+def is_whole_head(n_records: int, n_cells: int) -> bool:
+    return n_records >= (HEAD_RECORDS if n_cells < HEAD_CELLS else FEWEST_HEAD_RECORDS)
 
 
 def used_width(cells: Sequence[str]) -> int:
