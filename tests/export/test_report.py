@@ -59,7 +59,7 @@ def test_a_report_of_one_class_has_its_unusual_rows(tour_files):
     analysis = analyse(Project((Source(tour_files[1]),), options=ReadOptions(label="")))
     page = build_report(analysis, View()).html().decode()
     assert "Most unusual rows" in page
-    assert "Competence area" in page
+    assert "Segment" in page
 
 
 def test_the_users_text_is_no_markup(hostile_file):
