@@ -23,7 +23,8 @@ _FEWEST_SEARCHED = 10_000
 _GUIDES = 10_000
 _WIDTH = 8
 _COST_FACTOR = 0.7
-_ROUNDING_SLACK = 0.5
+_ROUNDING_SLACK, _ROUNDING_SHARE = 0.5, 0.003
+"""A round bound may cost the larger of so many nats and this share of the rule's gain."""
 _WORTH_A_CONDITION = 2.0
 _TOP = 1 << 16
 """The largest loss, as a whole number."""
@@ -104,7 +105,8 @@ def find_weak_spots(
             break
         if spots:
             conditions = _without_detours(conditions, columns, _tallies(values) * unexplained, goal)
-        conditions = rounded(conditions, columns, _tallies(fresh), goal, _ROUNDING_SLACK)
+        slack = max(_ROUNDING_SLACK, _ROUNDING_SHARE * float(gain))
+        conditions = rounded(conditions, columns, _tallies(fresh), goal, slack)
         covered = meeting(conditions, columns)
         if goal.fewest <= covered.sum() <= goal.most:
             spots.append(WeakSpot(tuple(conditions), p_value))

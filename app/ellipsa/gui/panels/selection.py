@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
-
 from ellipsa import wording
 from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.analysis.explaining import explain
@@ -23,8 +21,6 @@ _NAME_LENGTH = 24
 
 
 class SelectionPanel(Scrolled):
-    explained = Signal()
-
     def __init__(self, state: State, theme: Theme) -> None:
         super().__init__()
         self._state, self._theme = state, theme
@@ -58,7 +54,6 @@ class SelectionPanel(Scrolled):
             items.append(ComparisonChart(self._theme, explanation.comparisons))
         self.verticalScrollBar().setValue(0)
         self.fill(column(*items, spacing=3))
-        self.explained.emit()
 
 
 @one_blas_thread()
