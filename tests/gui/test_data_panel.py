@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from ellipsa.gui.dialogs.model_columns import ModelColumnsDialog
+from ellipsa.gui.dialogs.reading import ReadingDialog
+from tests.data.formats.writing import awkward_rows, save_sheets
 
 
 @pytest.fixture
@@ -60,3 +62,18 @@ def test_a_column_is_found_by_part_of_its_name(app, table):
     panel.finder.setText("extra 1")
     assert panel.finder.isVisible()
     assert [line for line in range(14) if not panel.columns.isRowHidden(line)] == [2, 11, 12]
+
+
+def test_a_workbook_offers_its_sheets(app, tmp_path):
+    rows = awkward_rows()
+    app.open(save_sheets(tmp_path / "t.xlsx", {"notes": [["Draft"]], "all": rows, "few": rows[:41]}))
+    choice = app.panels.data.sheet_choice
+    assert (choice.isVisible(), choice.value) == (True, "all")
+    choice.setCurrentText("few")
+    assert app.settle().dataset.table.n_rows == 40
+    dialog = ReadingDialog(app.window, app.window.jobs, tmp_path / "t.xlsx", app.state.project.options)
+    app.settle()
+    assert dialog.choices["separator"].isHidden()
+    dialog.choices["sheet"].setCurrentText("all")
+    app.settle()
+    assert dialog.outcome.text().startswith("120 rows and 13 columns. Sheet: all.")

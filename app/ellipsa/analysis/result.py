@@ -163,6 +163,6 @@ class Analysis:
         label = names.get((self.dataset.label if options.label is None else options.label) or "", "")
         if batch.y is None and label == names.get(self.dataset.label or ""):
             label = ""
-        options = options.renamed(names)
+        options = replace(options.renamed(names), sheet=batch.table.reading.sheet)
         options = replace(options, label=label) if label else options.with_label("")
         return replace(project, reference=(source,), edits=(), options=options)

@@ -1,6 +1,6 @@
-"""From a file and the caller's choices to a `Result`."""
+"""From a file or a DataFrame and the caller's choices to a `Result`."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from os import PathLike
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
+import pandas as pd
 
 from ellipsa import wording
 from ellipsa.algorithms.occluste.sweep import index_name
@@ -17,32 +18,36 @@ from ellipsa.analysis.pipeline import analyse
 from ellipsa.analysis.scheduler import Report
 from ellipsa.analysis.steps import Steps
 from ellipsa.data.errors import InputError
+from ellipsa.data.formats.frame import column_name
+from ellipsa.data.formats.held import HeldFrame
 from ellipsa.data.options import Role
 from ellipsa.data.periods import Period
-from ellipsa.project.file import open_project
-from ellipsa.project.project import Source, Split
+from ellipsa.project.file import SavedProject, open_project
+from ellipsa.project.project import Project, Source, Split
 
 from .result import Result
 
 type File = str | PathLike[str]
+type Data = File | pd.DataFrame
 
 _ALWAYS_GIVEN = ("format", "data", "notices")
 
 
 def analyze(
-    source: File,
+    source: Data,
     *,
-    label: str | None = None,
-    prediction: str | None = None,
-    probability: str | Iterable[str] | None = None,
-    batches: File | Iterable[File] = (),
+    label: Hashable | None = None,
+    prediction: Hashable | None = None,
+    probability: Hashable | Iterable[Hashable] | None = None,
+    batches: Data | Iterable[Data] | Mapping[Any, pd.DataFrame] = (),
     only: str | Collection[str] = (),
-    roles: Mapping[str, Role] | None = None,
+    roles: Mapping[Any, Role] | None = None,
+    sheet: str | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
     header_row: int | None = None,
-    split_by: str | None = None,
+    split_by: Hashable | None = None,
     split_rows: int | None = None,
     split_period: Period | None = None,
     reference_parts: int = 1,
@@ -62,21 +67,22 @@ def analyze(
 
     Parameters
     ----------
-    source : path
-        A table, or a saved `.ellipsa` project.
+    source : path or DataFrame
+        A table, or a saved `.ellipsa` project. A DataFrame is never altered, and its columns may be given by
+        their own keys, such as 0.
     label : str
         The column of classes or of a quantity, or "" for none.
     prediction : str
         The column of your own model's predictions, or "" for none.
     probability : str or collection of str
         Its probabilities: a column for each class, one column for two classes, or "" for none.
-    batches : paths
-        Later files, or folders of them, to check against the table.
+    batches : paths or DataFrames
+        Later tables, or folders of them, to check against the table. A mapping gives DataFrames their names.
     only : str or collection of str
         Top-level keys of the JSON. All that they do not need is skipped.
     roles : mapping
         From a column's name to "number", "category", "label", "prediction", "probability" or "ignored".
-    separator, decimal, encoding, header_row
+    sheet, separator, decimal, encoding, header_row
         How the file is read. A `header_row` of 0 means that there is none.
     split_by, split_rows, reference_parts
         Cut each batch on a column or into runs of rows. With no batches they cut the table itself, whose
@@ -124,15 +130,24 @@ def analyze(
     >>> found["batches"][0]["verdict"], found["batches"][-1]["verdict"]
     ('no shift found', 'shifted')
     """
-    saved = open_project(Path(source).absolute())
+    path = _path(source, "DataFrame")
+    saved = SavedProject(Project((Source(path),))) if isinstance(path, HeldFrame) else open_project(path)
     project = saved.project
-    chances = [probability] if isinstance(probability, str) else probability
+    if project.edits and sheet not in (None, project.options.sheet):
+        raise InputError("The project's edits are of its own sheet. Open the workbook to analyse another.")
+
+    def name(key: Any) -> Any:
+        return column_name(key) if isinstance(path, HeldFrame) and key is not None else key
+
+    several = isinstance(probability, Iterable) and not isinstance(probability, str)
+    chances: Any = probability if several or probability is None else [probability]
     options = _chosen(
         project.options,
-        label=label,
-        prediction=prediction,
-        probability=None if chances is None else tuple(filter(None, chances)),
-        roles={**project.options.roles, **(roles or {})},
+        label=name(label),
+        prediction=name(prediction),
+        probability=None if chances is None else tuple(filter(None, map(name, chances))),
+        roles={**project.options.roles, **{name(key): role for key, role in (roles or {}).items()}},
+        sheet=sheet,
         separator=separator,
         decimal=decimal,
         encoding=encoding,
@@ -149,9 +164,9 @@ def analyze(
     )
     project = replace(project, options=options, settings=settings)
 
-    split = _chosen(Split(), column=split_by or None, run=split_rows, period=split_period)
+    split = _chosen(Split(), column=name(split_by) or None, run=split_rows, period=split_period)
     cut = None if split == Split() else split
-    files = [batches] if isinstance(batches, str | PathLike) else list(batches)
+    files = _batch_paths(batches)
     if cut and not files:
         project = project.with_reference_split(cut, _reference_parts(reference_parts, reference_dates))
     elif reference_dates:
@@ -159,12 +174,30 @@ def analyze(
             "A reference between two dates needs the table itself split by date, and no batches."
         )
     else:
-        project = project.with_batches(*(Source(Path(file).absolute(), cut) for file in files))
+        project = project.with_batches(*(Source(file, cut) for file in files))
 
     keys = (only,) if isinstance(only, str) else tuple(only)
     keys += ("evaluation",) * bool(keys and evaluate)
     analysis = analyse(project, _wanted(keys, evaluate), progress)
     return Result(replace(analysis, file_changes=saved.changes(analysis.hashes)), saved.view, keys, progress)
+
+
+def _path(table: Data, name: str) -> Path:
+    if isinstance(table, pd.DataFrame):
+        return HeldFrame(name, table)
+    if not isinstance(table, str | PathLike):
+        raise InputError(f"A table is a path or a pandas DataFrame, not a {type(table).__name__}.")
+    return Path(table).absolute()
+
+
+def _batch_paths(batches: Data | Iterable[Data] | Mapping[Any, pd.DataFrame]) -> list[Path]:
+    if not isinstance(batches, Mapping):
+        tables = [batches] if isinstance(batches, str | PathLike | pd.DataFrame) else batches
+        return [_path(table, f"batch {number}") for number, table in enumerate(tables, 1)]
+    paths = [_path(table, column_name(key)) for key, table in batches.items()]
+    if len({*paths, Path("DataFrame"), Path()}) < len(paths) + 2:
+        raise InputError("Give each batch a name of its own, other than “DataFrame”.")
+    return paths
 
 
 def _chosen[T](defaults: T, **choices: Any) -> T:

@@ -1,5 +1,6 @@
 """A finished analysis, with its exports."""
 
+import html
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -7,16 +8,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+import pandas as pd
+
 from ellipsa import wording
 from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.analysis.findings.clusters import CLUSTERS, MEMBERSHIPS
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS
 from ellipsa.analysis.pipeline import USUAL, analyse
 from ellipsa.analysis.result import Analysis
-from ellipsa.analysis.row_results import row_results
+from ellipsa.analysis.row_results import RowResults, row_results
 from ellipsa.analysis.scheduler import Report
 from ellipsa.analysis.steps import Step
 from ellipsa.data.errors import InputError
+from ellipsa.data.formats.held import HeldFrame
 from ellipsa.export.document import analysis_document, summary_text
 from ellipsa.export.files import json_text, whole_file, write_whole
 from ellipsa.export.rows import placed, write_cleaned, write_rows
@@ -25,6 +29,10 @@ from ellipsa.project.view import CardId, ColourBy, Plane, View
 from ellipsa.scene.colouring import colour_kind, colourable
 from ellipsa.scene.selection import Selection, card_selection
 from ellipsa.scene.shown import Shown
+
+from .frames import rows_frame
+
+_NOTEBOOK_FRAME = "width: 100%; height: 800px; border: 1px solid #8884; background: white; resize: vertical"
 
 
 class Result:
@@ -115,11 +123,17 @@ class Result:
         self._write(path, self.to_json().encode())
 
     @one_blas_thread()
+    def rows(self) -> pd.DataFrame:
+        """The table's own columns, then the results of each row in columns that start with `ellipsa_`.
+
+        A DataFrame keeps its index and its types. A file's columns are as they were read.
+        """
+        return rows_frame(self._row_results(), self._selection.rows if self._selection else None)
+
+    @one_blas_thread()
     def write_rows(self, path: str | PathLike[str]) -> None:
         """A CSV: the file's own columns as typed, then the results of each row."""
-        self._complete([] if self._only else [step for step in USUAL if step is not MEMBERSHIPS])
-        shown = Shown(self.analysis, replace(self._view, batch=self._batch))
-        results = placed(row_results(self.analysis, shown.batch_rows), shown)
+        results = self._row_results()
         with whole_file(Path(path), self.analysis.hashes) as file:
             write_rows(file, results, self._selection.rows if self._selection else None)
 
@@ -148,17 +162,36 @@ class Result:
     @one_blas_thread()
     def write_report(self, *paths: str | PathLike[str]) -> None:
         """As a PDF where a path ends so, and otherwise as one offline HTML file."""
-        from .drawing import reports
-
-        self._complete([MEMBERSHIPS] * (CLUSTERS in self.analysis.results) if self._only else USUAL)
         as_pdf = [Path(path).suffix.lower() == ".pdf" for path in paths]
-        for path, content in zip(paths, reports(self.analysis, self._view, as_pdf), strict=True):
+        for path, content in zip(paths, self._reports(as_pdf), strict=True):
             self._write(path, content)
 
     def save(self, path: str | PathLike[str]) -> None:
         """A `.ellipsa` project, which the window and `analyze` open."""
+        if any(isinstance(source, HeldFrame) for source in self.analysis.project.paths):
+            raise InputError("A project refers to files. Save each DataFrame as one, and analyse those.")
         saved = SavedProject(self.analysis.project, self._view, self.analysis.hashes)
         self._write(path, project_text(saved, Path(path)).encode())
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    @one_blas_thread()
+    def _repr_html_(self) -> str:
+        """A notebook shows the report in a frame, so that neither page's styles reach the other."""
+        page = html.escape(self._reports([False])[0].decode())
+        return f'<iframe title="Ellipsa report" sandbox style="{_NOTEBOOK_FRAME}" srcdoc="{page}"></iframe>'
+
+    def _reports(self, as_pdf: Sequence[bool]) -> list[bytes]:
+        from .drawing import reports
+
+        self._complete([MEMBERSHIPS] * (CLUSTERS in self.analysis.results) if self._only else USUAL)
+        return reports(self.analysis, self._view, as_pdf)
+
+    def _row_results(self) -> RowResults:
+        self._complete([] if self._only else [step for step in USUAL if step is not MEMBERSHIPS])
+        shown = Shown(self.analysis, replace(self._view, batch=self._batch))
+        return placed(row_results(self.analysis, shown.batch_rows), shown)
 
     def _colour_by(self, name: str) -> ColourBy:
         colour = ColourBy.named(name)

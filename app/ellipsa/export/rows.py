@@ -15,7 +15,7 @@ from ellipsa.algorithms.common.progress import Progress, silent
 from ellipsa.analysis.editing import new_values
 from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import ROW_COLUMNS, ROW_NUMBER, RowResults
-from ellipsa.data.columns.roles import RESULT_PREFIX
+from ellipsa.data.columns.names import RESULT_PREFIX
 from ellipsa.data.rows.typed import TypedRows, typed_rows
 from ellipsa.data.table import Column, Table
 from ellipsa.project.edits import Edit
@@ -52,18 +52,24 @@ def write_rows(
     """Raises `InputError` if a file that the rows come from has changed since it was analysed."""
     table = results.table
     typed = typed_rows(table, results.hashes, rows, progress)
-    added = (Column(ROW_NUMBER.name, "number", table.row_numbers.astype(float)), *results.columns)
-    # The results of an earlier export give way to the new ones, unless the analysis was told to use them.
-    outdated = {RESULT_PREFIX + name for name in (*ROW_COLUMNS, *_PLACE_COLUMNS)} - results.used_columns
-    kept = [place for place, name in enumerate(typed.names) if name.casefold() not in outdated]
-    taken = {typed.names[place].casefold() for place in kept}
-    header = [typed.header[place] for place in kept] + [_unused(RESULT_PREFIX + c.name, taken) for c in added]
+    kept, added = beside(typed.names, results)
+    header = [*(typed.header[place] for place in kept), *added]
 
     def blocks() -> Iterator[Sequence[Sequence[str]]]:
         for positions, own in _edited_blocks(typed, table, results.edits):
-            yield [*(own[place] for place in kept), *(column.texts(positions) for column in added)]
+            yield [*(own[place] for place in kept), *(column.texts(positions) for column in added.values())]
 
     _write_csv(file, header, blocks(), ",")
+
+
+def beside(names: Sequence[str], results: RowResults) -> tuple[list[int], dict[str, Column]]:
+    """Which of a table's own columns stay, and the results to follow them under names that are free."""
+    added = (Column(ROW_NUMBER.name, "number", results.table.row_numbers.astype(float)), *results.columns)
+    # The results of an earlier export give way to the new ones, unless the analysis was told to use them.
+    outdated = {RESULT_PREFIX + name for name in (*ROW_COLUMNS, *_PLACE_COLUMNS)} - results.used_columns
+    kept = [place for place, name in enumerate(names) if name.casefold() not in outdated]
+    taken = {names[place].casefold() for place in kept}
+    return kept, {_unused(RESULT_PREFIX + column.name, taken): column for column in added}
 
 
 def write_cleaned(file: BinaryIO, analysis: Analysis, progress: Progress = silent) -> None:

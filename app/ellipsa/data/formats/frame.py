@@ -36,7 +36,7 @@ def column_name(key: Hashable) -> str:
 def _grid(path: Path) -> Grid:
     assert isinstance(path, HeldFrame)
     frame = path.frame
-    limits.check_size(path.name, *frame.shape, 0)
+    limits.check_size(path.name, len(frame), frame.shape[1], 0)
     # An index with a name holds ids or dates. One without only counts the rows.
     named = [
         (name, pd.Series(frame.index.get_level_values(level)))
@@ -57,7 +57,9 @@ def _values(cells: pd.Series) -> Values:
     dtype = cells.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         levels = cells.cat.remove_unused_categories().cat
-        return np.append(_objects(_values(pd.Series(levels.categories))), None)[levels.codes.to_numpy()]
+        own = _values(pd.Series(levels.categories))
+        named = pd.Series(own, dtype=own.dtype).to_numpy(object)
+        return np.append(named, np.full(1, None))[levels.codes.to_numpy()]
     if isinstance(dtype, pd.SparseDtype):
         return _values(cells.sparse.to_dense())
     if dtype.kind == "f":
@@ -67,8 +69,4 @@ def _values(cells: pd.Series) -> Values:
         return cells.to_numpy()
     if dtype.kind in "iu" and not (cells.astype(float).abs() >= _EXACT_INTEGERS).any():
         return cells.to_numpy(float, na_value=np.nan)
-    return np.where(cells.isna().to_numpy(), None, cells.to_numpy(object))
-
-
-def _objects(values: Values) -> Values:
-    return pd.Series(values, dtype=values.dtype).to_numpy(object)
+    return np.where(cells.isna().to_numpy(), np.array(None), cells.to_numpy(object))
