@@ -61,7 +61,8 @@ class ShiftConstants:
     log_spread_floor: float = 0.15  # the same for a log spread, whose tails are heavier
     own_side_share: float = 0.7  # weight of the semivariance on the batch's side of the median
     tail_stretches: float = 4.0  # so many of the most extreme stretches lie in the tail that is modelled
-    tail_rate: float = 3.7  # fall in log p as 1 + |z| grows by its value where the tail starts
+    tail_rate: float = 4.2  # fall in log p as 1 + |z| grows by its value where the tail starts
+    tail_caution: float = 6.0  # the number of stretches at which that rate is halved
     stretch_trim: float = 0.05  # share winsorised at each end of a stretch
     spike_height: float = 3.0  # standard deviations from its stretch's mean that make a value a spike
     spread_floor: float = 0.02  # in standard deviations, so that the log spread of a constant is finite

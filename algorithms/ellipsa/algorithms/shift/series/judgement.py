@@ -67,12 +67,17 @@ class Judgement:
         k, (level, anchor) = len(self.usual), self._anchor
         excess = np.maximum((1 + np.abs(z)) / (1 + anchor) - 1, 0)
         by_rank = (1 + k - np.searchsorted(np.sort(self.usual), np.abs(z))) / (k + 1)
-        tail = level * (1 + CONSTANTS.tail_rate * excess / k) ** -k
+        tail = level * (1 + self._rate * excess / k) ** -k
         return np.where(excess > 0, np.maximum(tail, SMALLEST_P_VALUE), by_rank)
 
     def critical_z(self, alpha: float) -> float:
         k, (level, anchor) = len(self.usual), self._anchor
-        return float((1 + anchor) * (1 + k * ((level / alpha) ** (1 / k) - 1) / CONSTANTS.tail_rate) - 1)
+        return float((1 + anchor) * (1 + k * ((level / alpha) ** (1 / k) - 1) / self._rate) - 1)
+
+    @property
+    def _rate(self) -> float:
+        """Few stretches have shown little of what a series can do, so their tail falls more slowly."""
+        return CONSTANTS.tail_rate * len(self.usual) / (len(self.usual) + CONSTANTS.tail_caution)
 
     @property
     def _anchor(self) -> tuple[float, float]:
