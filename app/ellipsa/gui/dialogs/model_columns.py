@@ -16,7 +16,8 @@ _NAME = Qt.ItemDataRole.UserRole
 
 class ModelColumnsDialog(QDialog):
     def __init__(self, parent: QWidget, dataset: Dataset) -> None:
-        super().__init__(parent, windowTitle="Your model")
+        super().__init__(parent)
+        self.setWindowTitle("Your model")
         self._label = dataset.label or ""
         others = [
             each for each in dataset.table.columns if each.name != dataset.label and each.kind != "date"
