@@ -149,3 +149,21 @@ def test_the_result_does_not_depend_on_the_workers():
 def test_identical_rows_are_accepted():
     X = np.ones((200, 4))
     assert (OCClustE().fit(X).predict(X) == 1).all()
+
+
+def test_shuffling_the_training_rows_changes_no_score():
+    random = np.random.default_rng(0)
+    X, new = random.normal(size=(2, 200, 4)).round(1)
+    y, order = X[:, 0] + random.normal(size=200) > 0, random.permutation(200)
+    for estimator, score in (OCClustE, "score_samples"), (OCClustEClassifier, "predict_proba"):
+        first, second = (estimator(max_clusters=3).fit(X[rows], y[rows]) for rows in (slice(None), order))
+        assert np.array_equal(getattr(first, score)(new), getattr(second, score)(new))
+
+
+def test_a_row_that_breaks_a_relation_between_columns_is_refused():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(400, 8))
+    X[:, 1] = X[:, 0] + 0.05 * X[:, 1]
+    probes = np.zeros((2, 8))
+    probes[:, :2] = [[1, 1], [1, -1]]
+    assert OCClustE(n_clusters=1).fit(X).predict(probes).tolist() == [1, -1]

@@ -133,3 +133,20 @@ def test_the_model_loads_without_the_slow_libraries():
     code = "import sys, ellipsa.algorithms.sepc.model\n"
     code += "print({'cvxpy', 'sklearn', 'scipy.stats'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_shuffling_the_training_rows_changes_no_prediction_and_no_partition():
+    random = np.random.default_rng(0)
+    X, new = random.normal(size=(2, 200, 4)).round(1)
+    y, order = X[:, 0] + random.normal(size=200) > 0, random.permutation(200)
+    first, second = SEPClassifier().fit(X, y), SEPClassifier().fit(X[order], y[order])
+    assert np.array_equal(first.predict_proba(new), second.predict_proba(new))
+    for one, other in zip(first.partitions_, second.partitions_, strict=True):
+        assert np.array_equal(one.rows, np.sort(order[other.rows]))
+        assert one.ellipsoid.contains(X[one.rows]).all()
+
+
+def test_one_deciding_column_is_not_drowned_by_thirty_others():
+    X = np.random.default_rng(0).normal(size=(1600, 31))
+    y = np.sin(3 * X[:, 0]) > 0
+    assert SEPClassifier().fit(X[:800], y[:800]).score(X[800:], y[800:]) > 0.8

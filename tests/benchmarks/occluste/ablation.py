@@ -30,6 +30,8 @@ WITHOUT = {
     "range in the spread": {"range_weight": 0.0},
     "narrow constant columns": {"constant_spread": 1.0},
     "stressing steady columns": {"max_emphasis": 1.0},
+    "whitening one class": {"whitening_ridge": 1e9},
+    "discriminant coordinates": {"discriminant_weight": 0.0},
     "least neighbourhood": {"min_neighbourhood": 1e-6},
     "narrower kernel for classes": {"class_width": OCCLUSTE.one_class_width},
     "metric learning": {"metric_rounds": 0},

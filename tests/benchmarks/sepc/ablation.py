@@ -32,6 +32,7 @@ WITHOUT = {
     "shrinking covariances to a ball": {"shrinkages": (1e-6,)},
     "heavy tails": {"degrees_of_freedom": (1000.0,)},
     "temperature scaling": {"rough_inverse_temperatures": (1.0,), "inverse_temperatures": (1.0, 1.0, 1)},
+    "discriminant coordinates": {"discriminant_powers": (0.0,)},
     "bonus for enclosing": {"bonuses": (0.0,)},
     "floor under the loss": {"loss_floor": 0.0},
     "averaging good settings": {"loss_noise": 1e-6},

@@ -56,18 +56,27 @@ def partitions(data, allowed):
     return [" + ".join(map(str, counts)), ", ".join(f"{len(p.rows)} ({p.impurities})" for p in found[:5])]
 
 
-def main(folder, seed):
+def papers_tables(folder, seed):
     print_accuracies(
         {name: accuracy_and_trust(load(folder, name), seed) for name in few(PAPERS_SETS)},
         ["target for the mean", "the SVC's", "", "0.05 at most"],
     )
+
+
+def larger_tables(folder, seed):
     print_accuracies(
         {name: accuracy_and_trust(load(folder, name), seed, repeats=1) for name in few(OTHER_SETS)}
     )
+
+
+def rare_classes(folder, seed):
     print_table(
         ["balanced accuracy at 20 to 1", "SEP-C, %", "SVC, %"],
         [[name, *twenty_to_one(load(folder, name), seed)] for name in few(SKEWED_SETS)],
     )
+
+
+def papers_partitions(folder, _):
     print_table(
         ["table", "impurities", "paper's partitions", "partitions", "the largest: rows (impurities)"],
         [
@@ -77,9 +86,18 @@ def main(folder, seed):
     )
 
 
+PARTS = {
+    "papers": papers_tables,
+    "larger": larger_tables,
+    "rare": rare_classes,
+    "partitions": papers_partitions,
+}
+
 if __name__ == "__main__":
     options = parser(__doc__)
     options.add_argument("--seed", type=int, default=0, help="of the cross-validation's splits")
+    options.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     arguments = options.parse_args()
     warnings.filterwarnings("ignore", "The least populated class")
-    main(arguments.data, arguments.seed)
+    for part in arguments.only:
+        PARTS[part](arguments.data, arguments.seed)

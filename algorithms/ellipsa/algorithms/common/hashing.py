@@ -33,3 +33,8 @@ def rounded_mantissa(X: Floats, dropped_bits: int) -> Floats:
     """Float64 X without its last bits, so that values that differ only by rounding hash alike."""
     bits = np.uint64(dropped_bits)
     return ((X.view(np.uint64) + np.uint64(1 << (dropped_bits - 1))) >> bits << bits).view(np.float64)
+
+
+def canonical_order(X: Floats, y: Ints) -> Ints:
+    """An order (n,) of float64 rows X (n, d) with classes y (n,) that does not depend on the given one."""
+    return np.lexsort((y, row_hashes(X)))

@@ -34,6 +34,7 @@ class Constants:
     range_weight: float = 0.2  # of the range is added to a spread, so that no rare category outweighs all
     constant_spread: float = 0.3  # the spread of a constant column, over the median spread
     max_emphasis: float = 2.0  # with one class, how much more a steady column may count
+    whitening_ridge: float = 0.1  # of the mean variance, added to that of each direction of one class
     neighbour_fraction: float = 0.03  # of the rows, which make a neighbourhood
     min_neighbourhood: float = 0.1  # of the median distance, or duplicates would shrink the kernel to nothing
     one_class_width: float = 0.6  # in neighbourhoods
@@ -45,6 +46,7 @@ class Constants:
     metric_ridge: float = 0.1  # the penalty of the kernel ridge regression
     diagonal_weight: float = 0.1  # extra for single columns, which are estimated better than combinations
     stretch_power: float = 0.33  # under the square root that the gradients call for, as they are noisy
+    discriminant_weight: float = 0.5  # the discriminant coordinates' part in a distance, over the columns'
     min_eigenvalue: float = 1e-3  # of the largest: a row far out along any direction must still be refused
 
     # The members

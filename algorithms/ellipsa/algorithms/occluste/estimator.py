@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import validate_data
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.hashing import canonical_order
 from ellipsa.algorithms.common.progress import silent
 from ellipsa.algorithms.common.threads import chunks, in_parallel, one_blas_thread
 
@@ -40,7 +41,8 @@ class BaseOCClustE(BaseEstimator):
             else check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
         )
         check_scalar(self.max_clusters, "max_clusters", Integral, min_val=1)
-        seed = self._seed()
+        seed, order = self._seed(), canonical_order(X, y)
+        X, y = X[order], y[order]
         sweeps = sweep_classes(_squarable(X), y, 1 if fixed else self.max_clusters, seed, n_jobs=self.n_jobs)
         clusterings = [sweep.clustering(fixed, index) for sweep in sweeps]
         self.model_ = fit_model(X, y, clusterings, seed, n_jobs=self.n_jobs)

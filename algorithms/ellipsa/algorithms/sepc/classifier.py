@@ -12,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.hashing import canonical_order
 from ellipsa.algorithms.common.threads import one_blas_thread
 
 from .model import Predictions, fit_model
@@ -72,12 +73,22 @@ class SEPClassifier(ClassifierMixin, BaseEstimator):
         rows, labels = validate_data(self, X, y, dtype=np.float64, order="C")
         check_classification_targets(labels)
         self.classes_, ids = np.unique(labels, return_inverse=True)
+        order = canonical_order(rows, ids)
+        rows, ids = rows[order], ids[order]
         partitioning = partition_rows(rows, ids, allowed, self.solver, n_jobs=self.n_jobs or 1)
         seed = check_random_state(self.random_state).randint(np.iinfo(np.int32).max)
         self.model_ = fit_model(rows, ids, partitioning, seed)
         self.max_impurities_ = partitioning.max_impurities
         names = self.classes_.tolist()
-        self.partitions_ = [replace(part, label=names[part.label]) for part in partitioning.partitions]
+        self.partitions_ = [
+            replace(
+                p,
+                label=names[p.label],
+                rows=np.sort(order[p.rows]),
+                foreign_rows=np.sort(order[p.foreign_rows]),
+            )
+            for p in partitioning.partitions
+        ]
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

@@ -46,7 +46,9 @@ class Constants:
     shrinkages: tuple[float, ...] = (0.003, 0.03, 0.15, 0.4, 0.75)
     degrees_of_freedom: tuple[float, ...] = (5.0, 40.0)
     rough_inverse_temperatures: tuple[float, ...] = (0.08, 0.17, 0.35, 0.7, 1.4)  # to compare smoothings
-    inverse_temperatures: tuple[float, float, int] = (0.04, 2.0, 14)  # first, last and count, geometric
+    inverse_temperatures: tuple[float, float, int] = (0.02, 2.0, 12)  # first, last and count, geometric
+    discriminant_powers: tuple[float, ...] = (0.0, 0.15, 0.3, 0.5, 0.7, 0.9)
+    discriminant_smoothing: tuple[float, float, float] = (30.0, 0.05, 10.0)
     bonuses: tuple[float, ...] = (0.0, 0.5, 1.0, 2.0)
     loss_floor: float = 0.01  # added to each probability, so that label noise does not steer the choice
     loss_noise: float = 1.5  # total log losses this close are about equally good

@@ -39,8 +39,12 @@ class PartitionDensity:
 
     def log_joint(self, X: Floats) -> Floats:
         """(n, k) log p(row, class)."""
+        return self.likelihoods(X).T + self.log_priors
+
+    def likelihoods(self, X: Floats) -> Floats:
+        """(k, n) log p(row | class)."""
         chunks = (self.log_components(self.squared_distances(X[rows])) for rows in self.axes.chunks(len(X)))
-        return np.hstack([log_sums(chunk, self.membership) for chunk in chunks]).T + self.log_priors
+        return np.hstack([log_sums(chunk, self.membership) for chunk in chunks])
 
     def squared_distances(self, X: Floats) -> Floats:
         """(p, n) Mahalanobis distances from the components, squared."""

@@ -8,6 +8,7 @@ from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 
 from .components import log_sums
 from .density import PartitionDensity
+from .discriminant_density import DiscriminantDensity
 from .partitioning import Partitioning
 
 _INSIDE_FIRST = 1e12  # outweighs any log density
@@ -18,6 +19,8 @@ class Evidence(NamedTuple):
 
     likelihoods: Floats
     """(k, n) log p(row | class)."""
+    discriminant_likelihoods: Floats
+    """(k, n) the same for the row's discriminant coordinates."""
     log_priors: Floats
     """(k, n)"""
     enclosed: Bools
@@ -33,16 +36,19 @@ class Evidence(NamedTuple):
 
 
 class Weighing(NamedTuple):
-    """How much the two kinds of evidence count."""
+    """How much the kinds of evidence count."""
 
     inverse_temperature: float = 1.0
     """The power of the likelihoods. Below 1 it tempers a density that is too sure of itself."""
     bonus: float = 0.0
     """The log odds that a class gains by holding the row in an ellipsoid."""
+    discriminant_power: float = 0.0
+    """The power of the likelihoods in the discriminant coordinates."""
 
     def scores(self, evidence: Evidence) -> Floats:
         """(k, n) log posteriors, up to a constant for each row."""
         tempered = self.inverse_temperature * evidence.likelihoods
+        tempered += self.discriminant_power * evidence.discriminant_likelihoods
         return tempered + evidence.log_priors + self.bonus * evidence.enclosed
 
     def decide(self, evidence: Evidence) -> Ints:
@@ -51,7 +57,9 @@ class Weighing(NamedTuple):
         return np.where(eligible, self.scores(evidence), -np.inf).argmax(axis=0)
 
 
-def gather_evidence(X: Floats, partitioning: Partitioning, density: PartitionDensity) -> Evidence:
+def gather_evidence(
+    X: Floats, partitioning: Partitioning, density: PartitionDensity, discriminant: DiscriminantDensity
+) -> Evidence:
     """For rows X (n, d). Memory goes with n times the number of partitions."""
     parts = partitioning.partitions
     holds = np.array([partition.ellipsoid.squared_distance(X) <= 1 for partition in parts])
@@ -66,6 +74,7 @@ def gather_evidence(X: Floats, partitioning: Partitioning, density: PartitionDen
     odds = np.log([(len(partition.rows) + 1) / (partition.impurities + 1) for partition in parts])
     return Evidence(
         likelihoods=log_sums(components, density.membership),
+        discriminant_likelihoods=discriminant.likelihoods(X),
         log_priors=np.broadcast_to(density.log_priors[:, None], enclosed.shape),
         enclosed=enclosed,
         partitions=best,

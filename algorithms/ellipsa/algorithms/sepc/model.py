@@ -13,6 +13,7 @@ from ellipsa.algorithms.common.threads import chunks, in_parallel
 
 from .components import Moments, fit_frame
 from .density import PartitionDensity, density_from, fit_density
+from .discriminant_density import DiscriminantDensity, fit_discriminant_density
 from .evidence import Weighing, gather_evidence
 from .partitioning import Partitioning
 from .trust import Calibration, calibrate
@@ -55,6 +56,7 @@ class Predictions:
 class SEPModel:
     partitioning: Partitioning
     density: PartitionDensity
+    discriminant: DiscriminantDensity
     held_out_accuracy: float
     """On the rows that tuned the density, so a little hopeful on small tables."""
     weighing: Weighing = field(default_factory=Weighing)
@@ -73,7 +75,7 @@ class SEPModel:
         return Predictions(*fields)
 
     def _predict(self, X: Floats) -> tuple[NDArray[np.generic], ...]:
-        evidence = gather_evidence(X, self.partitioning, self.density)
+        evidence = gather_evidence(X, self.partitioning, self.density, self.discriminant)
         label, rows = self.weighing.decide(evidence), np.arange(len(X))
         scores = self.weighing.scores(evidence)
         own = scores[label, rows]
@@ -93,8 +95,9 @@ def fit_model(
     X: Floats, y: Ints, partitioning: Partitioning, seed: int = 0, progress: Progress = silent
 ) -> SEPModel:
     """Tune the density of partitioned rows X (n, d) of classes y (n,), and calibrate the trust."""
+    discriminant = fit_discriminant_density(X, y, partitioning, int(y.max()) + 1)
     if y.min() == y.max():
-        return SEPModel(partitioning, fit_density(X, y, partitioning), held_out_accuracy=1.0)
+        return SEPModel(partitioning, fit_density(X, y, partitioning), discriminant, held_out_accuracy=1.0)
     frame = fit_frame(X)
     folds = make_folds(X, y, partitioning, frame, seed, part(progress, 0, 0.6))
     smoothing = choose_smoothing(folds, frame, part(progress, 0.6, 0.9))
@@ -103,6 +106,7 @@ def fit_model(
     return SEPModel(
         partitioning,
         density_from(Moments(X, partitioning, frame, int(y.max()) + 1), frame, smoothing),
+        discriminant,
         held_out_accuracy=float(np.mean(weighing.decide(evidence) == truth)),
         weighing=weighing,
         calibration=calibrate(evidence, weighing, truth),

@@ -16,6 +16,7 @@ from ellipsa.algorithms.common.progress import Progress, part
 from .components import Axes, Frame, Moments, log_student, log_sums
 from .constants import SEPC
 from .density import Smoothing, density_from
+from .discriminant_density import DiscriminantDensity, fit_discriminant_density
 from .evidence import Evidence, Weighing, gather_evidence
 from .partitioning import Partitioning, partition_rows
 
@@ -29,6 +30,7 @@ _TIE_BREAK = 1e-3  # among equal losses, take the density most nearly as it is
 class Fold:
     partitioning: Partitioning
     moments: Moments
+    discriminant: DiscriminantDensity
     X: Floats
     """The held-out rows."""
     y: Ints
@@ -49,7 +51,8 @@ def make_folds(
         step = part(progress, number / count, (number + 1) / count)
         partitioning = partition_rows(X[train], y[train], allowed, like.solver, step)
         moments = Moments(X[train], partitioning, frame, int(y.max()) + 1)
-        folds.append(Fold(partitioning, moments, X[test], y[test]))
+        discriminant = fit_discriminant_density(X[train], y[train], partitioning, int(y.max()) + 1)
+        folds.append(Fold(partitioning, moments, discriminant, X[test], y[test]))
     return folds
 
 
@@ -72,7 +75,9 @@ def choose_smoothing(folds: list[Fold], frame: Frame, progress: Progress) -> Smo
 def held_out_evidence(folds: list[Fold], frame: Frame, smoothing: Smoothing) -> tuple[Evidence, Ints]:
     """The evidence on all held-out rows, and their true classes."""
     by_fold = [
-        gather_evidence(fold.X, fold.partitioning, density_from(fold.moments, frame, smoothing))
+        gather_evidence(
+            fold.X, fold.partitioning, density_from(fold.moments, frame, smoothing), fold.discriminant
+        )
         for fold in folds
     ]
     fields = (np.concatenate(field, axis=-1) for field in zip(*by_fold, strict=True))
@@ -80,7 +85,7 @@ def held_out_evidence(folds: list[Fold], frame: Frame, smoothing: Smoothing) -> 
 
 
 def choose_weighing(evidence: Evidence, y: Ints, progress: Progress) -> Weighing:
-    grid = product(np.geomspace(*SEPC.inverse_temperatures).tolist(), SEPC.bonuses)
+    grid = product(np.geomspace(*SEPC.inverse_temperatures).tolist(), SEPC.bonuses, SEPC.discriminant_powers)
     candidates = [Weighing(*setting) for setting in grid]
     losses: list[Floats] = []
     for candidate in candidates:
