@@ -29,7 +29,7 @@ def fold_results(X, y, new, truth, target):
     @cache
     def accuracy(counts):
         model = fit_model(
-            X, y, [sweep.clustering(count) for sweep, count in zip(sweeps, counts, strict=True)]
+            X, y, [sweep.clusterings[count - 1] for sweep, count in zip(sweeps, counts, strict=True)]
         )
         if target is None:
             return np.mean(present[model.predict_proba(new).argmax(axis=1)] == truth)

@@ -107,7 +107,7 @@ class ClustersTab(QWidget):
 def _summary(clusters: Clusters) -> str:
     count, several = len(clusters.segments), len(clusters.classes) > 1
     if count == len(clusters.classes):
-        return "Each class is in one piece." if several else "The rows are in one piece."
+        return "No class is split into segments." if several else "The rows are not split into segments."
     return f"{count} segments{', each within one class' * several}. Click one to select its rows."
 
 

@@ -122,8 +122,8 @@ class Clusters(Findings):
     def verdicts(self) -> list[Verdict]:
         split = [one for one in self.classes if one.n_clusters > 1]
         if len(self.classes) == 1 and not split:
-            whole = "No segments were found: no clear gap divides the rows into groups."
-            return [] if self.settings.n_clusters else [Verdict("Segments", whole, weight=0.5)]
+            whole = "No clear gap was found that divides the rows into segments."
+            return [] if self._asked else [Verdict("Segments", whole, weight=0.5)]
         if len(self.classes) == 1:
             return [
                 Verdict("Segments", segments_sentence(self.segments, "The rows") + self._asked, weight=0.5)

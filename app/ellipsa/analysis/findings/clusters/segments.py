@@ -40,7 +40,7 @@ class Segment:
     @property
     def description(self) -> str:
         if self.whole:
-            return "No gap divides these rows"
+            return "Not split"
         return (
             str(self.rule) if self.rule.fits else f"Roughly {self.rule}" if self.rule.conditions else NO_RULE
         )
