@@ -99,7 +99,7 @@ class SourceReader:
 
     def _read(self, path: Path, progress: Progress) -> Table:
         with self._unchanged(path):
-            like = ReadOptions(sheet=self._project.options.sheet)
+            like = ReadOptions(sheet=self._project.options.sheet if path != self._project.paths[0] else None)
             return read_table(path, self._project.options_for(path), progress, like)
 
     def _edited(self, table: Table) -> Table:

@@ -96,7 +96,7 @@ def test_the_main_sheet_is_read_and_another_can_be_chosen(tmp_path, suffix):
     assert preview_lines(path)[0] == "size\tweight\tfruit"
     with pytest.raises(InputError, match=r"no sheet “veg”. It has “notes”"):
         read_table(path, ReadOptions(sheet="veg"))
-    with pytest.raises(InputError, match=r"is empty.*“fruit”"):
+    with pytest.raises(InputError, match=r"“none” was read.*“fruit”.*is empty"):
         read_table(path, ReadOptions(sheet="none"))
 
 
@@ -229,9 +229,12 @@ def test_parquet_types_that_no_workbook_has(tmp_path):
         ),
         "key": Array([2**60 + 1, None, 2**60 + 2], DataType.int64()),
         "raw": Array([b"a", b"\xff", None], DataType.binary()),
+        "month": Array([648, None, 650], DataType.int64()),
         "__index_level_0__": Array([9, 4, 6], DataType.int64()),
     }
-    write_parquet(Table.from_pydict(columns), path := tmp_path / "t.parquet", compression="zstd(3)")
+    saved = {"pandas": '{"columns": [{"field_name": "month", "numpy_type": "period[M]"}]}'}
+    path = tmp_path / "t.parquet"
+    write_parquet(Table.from_pydict(columns, metadata=saved), path, compression="zstd(3)")
     assert {column.name: column.texts() for column in read_table(path).columns} == {
         "short": ["0.1", "2.7", "3"],
         "price": ["7.5", "", "3"],
@@ -239,4 +242,5 @@ def test_parquet_types_that_no_workbook_has(tmp_path):
         "when": ["", *["2024-01-02 05:00:00+02:00"] * 2],
         "key": [str(2**60 + 1), "", str(2**60 + 2)],
         "raw": ["a", "\\xff", ""],
+        "month": ["2024-01", "", "2024-03"],
     }

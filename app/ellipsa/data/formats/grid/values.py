@@ -1,6 +1,6 @@
 """Cells that have types, to the text that a CSV of the same table would hold."""
 
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ type Values = NDArray[Any]
 """Some cells of one column: an array of numbers, of times, or of any objects."""
 
 NUMBERS = frozenset({float, int, np.float64, np.int64})
+_ALIKE = ({str}, {bool}, {int}, {float}, {int, float}, {date})
+"""Equal cells of these types have one text. True and 1 are equal too, so they cannot mix."""
 _MIDNIGHT = time()
 
 
@@ -43,8 +45,12 @@ def cell_texts(values: Values, decimal: str = ".") -> Values:
         texts = texts or [cell_text(cell, decimal) for cell in pd.Index(distinct).tolist()]
         return np.array([*texts, ""], object)[codes]
     cells = values.tolist()
-    if set(map(type, cells)) == {str}:
+    kinds = set(map(type, cells))
+    if kinds == {str}:
         return values
+    if kinds - {type(None)} in _ALIKE:
+        codes, distinct = pd.factorize(values)
+        return np.array([*(cell_text(cell, decimal) for cell in distinct), ""], object)[codes]
     return np.array([cell_text(cell, decimal) for cell in cells], object)
 
 

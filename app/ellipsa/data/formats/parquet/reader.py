@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from arro3.core import Array, DataType, Schema
+from arro3.core import Array, DataType
 from arro3.io import read_parquet
 
 from ellipsa.algorithms.common.progress import Progress
@@ -42,7 +42,10 @@ def _grid(path: Path) -> Grid:
     with damage_reported(path.name, _WHAT):
         n_rows = declared_rows(path)
         schema = read_parquet(path).schema
-        places = _places(schema)
+        saved = json.loads(schema.metadata.get(b"pandas", b"{}"))
+        places = _places(schema.names, saved.get("index_columns", ()))
+        types = {column.get("field_name"): column["numpy_type"] for column in saved.get("columns", ())}
+        names = np.array(schema.names, object)[places].tolist()
     limits.check_size(path.name, n_rows, len(places), 0)
 
     def blocks() -> Iterator[Block]:
@@ -56,24 +59,25 @@ def _grid(path: Path) -> Grid:
                     return
                 if (unpacked := unpacked + batch.nbytes) > limits.MAX_BYTES:
                     raise limits.exceeded(path.name, limits.MAX_BYTES, "bytes")
-                block = Block(first_row, [_values(batch.column(place)) for place in places])
+                columns = zip(map(batch.column, places), map(types.get, names), strict=True)
+                block = Block(first_row, [_values(cells, pandas_type) for cells, pandas_type in columns])
             first_row += len(block)
             yield block
 
-    names = schema.names
-    return Grid(blocks, n_rows, [names[place] for place in places])
+    return Grid(blocks, n_rows, names)
 
 
-def _places(schema: Schema) -> list[int]:
+def _places(names: list[str], index: list[object]) -> list[int]:
     """pandas saves its index last. As in a DataFrame, a named one comes first and any other is left out."""
-    index = json.loads(schema.metadata.get(b"pandas", b"{}")).get("index_columns", ())
-    names = schema.names
     kept = [place for place, name in enumerate(names) if not _UNNAMED_INDEX.fullmatch(name)]
     return sorted(kept, key=lambda place: names[place] not in index)
 
 
-def _values(cells: Array) -> Values:
+def _values(cells: Array, pandas_type: str | None = None) -> Values:
     kind = cells.type
+    if str(pandas_type).startswith("period["):  # Saved as counts, which would pass for measurements.
+        periods = pd.PeriodIndex.from_ordinals(_ticks(cells), freq=pd.PeriodDtype(pandas_type).freq)
+        return periods.to_numpy(object)
     if DataType.is_dictionary(kind) and (plain := kind.value_type) is not None:
         return _values(cells.cast(plain))
     if DataType.is_decimal(kind):
@@ -85,14 +89,17 @@ def _values(cells: Array) -> Values:
     if DataType.is_integer(kind) and not cells.null_count:
         return np.array(cells.to_numpy())
     if DataType.is_timestamp(kind):
-        ticks = _filled(cells.cast(DataType.int64()), np.iinfo(np.int64).min)  # The least is numpy's NaT.
-        moments = ticks.view(f"M8[{kind.time_unit}]")
+        moments = _ticks(cells).view(f"M8[{kind.time_unit}]")
         if not kind.tz:
             return moments
         return pd.Series(moments).dt.tz_localize("UTC").dt.tz_convert(kind.tz).to_numpy(object)
     if DataType.is_duration(kind):
-        return _filled(cells.cast(DataType.int64()), np.iinfo(np.int64).min).view(f"m8[{kind.time_unit}]")
+        return _ticks(cells).view(f"m8[{kind.time_unit}]")
     return np.fromiter(cells.to_pylist(), object, len(cells))
+
+
+def _ticks(cells: Array) -> Values:
+    return _filled(cells.cast(DataType.int64()), np.iinfo(np.int64).min)  # The least is numpy's NaT.
 
 
 def _filled(cells: Array, blank: Any) -> Values:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats.grid.stored import Grid, grid_preview, grid_table
-from ellipsa.data.options import ReadOptions
+from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.data.table import Table
 from ellipsa.wording import excerpts, quoted, row_list
 
@@ -22,6 +22,8 @@ def read(path: Path, options: ReadOptions, progress: Progress, like: ReadOptions
     sheet = _chosen_sheet(path.name, book, options.sheet, like.sheet)
     grid, merges = book.grid(sheet)
     others = [name for name in book.visible if name != sheet]
+    told = f"The sheet {quoted(sheet)} was read, and not {excerpts(others, NAMES_SHOWN)}."
+    advice = " Choose another in the Data panel or with --sheet." if like == GUESS_ALL else ""
 
     def again(step: Progress) -> Grid:
         return Book(path, step).grid(sheet)[0]
@@ -29,8 +31,8 @@ def read(path: Path, options: ReadOptions, progress: Progress, like: ReadOptions
     try:
         table = grid_table(path, grid, again, options, part(progress, 0.5, 1.0), like)
     except InputError as error:
-        raise InputError(f"{error} {_sheet_notice(sheet, others)}" if others else str(error)) from None
-    notices = [_sheet_notice(sheet, others)] if others else []
+        raise InputError(f"{told} {error}" if others else str(error)) from None
+    notices = [told + advice] if others else []
     if merged := sorted({first + 1 for _, first, _ in merges if first + 1 >= table.row_numbers[0]}):
         notices.append(f"A merged cell's value counts for each row that it spans, from {row_list(merged)}.")
     return replace(
@@ -58,10 +60,3 @@ def _chosen_sheet(name: str, book: Book, asked: str | None, related: str | None)
         return found
     sizes = book.sizes(book.visible)
     return next(s for s, size in zip(book.visible, sizes, strict=True) if size >= MAIN_SHEET * max(sizes))
-
-
-def _sheet_notice(sheet: str, others: list[str]) -> str:
-    return (
-        f"The sheet {quoted(sheet)} was read, and not {excerpts(others, NAMES_SHOWN)}. "
-        "The reference's sheet can be chosen in the Data panel or with --sheet."
-    )
