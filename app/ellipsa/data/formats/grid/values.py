@@ -14,7 +14,7 @@ type Values = NDArray[Any]
 """Some cells of one column: an array of numbers, of times, or of any objects."""
 
 NUMBERS = frozenset({float, int, np.float64, np.int64})
-_ALIKE = ({str}, {bool}, {int}, {float}, {int, float}, {date})
+_ALIKE = (set[type](), {str}, {bool}, {int}, {float}, {int, float}, {date})
 """Equal cells of these types have one text. True and 1 are equal too, so they cannot mix."""
 _MIDNIGHT = time()
 
