@@ -10,17 +10,21 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from ellipsa.analysis.findings.clusters import CLUSTERS
-from ellipsa.analysis.findings.disjuncts import DISJUNCTS
+from ellipsa.analysis.findings.accuracy import ACCURACY
+from ellipsa.analysis.findings.leaks import LEAKS
+from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.gui.window import Window
 from ellipsa.plots import picking
 from ellipsa.project.view import Plane
 from ellipsa.scene.selection import Selection
+from tests.benchmarks.app.tables import add_business_option, business_tables, generated_tables
 from tests.benchmarks.common import PATIENCE_SECONDS, few, parser, print_table, sized, table_path
-from tests.benchmarks.scale_tables import add_table_options, table_file
+from tests.benchmarks.scale_tables import add_table_options
 
-OPENINGS = sized(3, 1)
-CANCEL_SHARES = few([0.05, 0.2, 0.4, 0.6, 0.8])
+SUMMARY = (PARTITIONS, ACCURACY, LEAKS)
+"""The summary is there once it says how the classes lie, how well a model does, and whether by a leak."""
+OPENING = ["Picture", "Partition", "Summary", "Everything", "Longest stall"]
+CANCEL_SHARES = few([0.05, 0.25, 0.5, 0.75])
 
 
 class Driver:
@@ -62,20 +66,16 @@ class Driver:
         return time.perf_counter()
 
     def open(self, path):
-        """Seconds to the first picture, the drawn partition and all findings, and the longest stall."""
+        """The seconds of `OPENING`."""
         state, old = self.state, self.state.scene
         self.ticks = [start := time.perf_counter()]
         self.window.open_files([path])
         picture = self.wait(lambda: state.scene is not old)
-        partition = self.wait(lambda: state.scene.outlines)
-        findings = self.wait(lambda: state.analysis.get(CLUSTERS) and state.scene.analysis.get(DISJUNCTS))
-        self.wait(self.idle)
-        return (
-            picture - start,
-            partition - start,
-            findings - start,
-            max(b - a for a, b in pairwise(self.ticks)),
-        )
+        partition = self.wait(lambda: state.scene.outlines or self.idle())
+        summary = self.wait(lambda: not any(map(state.analysis.awaits, SUMMARY)) or self.idle())
+        everything = self.wait(self.idle)
+        stall = max(b - a for a, b in pairwise(self.ticks))
+        return picture - start, partition - start, summary - start, everything - start, stall
 
     def cancel(self, path, after):
         """Seconds from Cancel until the workers have stopped."""
@@ -110,34 +110,49 @@ class Driver:
         return time.perf_counter() - start
 
 
-def measure(driver, path):
-    opening = np.median([driver.open(path) for _ in range(OPENINGS)], axis=0)
+def opened(driver, path, repeats):
+    return np.median([driver.open(path) for _ in range(repeats)], axis=0)
+
+
+def measure(driver, path, repeats):
+    opening = opened(driver, path, repeats)
     names = [column.name for column in driver.state.analysis.dataset.features]
     planes = (Plane("principal"), Plane("columns", (names[0], names[-1])), Plane())
     views = [driver.change_view(plane=plane) for plane in planes]
     views += [driver.change_view(mode=mode) for mode in ("membership", "partitions")]
     selecting = median(driver.select() for _ in range(5))
     frame = median(driver.frame() for _ in range(20))
-    cancelling = max(driver.cancel(path, share * opening[2]) for share in CANCEL_SHARES)
+    cancelling = max(driver.cancel(path, share * opening[3]) for share in CANCEL_SHARES)
     return [*opening, cancelling, max(views), selecting, frame]
+
+
+def line(name, times):
+    return [name, *(f"{seconds:.3f}" for seconds in times)]
 
 
 def main(arguments, scratch):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(scratch))
-    paths = {"pima": table_path(arguments.data, "pima")}
-    paths |= {name: table_file(name, arguments.keep or scratch) for name in arguments.tables}
+    paths = {"pima": table_path(arguments.data, "pima")} | generated_tables(arguments, scratch)
     driver = Driver()
-    lines = [[name, *(f"{seconds:.3f}" for seconds in measure(driver, path))] for name, path in paths.items()]
+    business = [
+        line(name, opened(driver, path, arguments.repeats))
+        for name, path in business_tables(arguments).items()
+    ]
+    print_table(["Seconds", *OPENING], [["Target", 0.3, "", 1, 3, 0.1], *business])
+    lines = [line(name, measure(driver, path, arguments.repeats)) for name, path in paths.items()]
     driver.window.close()
     # Left until Python exits, the plots would be destroyed in no fixed order.
     driver.window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    steps = ["Picture", "Partition", "Findings", "Longest stall", "Cancel", "Slowest view", "Select", "Frame"]
-    print_table(["Seconds", *steps], lines)
+    targets = ["Target at 100,000 rows", 1, "", "", "", 0.1, 0.3, 0.15, 0.05, 0.033]
+    print_table(["Seconds", *OPENING, "Cancel", "Slowest view", "Select", "Frame"], [targets, *lines])
 
 
 if __name__ == "__main__":
-    options = add_table_options(parser(__doc__))
+    options = add_business_option(add_table_options(parser(__doc__)))
+    options.add_argument(
+        "--repeats", type=int, default=sized(3, 1), help="openings, of which the median counts"
+    )
     application = QApplication.instance() or QApplication([])
     with TemporaryDirectory() as folder:
         main(options.parse_args(), Path(folder))
