@@ -202,6 +202,27 @@ def test_a_wrong_declared_size_and_missing_addresses_do_no_harm(tmp_path, monkey
         read_table(path)
 
 
+def test_one_long_text_counts_for_every_cell_that_repeats_it(tmp_path, monkeypatch):
+    long = "x" * 30_000
+    excel = repacked(
+        save(tmp_path / "t.xlsx", FRUIT),
+        "xl/sharedStrings.xml",
+        lambda _: f"<sst><si><t>{long}</t></si></sst>",
+    )
+    cells = b'<c t="s"><v>0</v></c>' * 50
+    repacked(excel, SHEET, lambda xml: xml.replace(b"</row>", cells + b"</row>", 1))
+    repeated = b'<table:table-row table:number-rows-repeated="50"'
+    opened = repacked(
+        save(tmp_path / "t.ods", [[long]]),
+        "content.xml",
+        lambda xml: xml.replace(b"<table:table-row", repeated),
+    )
+    monkeypatch.setattr(limits, "MAX_BYTES", 1_000_000)
+    for path in (excel, opened):
+        with pytest.raises(InputError, match="bytes once unpacked"):
+            read_table(path)
+
+
 def test_limits_are_checked_before_unpacking(tmp_path, monkeypatch):
     bomb = repacked(save(tmp_path / "t.xlsx", FRUIT), SHEET, lambda _: bytes(2_000_000))
     monkeypatch.setattr(limits, "MAX_BYTES", 1_000_000)

@@ -76,6 +76,8 @@ class Book:
 
     def _check(self, name: str) -> None:
         extent = self._extents[name]
+        if extent.copied_bytes > limits.MAX_BYTES:
+            raise limits.exceeded(self._path.name, limits.MAX_BYTES, "bytes once unpacked")
         try:
             limits.check_size(self._path.name, extent.rows, extent.columns, 0)
         except InputError as error:
