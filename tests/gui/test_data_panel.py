@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 
 from ellipsa.gui.dialogs.model_columns import ModelColumnsDialog
 from ellipsa.gui.dialogs.reading import ReadingDialog
@@ -77,3 +78,13 @@ def test_a_workbook_offers_its_sheets(app, tmp_path):
     dialog.choices["sheet"].setCurrentText("all")
     app.settle()
     assert dialog.outcome.text().startswith("120 rows and 13 columns. Sheet: all.")
+
+
+def test_f5_reads_the_chosen_sheet_again(app, tmp_path):
+    rows = awkward_rows()
+    app.open(save_sheets(tmp_path / "t.ods", {"all": rows, "few": rows[:41]}))
+    app.panels.data.sheet_choice.setCurrentText("few")
+    app.settle()
+    save_sheets(tmp_path / "t.ods", {"all": rows, "few": rows[:51]})
+    next(action for action in app.window.findChildren(QAction) if action.shortcut() == "F5").trigger()
+    assert app.settle().dataset.table.n_rows == 50
