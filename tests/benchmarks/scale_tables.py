@@ -33,6 +33,16 @@ def categorical(n_rows, n_columns=20):
     return table
 
 
+def even_categories(n_rows, n_columns=20, n_levels=6, seed=0):
+    """Independent categories with equally common levels, and a label that five of them tilt."""
+    rng = np.random.default_rng(seed)
+    codes = rng.integers(n_levels, size=(n_rows, n_columns))
+    log_odds = sum(rng.normal(scale=0.6, size=n_levels)[column] for column in codes.T[:5])
+    y = log_odds - log_odds.mean() > rng.logistic(size=n_rows)
+    table = pd.DataFrame(np.char.add("v", codes.astype(str)), columns=[f"x{i + 1}" for i in range(n_columns)])
+    return table.assign(**{"class": np.where(y, "c1", "c0")})
+
+
 TABLES = {
     "150 x 4": lambda: overlapping(150, 4),
     "5,000 x 20": lambda: overlapping(5_000),
@@ -41,6 +51,7 @@ TABLES = {
     "2,000 x 1,000": lambda: overlapping(2_000, 1_000),
     "50,000 x 20, 100 classes": lambda: overlapping(50_000, n_classes=100),
     "100,000 x 20, categorical": lambda: categorical(100_000),
+    "100,000 x 20, even categories": lambda: even_categories(100_000),
 }
 WARM_UP = sized("5,000 x 20", "150 x 4")
 

@@ -5,6 +5,7 @@ import pytest
 
 from ellipsa.algorithms import enclosing_ellipsoid
 from ellipsa.algorithms.geometry import reference
+from ellipsa.algorithms.geometry.enclosing import covariance_ellipsoid, enclose_quickly
 
 
 def normal(*shape):
@@ -106,3 +107,25 @@ def test_a_flat_set_gets_a_tight_flat_ellipsoid():
 def test_bad_input_is_named(X, tol, cause):
     with pytest.raises(ValueError, match=cause):
         enclosing_ellipsoid(X, tol)
+
+
+@pytest.mark.parametrize("n", [400, 9000])
+@pytest.mark.parametrize("kind", ["normal", "heavy tails", "rare levels"])
+def test_the_quick_ellipsoid_holds_all_rows_and_is_nearly_the_smallest(kind, n):
+    rng = np.random.default_rng(0)
+    X = {
+        "normal": rng.normal(size=(n, 30)),
+        "heavy tails": rng.standard_t(2, size=(n, 30)),
+        "rare levels": np.eye(10)[rng.geometric(0.6, size=(n, 3)).clip(max=10) - 1].reshape(n, -1),
+    }[kind]
+    quick = enclose_quickly(X, 0.02)
+    assert quick.contains(X).all()
+    assert quick.log_volume < enclosing_ellipsoid(X, tol=0.001).log_volume + 30 * np.log(1.03)
+
+
+def test_the_covariance_ellipsoid_measures_mahalanobis_distance():
+    X = np.random.default_rng(0).gamma(2, size=(50, 3)) @ np.triu(np.ones((3, 3)))
+    offsets = X - X.mean(axis=0)
+    expected = (offsets @ np.linalg.inv(np.cov(X.T, bias=True)) * offsets).sum(axis=1)
+    flat = np.c_[X, X.sum(axis=1)]
+    assert covariance_ellipsoid(flat).squared_distance(flat) == pytest.approx(expected / 3)

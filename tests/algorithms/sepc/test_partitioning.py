@@ -158,3 +158,45 @@ def test_a_stray_row_does_not_stretch_a_tight_groups_ellipsoid():
     group = [8, 0, 0, 0, 9] + 0.1 * np.random.default_rng(0).normal(size=(12, 5))
     X, y = np.vstack([X, group, [8, 0, 0, 6, 9]]), np.r_[y, np.zeros(13, int)]
     assert list(range(400, 412)) in [p.rows.tolist() for p in partition_rows(X, y, 5).partitions]
+
+
+def one_hot_table(n, n_columns=10, n_levels=4):
+    """All rows lie on a sphere, and the first three categories tilt the label."""
+    rng = np.random.default_rng(0)
+    codes = rng.integers(n_levels, size=(n, n_columns))
+    y = codes[:, :3].sum(axis=1) - 1.5 * (n_levels - 1) > 1.5 * rng.logistic(size=n)
+    return np.eye(n_levels)[codes].reshape(n, -1), y.astype(int)
+
+
+def wide_tables():
+    (X, y), (Z, z) = one_hot_table(14_000), blobs(14_000, 26, 1.5)
+    rare = np.eye(1, len(X), 5000).T
+    return {
+        "categories": (X, y),
+        "rows in both classes": (np.vstack([X[:7000]] * 2), np.r_[y[:7000], y[:3500], 1 - y[3500:7000]]),
+        "every row in both classes": (X[:4000].repeat(2, axis=0), np.arange(8000) % 2),
+        "a lone level and a wild value": (np.c_[X, rare, Z[:, 0] + 1e12 * rare[::-1, 0]], y),
+        "badly scaled numbers": (Z * np.geomspace(1e-6, 1e6, 26) + 1e3, z),
+    }
+
+
+WIDE = wide_tables()
+
+
+@pytest.mark.parametrize("name", WIDE)
+def test_the_guarantees_hold_for_large_classes_in_many_dimensions(name):
+    partitioning = partition_rows(*WIDE[name], 800)
+    assert_guarantees(*WIDE[name], partitioning)
+    assert len(partitioning.partitions) < 30
+
+
+def test_many_categories_are_sliced_by_what_drives_the_label():
+    X, y = WIDE["categories"]
+    for partition in partition_rows(X, y, 800).partitions[:2]:
+        assert len(partition.rows) > 3 * partition.impurities
+        smallest = enclosing_ellipsoid(X[partition.rows], tol=0.05)
+        assert np.median(partition.ellipsoid.principal_axes()[1] / smallest.principal_axes()[1]) < 1.6
+
+
+def test_large_classes_that_lie_apart_in_many_dimensions_stay_whole():
+    assert len(partition_rows(*blobs(8000, 26, 30)).partitions) == 2

@@ -10,6 +10,7 @@ from ellipsa.algorithms.common.arrays import Bools, Floats
 
 _CHUNK_CELLS = 49_152  # a chunk and its products stay in the processor's cache
 _MIN_CHUNK_ROWS = 256
+_LONG_ROW = 24  # columns, from which turning the rows costs more than it saves
 _SMALLEST_AXIS_RATIO = 1e-12
 _BISECTIONS = 50
 
@@ -76,7 +77,7 @@ class Ellipsoid:
             within: Floats = self.whitener.T @ X.T
             within -= (self.center @ self.whitener)[:, None]
             return np.einsum("ij,ij->j", within, within)
-        offsets = np.subtract(X.T, self.center[:, None], order="C")
+        offsets = np.subtract(X.T, self.center[:, None], order="C" if X.shape[1] < _LONG_ROW else "F")
         within, thin = self.whitener.T @ offsets, self.thickness > 0
         beside = (offsets[thin] - self.span[:, thin].T @ within) / self.thickness[thin, None]
         return np.einsum("ij,ij->j", within, within) + np.einsum("ij,ij->j", beside, beside)

@@ -1,6 +1,7 @@
 """The smallest ellipsoid round any set of rows: flat, repeated, single or very many."""
 
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from ellipsa.algorithms.common.progress import Progress, silent
 from .affine_hull import AffineHull, affine_hull
 from .ellipsoid import Ellipsoid
 from .minimum_volume import solve_minimum_volume
+from .near_minimum import solve_covariance, solve_near_minimum
 
 type VolumeSolver = Callable[[AffineHull, float], tuple[Floats, Floats]]
 
@@ -21,6 +23,9 @@ _ROUNDING = 8 * float(np.finfo(float).eps)
 _DIRECT_ROWS = 3000  # larger sets are solved on a growing core of their outermost rows
 _CORE_ROWS = 500
 _NEAR_SURFACE = 0.8  # squared distance from which a row stays in the core
+_QUICK_ROWS = 4000  # `enclose_quickly` solves for about this many, and takes in stray rows
+_QUICK_ROUNDS = 2
+_STRAY = 2.0  # a squared distance
 
 
 def enclosing_ellipsoid(X: ArrayLike, tol: float = 1e-5) -> Ellipsoid:
@@ -78,6 +83,33 @@ def enclose(
         core = np.vstack([core[on_core > _NEAR_SURFACE] if first_round else core, X[outside]])
         first_round = False
         progress(0.0)
+    return _holding(ellipsoid, squared, margin)
+
+
+def enclose_quickly(X: Floats, tol: float, progress: Progress = silent) -> Ellipsoid:
+    """As `enclose`, but only near the smallest, for work that grows no faster than the rows."""
+    core = np.zeros(len(X), dtype=bool)
+    core[:: 1 + (len(X) - 1) // _QUICK_ROWS] = True
+    for rounds in count(1):
+        ellipsoid, margin = _fit(X[core], tol, solve_near_minimum)
+        squared = ellipsoid.squared_distance(X)
+        worst = squared.max(where=~core, initial=0)
+        if worst <= squared[core].max() * (_STRAY if rounds >= _QUICK_ROUNDS else 1 + tol):
+            break
+        if rounds == 1:
+            core &= squared > _NEAR_SURFACE
+        squared[core] = 0
+        core[squared.argsort()[-_QUICK_ROWS // 2 :]] = True
+        progress(0.0)
+    return _holding(ellipsoid, squared, margin)
+
+
+def covariance_ellipsoid(X: Floats) -> Ellipsoid:
+    """The rows' mean and covariance, scaled so that their squared distances average 1. It may be flat."""
+    return _fit(X, 0.0, solve_covariance)[0]
+
+
+def _holding(ellipsoid: Ellipsoid, squared: Floats, margin: float) -> Ellipsoid:
     # Measured in the rows' own coordinates, so that neither `tol` nor rounding can leave one out.
     return ellipsoid.scaled(max(float(squared.max()), 1.0) ** 0.5 * (1 + margin))
 

@@ -7,18 +7,24 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
-from ellipsa.algorithms.geometry.enclosing import enclose
+from ellipsa.algorithms.geometry.enclosing import covariance_ellipsoid, enclose, enclose_quickly
 
 from .constants import SEPC
 from .cuts import cut, far_group, needle_halves, radius, thinned
 from .distinct_rows import DistinctRows
+from .lenses import Lenses
 from .solvers import Solvers
 
 _TOL = 0.005
 _TOL_OF_MANY = 0.02  # the solver's steps grow with the rows on the surface, and this lengthens an axis by 1%
 _DRAFT_TOL = 0.05
 _DRAFT_ROWS = 1500  # a larger group is first judged by the ellipsoid of this many of its members
-_SAMPLED_ALLOWANCE = 100  # intruders are first counted in a sample that may hold about this many
+_SAMPLED_ALLOWANCE = 100  # intruders are first counted in a sample that may hold about this many,
+_NEXT_SAMPLE = 8  # then in one this many times as large,
+_CLEARLY_WITHIN = 0.7  # unless they fill less than this share of the allowance
+_MANY_COLUMNS = 24  # from which large groups get lenses, and ellipsoids that are only near the smallest
+_ROWS_PER_COLUMN = 6  # with twice as many columns, the exact solver falls behind from this size
+_SHAPE_ROWS = 6000  # give a class's covariance
 
 
 class Patch(NamedTuple):
@@ -56,15 +62,40 @@ class Covering:
         self._stride = max(allowed // _SAMPLED_ALLOWANCE, 1)
 
     def patches(self) -> Iterator[Patch]:
+        yield from self._lenses()
         size = 0
         while len(group := self._next_group(SEPC.pool_factor * size)):
             patch = self._shrink(group, self._leftovers)
             if self._points.X.shape[1] <= SEPC.growth_columns:
                 patch = self._grow(patch)
-            self._waiting[patch.members] = False
             size = len(patch.members)
-            self._covered += size
-            yield patch
+            yield self._settled(patch)
+
+    def _settled(self, patch: Patch) -> Patch:
+        self._waiting[patch.members] = False
+        self._covered += len(patch.members)
+        return patch
+
+    def _lenses(self) -> Iterator[Patch]:
+        """Slices of a large class in many dimensions, for as long as they are large themselves."""
+        points, own = self._points, self._leftovers[0]
+        if points.X.shape[1] < _MANY_COLUMNS or len(own) <= 2 * _DRAFT_ROWS or len(own) == len(points.X):
+            return
+        shape = covariance_ellipsoid(points.X[thinned(own, _SHAPE_ROWS)])
+        if len(shape.span) < _MANY_COLUMNS:
+            return
+        lenses = Lenses(points, ~self._foreign, shape, self._allowed, self._tick)
+        while lenses.needed and len(own) - self._covered > 2 * _DRAFT_ROWS:
+            self._tick()
+            if (found := lenses.fullest(self._waiting)) is None:
+                return
+            lens, inside = found
+            patch = self._patch(inside, lens)
+            if len(patch.members) < _DRAFT_ROWS or points.counts[patch.intruders].sum() > self._allowed:
+                return
+            if far_group(points.X.take(patch.members, axis=0), points.units, self._radius) is not None:
+                return
+            yield self._settled(patch)
 
     def _next_group(self, size: int) -> Ints:
         """The latest leftovers, which lie close together, pooled up to `size` points."""
@@ -110,11 +141,18 @@ class Covering:
             if draft.impurities > self._allowed:
                 return draft
         trial = self._look_inside(self._enclose(rows, tol), members, stride)
-        if trial.impurities > self._allowed or stride == 1:
-            return trial
-        return self._look_inside(trial.ellipsoid, members, stride=1)
+        while trial.impurities <= self._allowed and stride > 1:
+            # A count in doubt is repeated on a larger sample, which is far cheaper than all points.
+            doubtful = trial.impurities > _CLEARLY_WITHIN * self._allowed and stride >= 2 * _NEXT_SAMPLE
+            stride = stride // _NEXT_SAMPLE if doubtful else 1
+            trial = self._look_inside(trial.ellipsoid, members, stride)
+        return trial
 
     def _enclose(self, rows: Floats, tol: float) -> Ellipsoid:
+        n, d = rows.shape
+        many = _ROWS_PER_COLUMN * d if d >= 2 * _MANY_COLUMNS else 2 * _DRAFT_ROWS
+        if self._solvers.may_approximate and d >= _MANY_COLUMNS and n > many:
+            return enclose_quickly(rows, _TOL_OF_MANY, self._tick)
         return enclose(rows, tol, self._solvers.volume, self._tick)
 
     def _look_inside(self, ellipsoid: Ellipsoid, members: Ints, stride: int) -> _Trial:

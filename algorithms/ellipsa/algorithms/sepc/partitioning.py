@@ -22,7 +22,7 @@ _LARGEST_VALUE = 1e120  # so that squared distances do not overflow
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """Rows of one class, and the smallest ellipsoid round them."""
+    """Rows of one class, and the smallest ellipsoid round them, or in many dimensions one near it."""
 
     label: Any
     """The class: its id, or the user's own label in `SEPClassifier.partitions_`."""

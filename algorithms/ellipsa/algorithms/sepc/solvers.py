@@ -12,11 +12,13 @@ from ellipsa.algorithms.geometry.reduced_hulls import hull_gaps
 class Solvers(NamedTuple):
     volume: VolumeSolver
     hull_gaps: Callable[[Floats, Floats, Iterable[tuple[int, int]], float], Iterator[Floats]]
+    may_approximate: bool = False
+    """Whether many rows in many columns may get an ellipsoid that is only near the smallest."""
 
 
 def solvers_named(name: str) -> Solvers:
     if name == "fast":
-        return Solvers(solve_minimum_volume, hull_gaps)
+        return Solvers(solve_minimum_volume, hull_gaps, may_approximate=True)
     if name == "reference":
         from ellipsa.algorithms.geometry import reference  # cvxpy is slow to import
 
