@@ -22,7 +22,7 @@ class Constants:
     # The number of clusters
     valley_width: float = 0.12  # the density's bandwidth, over the distance between two clusters
     valley_depth: float = 0.75  # a valley holds at most this fraction of what one lump would,
-    valley_z: float = 2.0  # and falls short of it by this many standard errors,
+    valley_z: float = 2.3  # and falls short of it by this many standard errors,
     search_z: float = 3.5  # plus these times the root of columns over rows
     patience: int = 3  # counts beyond the best so far that are refined in any case
     volume_dimensions: int = 24  # wider rows' shapes and volumes are taken in this many principal components
@@ -34,7 +34,8 @@ class Constants:
     range_weight: float = 0.2  # of the range is added to a spread, so that no rare category outweighs all
     constant_spread: float = 0.3  # the spread of a constant column, over the median spread
     max_emphasis: float = 2.0  # with one class, how much more a steady column may count
-    whitening_ridge: float = 0.1  # of the mean variance, added to that of each direction of one class
+    whitening_ridge: float = 0.1  # of the mean variance, added to that of each direction of one class,
+    whitening_rows: float = 8.0  # plus this times columns over rows, since few rows seem related by chance
     neighbour_fraction: float = 0.03  # of the rows, which make a neighbourhood
     min_neighbourhood: float = 0.1  # of the median distance, or duplicates would shrink the kernel to nothing
     one_class_width: float = 0.6  # in neighbourhoods

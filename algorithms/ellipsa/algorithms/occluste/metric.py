@@ -71,7 +71,8 @@ def _whitening(Z: Floats) -> Floats | None:
         return None
     Z = winsorised(Z, OCCLUSTE.winsor_quantile, OCCLUSTE.winsor_factor)
     variances, axes = principal_components(Z - Z.mean(axis=0))
-    return (axes / np.sqrt(variances / variances.mean() + OCCLUSTE.whitening_ridge)) @ axes.T
+    ridge = OCCLUSTE.whitening_ridge + OCCLUSTE.whitening_rows * Z.shape[1] / len(Z)
+    return (axes / np.sqrt(variances / variances.mean() + ridge)) @ axes.T
 
 
 def _extent(Z: Floats) -> float:

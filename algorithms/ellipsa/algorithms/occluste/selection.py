@@ -5,6 +5,10 @@ No single index will do: six cannot choose one cluster, and the other four split
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.algorithms.common.distances import squared_distances
 from ellipsa.algorithms.common.progress import Progress, silent
 
 from .cmeans import Clustering
@@ -16,12 +20,24 @@ from .valleys import have_valleys
 def choose_clustering(rows: PlacedRows, sweep: Sequence[Clustering], progress: Progress = silent) -> Areas:
     """The refinement of one of the clusterings into 1, 2, ... clusters, or the first if none has valleys."""
     chosen: Areas = sweep[0]
+    origin, width = sweep[0].centers, sweep[0].width
+    in_widths = (rows.X - origin) / width
     for count, clustering in enumerate(sweep[1:], start=2):
         progress(count / len(sweep))
-        areas = clustering.distances(rows.X).argmin(axis=1)
+        centers = (clustering.centers - origin) / width
+        squared = squared_distances(in_widths, centers)
+        nearest = squared.argmin(axis=1)
         # Refining is the costly part, so far beyond the last success only plain cases are followed up.
-        if count <= len(chosen.centers) + OCCLUSTE.patience or have_valleys(rows, areas):
-            refined, areas = rows.refine(areas)
+        near = count <= len(chosen.centers) + OCCLUSTE.patience
+        if near or (_compact(squared, nearest, centers) and have_valleys(rows, nearest)):
+            refined, areas = rows.refine(nearest)
             if len(refined.centers) > len(chosen.centers) and have_valleys(rows, areas):
                 chosen = refined
     return chosen
+
+
+def _compact(squared: Floats, nearest: Ints, centers: Floats) -> bool:
+    """Whether most rows are nearer to their centre than any two centres are to each other."""
+    gaps = squared_distances(centers, centers)
+    np.fill_diagonal(gaps, np.inf)
+    return 2 * int(np.count_nonzero(squared[np.arange(len(nearest)), nearest] < gaps.min())) > len(nearest)

@@ -94,6 +94,8 @@ class PlacedRows:
         self.X, self.Z, self.space = X, compressed @ axes, replace(space, axes=axes)
         self.blur = (axes.T * (OCCLUSTE.blur * _grains(compressed)) ** 2) @ axes
         """The covariance (p, p) of the noise that would fill the gaps between any one column's values."""
+        # In a centre, a row counts as much as the compression leaves of it, so a wild one moves none.
+        self._say = np.cosh(np.abs(compressed / reach).max(axis=1)).clip(2) ** -2.0
 
     @cached_property
     def _terms(self) -> Floats:
@@ -123,8 +125,7 @@ class PlacedRows:
             if np.abs(u - before).sum() < 2 * TOLERANCE * len(areas):
                 break
         held, areas = np.unique(u.argmax(axis=0), return_inverse=True)
-        # Weighted by what the compression leaves of each row, so that a wild one does not move a centre.
-        weights = u / np.cosh(self.space.compressed(self.X) / self.space.reach).max(axis=1).clip(2) ** 2
+        weights = u * self._say
         centers = weights @ self.X / weights.sum(axis=1, keepdims=True)
         return ShapedClustering(centers, self.space, means, precisions, log_weights).reordered(held), areas
 

@@ -49,7 +49,8 @@ def _parted(A: Floats, B: Floats, rows: PlacedRows) -> bool:
     along = offsets @ direction
     a = along[: len(A)] + pulls[: len(A)] / (len(A) - 1)
     b = along[len(A) :] - pulls[len(A) :] / (len(B) - 1) + direction @ gap
-    start, length = np.median(a), np.median(b) - np.median(a)
+    start = np.median(a)
+    length = np.median(b) - start
     if length <= 0:
         return False
     width = np.sqrt(OCCLUSTE.valley_width**2 + direction @ rows.blur @ direction / length**2)

@@ -1,5 +1,6 @@
 """A class's clusters as its user meets them: each with its rows and a rule in the file's own terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +57,7 @@ class Segment:
 
 
 def describe_segments(
-    dataset: Dataset, class_id: int, rows: Ints, areas: list[Ints], first_number: int, progress: Progress
+    dataset: Dataset, class_id: int, rows: Ints, areas: Sequence[Ints], first_number: int, progress: Progress
 ) -> tuple[Segment, ...]:
     """The class has the table's `rows`, and each of its `areas` holds places among those."""
     columns = [column.values[rows] for column in dataset.features] if len(areas) > 1 else []
