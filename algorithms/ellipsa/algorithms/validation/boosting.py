@@ -53,6 +53,10 @@ class Booster:
     """0 for a regression."""
 
     @property
+    def columns(self) -> Ints:
+        return self.binning.columns
+
+    @property
     def rounds(self) -> int | None:
         return len(self.values) // len(self.baseline) or None
 
