@@ -10,6 +10,7 @@ def test_the_tour_shows_each_kind_of_finding():
     assert {condition["column"] for condition in found["weak_spots"][0]["conditions"]} >= {"channel", "age"}
     assert found["disjuncts"][0]["label"] == "yes"
     assert found["suggested_labels"][0]["id"].startswith("C")
+    assert {entry["suggested"] for entry in found["suggested_labels"]} == {"yes", "no"}
     assert found["drivers"][0]["importance"] > 0
     assert [batch["verdict"] == "shifted" for batch in found["batches"]] == [False] * 3 + [True] * 3
     assert found["batches"][-1]["columns"][0] == "hours a week"

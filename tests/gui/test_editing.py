@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from ellipsa.analysis.cards import Action, IgnoreColumn
 from ellipsa.cli.main import main
 from ellipsa.gui import editing
 from ellipsa.gui.dialogs.filter import FilterDialog
@@ -55,6 +56,14 @@ def test_edits_run_the_analysis_again_and_can_be_undone(app, orders):
     assert app.settle().dataset.y.tolist() == [0, 1] * 45
     assert app.panels.edits.isHidden()
     assert orders.read_bytes() == typed
+
+
+def test_ignoring_a_column_from_a_card_can_be_undone(app, orders):
+    app.open(orders)
+    app.state.act(Action("Ignore", IgnoreColumn("city")))
+    assert app.settle().dataset.roles["city"] == "ignored"
+    app.workspace.commands["Undo"].trigger()
+    assert app.settle().dataset.roles["city"] == "category"
 
 
 def test_the_cleaned_table_is_as_typed_but_for_the_edits_here_and_on_the_command_line(app, orders, tmp_path):

@@ -21,6 +21,10 @@ class Verdict:
     advice: str = ""
     weight: float = 0.0
     """Ranks verdicts of one severity: 0 to 1, roughly the share of rows or of accuracy at stake."""
+    brief: str = ""
+    """What the window says in place of the text, where cards close by tell the rest."""
+    uses_all_columns: bool = False
+    """Whether a column that gives the label away would make it mislead."""
 
     def rank(self) -> tuple[int, float]:
         return get_args(Severity.__value__).index(self.severity), -self.weight

@@ -9,6 +9,7 @@ from ellipsa.analysis.findings import FINDINGS
 from ellipsa.analysis.findings.batches import BATCHES
 from ellipsa.analysis.findings.batches.finding import BatchFinding
 from ellipsa.analysis.findings.batches.standing import Standing
+from ellipsa.analysis.findings.leaks import LEAKS
 from ellipsa.analysis.findings.partitions import PARTITIONS
 from ellipsa.analysis.findings.partitions.overview import overview
 from ellipsa.analysis.findings.partitions.regions import Region, region_noun
@@ -62,13 +63,17 @@ class Analysis:
         cards = found.cards() if found else ()
         return cards[card.index] if card and card.index < len(cards) else None
 
+    def verdicts_of(self, kind: Kind[Any]) -> list[Verdict]:
+        verdicts, leaks = self[kind].verdicts() if kind in self.results else (), self.get(LEAKS)
+        return [leaks.qualified(verdict) if leaks else verdict for verdict in verdicts]
+
     @property
     def answers(self) -> dict[Question, list[Verdict]]:
         """The verdicts on each question that has any, the most serious first."""
         said: dict[Question, list[Verdict]] = {question: [] for question in get_args(Question.__value__)}
-        for kind, found in self.findings.items():
+        for kind in self.findings:
             no_model = len(self.dataset.classes) == 1 and kind.question == "Where will a model go wrong?"
-            said["What is in the table?" if no_model else kind.question] += found.verdicts()
+            said["What is in the table?" if no_model else kind.question] += self.verdicts_of(kind)
         return {question: sorted(some, key=Verdict.rank) for question, some in said.items() if some}
 
     @property
@@ -114,7 +119,9 @@ class Analysis:
 
     @property
     def overview(self) -> str:
-        return self[PARTITIONS].overview if PARTITIONS in self.results else overview(self.dataset, ())
+        return (
+            self.verdicts_of(PARTITIONS)[0].text if PARTITIONS in self.results else overview(self.dataset, ())
+        )
 
     @property
     def batches(self) -> Sequence[BatchFinding] | None:

@@ -44,12 +44,14 @@ def label_notices(table: Table, chosen: Label) -> list[str]:
 
 
 def missing_notices(table: Table, features: Sequence[Column]) -> list[str]:
-    gapped = [column for column in features if column.missing]
-    if not gapped:
-        return []
-    places = [
-        f"{quoted(c.name)} ({row_list(table.row_numbers[c.absent], 3)})" for c in gapped[:COLUMNS_NAMED]
-    ]
-    places += [column.name for column in gapped[COLUMNS_NAMED:]]
-    total = count(sum(column.missing for column in gapped), "missing cell")
-    return [f"{total} filled in with estimates, so that every row is kept: {listing(places, COLUMNS_NAMED)}."]
+    notices = []
+    for are_numbers, fate in ((True, "filled in with estimates"), (False, "left without a category")):
+        if not (gapped := [c for c in features if c.missing and (c.kind == "number") == are_numbers]):
+            continue
+        places = [
+            f"{quoted(c.name)} ({row_list(table.row_numbers[c.absent], 3)})" for c in gapped[:COLUMNS_NAMED]
+        ]
+        places += [column.name for column in gapped[COLUMNS_NAMED:]]
+        total = count(sum(column.missing for column in gapped), "missing cell")
+        notices.append(f"{total} {fate}, so that every row is kept: {listing(places, COLUMNS_NAMED)}.")
+    return notices

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
-from ellipsa.data.cells.dates import read_dates
+from ellipsa.data.cells.dates import SECONDS_A_DAY, read_dates
 from ellipsa.data.cells.text import NO_NUMBER, NO_VALUE, closing_zeros, natural_key, number_text, spelling_key
 from ellipsa.data.rows.origin import Appended, Origin
-from ellipsa.wording import excerpts, quoted
 
 from .errors import InputError
 from .limits import MAX_CLASSES
@@ -45,6 +45,8 @@ class Column:
     """For a number column of few values, its cells as text, if the numbers do not give that back."""
     missing_codes: tuple[float, ...] = ()
     """Numbers such as -999 that were taken as missing."""
+    counts_days: bool = False
+    """Whether a number column was made of dates, as days since 1970."""
 
     @property
     def absent(self) -> Bools:
@@ -89,6 +91,18 @@ class Column:
     def is_whole(self) -> bool:
         """Whether no cell is a fraction."""
         return not any(np.any(part > np.floor(part)) for part in (self.values[:FIRST_ROWS], self.values))
+
+    @cached_property
+    def _holds_years(self) -> bool:
+        present = self.values[~self.absent]
+        return bool(len(present)) and wording.may_be_years([present.min(), present.max()])
+
+    def spelt(self, value: float, digits: int = 15) -> str:
+        """A value on a number column's scale, for a sentence: an amount, a year or a date."""
+        if self.counts_days and np.isfinite(value):
+            moment = np.datetime64(round(value * SECONDS_A_DAY), "s")
+            return str(moment).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
+        return wording.number(float(value), digits, self._holds_years)
 
     def text(self, row: int) -> str:
         """One cell for display. A missing one is "", but stray text among numbers is shown as typed."""
@@ -207,8 +221,8 @@ class Table:
 
     def column(self, name: str) -> Column:
         if name not in self.by_name:
-            names = excerpts(list(self.by_name), NAMES_SHOWN)
-            raise InputError(f"{self.name} has no column {quoted(name)}. Its columns are {names}.")
+            names = wording.excerpts(list(self.by_name), NAMES_SHOWN)
+            raise InputError(f"{self.name} has no column {wording.quoted(name)}. Its columns are {names}.")
         return self.by_name[name]
 
     def take(self, rows: Rows, name: str | None = None) -> Table:

@@ -129,7 +129,7 @@ def _sections(analysis: Analysis) -> list[Section]:
     headlines = [verdict for verdicts in analysis.headlines.values() for verdict in verdicts]
     questions, ranked = get_args(Question.__value__), []
     for kind, found in analysis.findings.items():
-        verdicts, blocks = found.verdicts(), found.blocks()
+        verdicts, blocks = analysis.verdicts_of(kind), found.blocks()
         cards = [card for card in found.cards() if not card.folded_under]
         untold = [v for v in verdicts if v not in headlines and not cards and v.text not in blocks]
         if untold or blocks or cards:

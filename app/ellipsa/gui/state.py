@@ -31,6 +31,8 @@ from ellipsa.scene.shown import Shown
 
 from .jobs import Job, Jobs
 
+_ROLE_CHANGE = "the change of role"
+
 
 @dataclass(frozen=True)
 class Chosen:
@@ -184,7 +186,7 @@ class State(QObject):
             options = project.options
             for name in names:
                 options = options.with_role(name, role, analysis.dataset.label)
-            self.change(replace(project, options=options))
+            self.change(replace(project, options=options), undo=_ROLE_CHANGE)
 
     def undo_edit(self) -> None:
         """Also one that was saved with the project, or made before another change."""
@@ -199,11 +201,11 @@ class State(QObject):
             self.change(replace(self.project, edits=()), undo="clearing the edits")
 
     def undo(self) -> None:
-        """Takes back an edit or a change of files. Settings stay, and so do the same file's roles."""
+        """Takes back the last step. Settings stay, and so do the same file's roles unless it set them."""
         if self.history and self.project:
-            before = self.history[-1][1]
+            step, before = self.history[-1]
             same_file = before.reference[0].path == self.project.reference[0].path
-            options = (self.project if same_file else before).options
+            options = (self.project if same_file and step != _ROLE_CHANGE else before).options
             self._choose(
                 Chosen(replace(before, settings=self.project.settings, options=options), self.history[:-1])
             )

@@ -98,7 +98,7 @@ class Axis(pg.AxisItem):
         """With as many digits as it takes to tell neighbours apart."""
         largest = max(map(abs, values), default=0)
         digits = math.floor(math.log10(max(largest, spacing))) - math.floor(math.log10(spacing)) + 2
-        return [wording.number(value if abs(value) > spacing / 100 else 0, digits) for value in values]
+        return wording.numbers([value if abs(value) > spacing / 100 else 0 for value in values], digits)
 
     def _fit_title(self, room: float) -> None:
         fitting = (title for title in self._titles if elided(title, 12, room) == title)

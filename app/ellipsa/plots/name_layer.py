@@ -132,11 +132,9 @@ def _lay_out(canvas: Canvas) -> list[_Tag]:
 def _lines(name: Name, widest: float) -> tuple[tuple[str, ...], Floats]:
     """The title, and the rule broken between its conditions, with half the size of their box."""
     parts: list[str] = []
-    for condition in filter(None, re.split(r"(?<=,) | (?=and )", name.rule)):
+    for condition in filter(None, re.split(r"(?<=,) (?!…)| (?=and )", name.rule)):
         joined = " ".join([*parts[-1:], condition])
-        if parts and (
-            len(parts) == _RULE_LINES or condition == "…" or elided(joined, _PIXELS, widest) == joined
-        ):
+        if parts and (len(parts) == _RULE_LINES or elided(joined, _PIXELS, widest) == joined):
             parts[-1] = joined
         else:
             parts.append(condition)

@@ -127,7 +127,7 @@ def _by_column(column: Column) -> Colouring:
     if len(distinct) > _RANGES + 2:
         return _by_ranges(column.values, column.name, _round_bounds(column.values))
     codes = np.where(column.absent, -1, np.searchsorted(distinct, column.values))
-    names = [wording.number(value, 12) for value in distinct]
+    names = [column.spelt(value) for value in distinct]
     return Colouring(codes, tuple(names), "rising" if len(names) > 2 else "distinct", column.name)
 
 
@@ -158,7 +158,7 @@ def _round_bounds(values: Floats) -> Floats:
 
 
 def _by_ranges(values: Floats, title: str, bounds: Floats, palette: Palette = "rising") -> Colouring:
-    texts = [wording.number(bound, 12) for bound in bounds]
+    texts = wording.numbers(bounds.tolist(), 12)
     names = (f"under {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f"{texts[-1]} and over")
     codes = np.where(np.isnan(values), -1, np.searchsorted(bounds, values, side="right"))
     return Colouring(codes, names, palette, title)

@@ -1,24 +1,39 @@
 """Numbers, names and lists as they read in a sentence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # The window shows before numpy loads.
     from ellipsa.algorithms.common.arrays import Ints
 
 LONGEST_EXCERPT = 40
+_YEARS = (1800, 2100)
 
 
-def number(value: float, digits: int = 3) -> str:
-    """`value` to `digits` significant digits, keeping every digit before the point."""
+def may_be_years(values: Iterable[float]) -> bool:
+    return all(value % 1 == 0 and _YEARS[0] <= value <= _YEARS[1] for value in values)
+
+
+def number(value: float, digits: int = 3, year: bool | None = None) -> str:
+    """`value` to `digits` significant digits, keeping every digit before the point.
+
+    Thousands are marked except in a year. Unless `year` says, the value itself is the only sign of one.
+    """
     if value == 0 or not math.isfinite(value):
         return f"{value + 0.0:g}"
     magnitude = math.floor(math.log10(abs(value)))
     if not -5 < magnitude < 15:
         return f"{value:.{digits}g}"
-    text = f"{value:{',' if magnitude > 3 else ''}.{max(0, digits - 1 - magnitude)}f}"
+    mark = "" if (may_be_years([value]) if year is None else year) else ","
+    text = f"{value:{mark}.{max(0, digits - 1 - magnitude)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def numbers(values: Sequence[float], digits: int = 3) -> list[str]:
+    """Of one scale, so that all or none are spelt as years."""
+    years = may_be_years(value // 1 for value in values)
+    return [number(value, digits, years) for value in values]
 
 
 def percent(share: float) -> str:

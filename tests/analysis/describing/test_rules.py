@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 from ellipsa.algorithms.rules.beam import MAX_CONDITIONS
-from ellipsa.analysis.describing.rules import find_rule
+from ellipsa.analysis.describing.rules import Between, find_rule
+from ellipsa.data.columns.conversion import as_numbers
 from ellipsa.data.dataset import load_dataset
+from ellipsa.data.table import Column
 from tests.analysis.describing.applying import rows_of_rule
 
 ROWS = 1000
@@ -97,3 +99,14 @@ def test_a_planted_rule_comes_back_and_its_json_picks_the_same_rows_of_the_file(
     assert (rows_of_rule(rule, pd.read_csv(path)) == group).all()
     assert (rule["covered"], rule["others_caught"]) == (group.sum(), 0)
     assert len(rule["conditions"]) <= len(columns)
+
+
+def test_bounds_read_as_amounts_years_or_dates():
+    days = as_numbers(Column("day", "date", np.arange(2), ("2024-01-31", "2024-03-01")))
+    assert str(Between(days, days.values[0], days.values[1] + 0.5)) == "2024-01-31 ≤ day ≤ 2024-03-01 12:00"
+    years, fees = (
+        Column("year", "number", np.array([1990.0, 2020])),
+        Column("fee", "number", np.arange(5000.0)),
+    )
+    assert str(Between(years, 1995, 2000)) == "1995 ≤ year ≤ 2000"
+    assert str(Between(fees, 1500, 2000)) == "1,500 ≤ fee ≤ 2,000"

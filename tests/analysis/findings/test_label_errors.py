@@ -67,7 +67,7 @@ def test_conflicting_copies_are_reported(analysed):
     copied = [0, 1, 1, 2]
     found = analysed(np.vstack([X, X[copied]]), np.append(y, [1 - y[0], y[1], 1 - y[1], y[2]]))[LABEL_ERRORS]
     assert [rows.tolist() for rows in found.conflicts] == [[1, 61, 62], [0, 60]]
-    assert found.cards()[-1].title == "5 conflicting duplicates"
+    assert found.cards()[-1].title == "5 identical rows with different labels"
 
 
 def test_rows_that_a_leak_fails_to_mark_are_no_errors(analysed):

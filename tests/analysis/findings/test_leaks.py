@@ -6,7 +6,10 @@ from sklearn import datasets
 from ellipsa.algorithms.common.progress import silent
 from ellipsa.analysis.cards import IgnoreColumn
 from ellipsa.analysis.findings.accuracy import ACCURACY
+from ellipsa.analysis.findings.drivers import DRIVERS
 from ellipsa.analysis.findings.leaks import LEAKS, find_leaks
+from ellipsa.analysis.findings.partitions import PARTITIONS
+from ellipsa.analysis.findings.weak_spots import WEAK_SPOTS
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.options import ReadOptions
@@ -80,3 +83,11 @@ def test_the_summary_does_not_praise_a_leak(write_table):
     assert (leak.severity, accuracy.severity) == ("alert", "warning")
     assert "rests on “active”. Without it, it gets 7" in accuracy.text
     assert analysis[LEAKS].cards()[0].actions[0].change == IgnoreColumn("active")
+
+
+def test_no_verdict_reassures_while_it_rests_on_a_leak(write_table):
+    project = Project((Source(write_table(CUSTOMERS | {"active": 1 - LEFT})),))
+    said = {v.topic: v for v in analyse(project, [LEAKS, PARTITIONS, DRIVERS, WEAK_SPOTS]).verdicts}
+    for topic in ("Classes", "Drivers", "Weak spots"):
+        assert said[topic].text.endswith("With the leak in “active”, this may mislead.")
+        assert said[topic].severity != "good"

@@ -27,7 +27,10 @@ def test_a_partition_that_no_rule_fits_has_none(write_table, monkeypatch):
     columns = {f"x{place}": values for place, values in enumerate(X.T)}
     path = write_table({**columns, "class": np.array(["a", "b", "c"])[np.digitize(X.sum(axis=1), [-3, 3])]})
     monkeypatch.setattr(rules, "_MOST_DESCRIBED", 2)
-    found = sorted(partitions(path), key=lambda entry: -entry["size"])
+    result = analyze(path, label="class", only="partitions")
+    (told,) = result.analysis[rules.PARTITION_RULES].blocks()
+    assert told.endswith("No short rule fits any of the largest 2.")
+    found = sorted(result.to_dict()["partitions"], key=lambda entry: -entry["size"])
     assert [entry["rule_sought"] for entry in found[:3]] == [True, True, False]
     assert {(entry["rule"], entry["covered"], len(entry["conditions"])) for entry in found} == {
         (None, None, 0)

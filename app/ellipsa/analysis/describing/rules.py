@@ -18,7 +18,6 @@ from ellipsa.data.table import Column
 NO_RULE = "No short rule fits"
 NO_RULE_JSON = {"rule": None, "conditions": (), "covered": None, "others_caught": None}
 LEAST_COVERED = 0.7
-_MAX_DIGITS = 15
 _NAME_LENGTH = 45
 
 
@@ -31,7 +30,7 @@ class Between:
     high: float
 
     def __str__(self) -> str:
-        name, low, high = self.column.name, *(wording.number(v, _MAX_DIGITS) for v in (self.low, self.high))
+        name, low, high = self.column.name, *map(self.column.spelt, (self.low, self.high))
         if self.low == self.high:
             return f"{name} = {low}"
         if self.low == -math.inf:
@@ -61,7 +60,8 @@ class OneOf:
             return f"{name} is blank"
         rest = np.setdiff1d(np.flatnonzero(np.append(column.missing, column.counts)) - 1, self.codes).tolist()
         if 0 < len(rest) < len(self.codes):
-            return f"{name} is not {self._either(rest)}"
+            denied = f"not {self._either(rest)}" if len(rest) == 1 else f"neither {self._either(rest, 'nor')}"
+            return f"{name} is {denied}"
         return f"{name} = {self._either(self.codes)}"
 
     def to_json(self) -> dict[str, Any]:
@@ -71,9 +71,9 @@ class OneOf:
         levels = (self.column.levels[code] if code >= 0 else UNTICKED for code in codes)
         return sorted((None if level == UNTICKED else level for level in levels), key=lambda v: v is None)
 
-    def _either(self, codes: Iterable[int]) -> str:
+    def _either(self, codes: Iterable[int], link: str = "or") -> str:
         *others, last = ("blank" if v is None else wording.excerpt(v) for v in self._levels(codes))
-        return f"{', '.join(others)} or {last}" if others else last
+        return f"{', '.join(others)} {link} {last}" if others else last
 
 
 type Condition = Between | OneOf

@@ -74,7 +74,7 @@ def _reasons(
         yield "No one column decides it in the built-in model."
         return
     parts = [f"• {_cell(cells[used[i]])}: {_effect(float(effects[i]), model.numeric)}" for i in largest]
-    whose = " in the built-in model, since yours cannot be asked" if model.yours else ""
+    whose = " in the built-in model, which stands in for yours" if model.yours else ""
     yield "\n".join([f"What moves {subject} most{whose}:", *parts])
 
 
@@ -121,5 +121,5 @@ def _as_extreme(column: Column, cell: Column) -> tuple[int, str]:
 def _cell(cell: Column) -> str:
     if cell.absent[0]:
         return f"{cell.name} is blank"
-    value = wording.number(cell.values[0], 6) if cell.kind == "number" else wording.excerpt(cell.text(0))
+    value = cell.spelt(cell.values[0], 6) if cell.kind == "number" else wording.excerpt(cell.text(0))
     return f"{cell.name} = {value}"

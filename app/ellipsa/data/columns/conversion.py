@@ -81,7 +81,7 @@ def as_numbers(column: Column, progress: Progress = silent) -> Column:
     if column.kind == "number":
         return column
     if column.kind == "date":
-        return Column(column.name, "number", column.sort_keys() / SECONDS_A_DAY)
+        return Column(column.name, "number", column.sort_keys() / SECONDS_A_DAY, counts_days=True)
     unit = _usual_unit(_sample(column))
     used = np.flatnonzero(column.counts)
     numbers = np.full(len(column.levels) + 1, np.nan)

@@ -72,4 +72,4 @@ def _names(bounds: list[float], whole: bool) -> tuple[str, ...]:
 
 
 def _text(value: float) -> str:
-    return number(value, DIGITS) if abs(value) < 1000 else f"{value:,.{DIGITS}g}"
+    return number(value, DIGITS, year=False)

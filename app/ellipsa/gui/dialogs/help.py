@@ -18,16 +18,27 @@ TERMS = {
     "Fewer gives more and smaller ellipsoids.",
     "Membership": "How well a place or a row fits a class, from 0 to 1. "
     "The map is blank where nothing belongs.",
-    "Cluster": "A part of one class that has a model of its own, also called a competence area.",
+    "Cluster": "A group of similar rows within one class, or within a table that has no label. "
+    "The map and the report call it a segment.",
     "Index": "A score for each number of clusters. Automatic weighs several of them.",
     "Small disjunct": "A compact group of rows of one class that lies away from the rest of it. "
     "Models tend to get these rows wrong. "
     "It is embedded if it lies among another class, and isolated if it lies apart from all.",
+    "Built-in model": "Gradient boosting, which Ellipsa trains itself. It stands in for your model unless "
+    "the table has a column of your predictions.",
+    "Held out": "Predicted by a model that was trained without that row, as a new row would be.",
+    "Trust": "The chance that the model gives to the class that it predicts.",
+    "Driver": "A column that helps to predict the label. It need not cause it.",
+    "Weak spot": "A short rule under which the model goes wrong more often than elsewhere.",
+    "Leak": "A column that tells the label too well to have been known beforehand.",
+    "Possible label error": "A row whose other columns point firmly to another class than its label.",
+    "Unusualness": "From 0 for a typical row to 1 for a row unlike any in the reference.",
     "p-value": "How often chance alone would give something this striking. "
     "It allows for the search, and for testing several batches.",
     "Reference": "The table that was opened, which batches are compared with.",
     "Batch": "Later rows with the same columns. "
-    "It has shifted if it differs from the reference by more than chance explains.",
+    "It has shifted if it differs from the reference by more than chance explains or, "
+    "for rows in time order, by more than stretches of the reference differ from each other.",
     "Error concentration": "How much of the error sits in the smallest partitions: "
     "0 if it is spread evenly, and 1 if they hold it all.",
     "Balanced accuracy": "The share of rows classified rightly, averaged over the classes, "
@@ -35,7 +46,8 @@ TERMS = {
 }
 MAP_KEYS = (
     "Drag or arrow keys: pan. Wheel, + or -: zoom. 0: fit. Click: select a row, an outline or a number. "
-    "Shift and drag: lasso. Esc: back to the view that you had. Click the legend to hide a class."
+    "Shift and drag: lasso. Esc: back to the view that you had. Click the legend to hide a class. "
+    "Ctrl+Z undoes an edit of the rows, and Ctrl+. cancels the work in hand."
 )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QMenu, QPushButton, QWidget
 
 from ellipsa import wording
@@ -18,7 +19,7 @@ from ellipsa.gui.drops import FileDrops
 from ellipsa.gui.state import State
 from ellipsa.gui.widgets.basics import button, column, explained, folded, label, row, styled_frame, tip
 from ellipsa.gui.widgets.cards import CardFrame, Scrolled, marked
-from ellipsa.gui.widgets.sections import Heading
+from ellipsa.gui.widgets.sections import HEADING_HEIGHT, Heading
 from ellipsa.plots.comparison_chart import ComparisonChart
 from ellipsa.plots.theme import Theme
 from ellipsa.project.project import Source
@@ -57,6 +58,10 @@ class BatchPanel(QWidget):
         self.setLayout(layout)
         state.analysis_changed.connect(self.refresh)
         state.view_changed.connect(self._follow_view)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """With room for the heading alone, a sliver of the list would show under it."""
+        self._list.setVisible(self.height() > 2 * HEADING_HEIGHT)
 
     def add(self, paths: Sequence[Path]) -> None:
         if self._state.project and paths:

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QWidget
 
 from ellipsa.analysis.cards import Card, Verdict
-from ellipsa.analysis.contract import Kind
+from ellipsa.analysis.contract import Findings, Kind
 from ellipsa.analysis.findings import FINDINGS
 from ellipsa.analysis.result import Analysis
 from ellipsa.gui.state import State
@@ -60,12 +60,15 @@ class FindingsPanel(QWidget):
         analysis = self._state.analysis
         if analysis is None:
             return
-        verdicts = analysis.verdicts
+        # A kind without cards says its verdict in its own section.
+        bare = [k for k, found in analysis.findings.items() if k.panel == "always" and not _has_cards(found)]
+        below = [verdict for kind in bare for verdict in analysis.verdicts_of(kind)]
+        verdicts = [verdict for verdict in analysis.verdicts if verdict not in below]
         if self._is_news(self.summary, verdicts):
             self.summary.fill("SUMMARY", _summary(verdicts))
         for heading, kinds in _GROUPS.items():
             results = [analysis.get(kind) or self._missing(analysis, kind) for kind in kinds]
-            if self._is_news(self.sections[heading], results):
+            if self._is_news(self.sections[heading], (results, self._in_place_of_cards(analysis, kinds))):
                 self._fill(heading, analysis)
                 self.follow_selection()
 
@@ -105,8 +108,8 @@ class FindingsPanel(QWidget):
     def _in_place_of_cards(self, analysis: Analysis, kinds: Sequence[Kind[Any]]) -> list[str]:
         texts = [self._missing(analysis, kind) for kind in kinds]
         for kind in kinds:
-            if kind.panel == "always" and (found := analysis.get(kind)):
-                texts += [verdict.text for verdict in found.verdicts()]
+            if kind.panel == "always":
+                texts += [verdict.text for verdict in analysis.verdicts_of(kind)]
         return list(dict.fromkeys(filter(None, texts)))
 
     def _frame(self, name: CardId, card: Card) -> CardFrame:
@@ -145,6 +148,10 @@ class FindingsPanel(QWidget):
         self.cards_list.choose(list(self.cards.values()), chosen)
 
 
+def _has_cards(found: Findings) -> bool:
+    return any(not card.folded_under for card in found.cards())
+
+
 def _parted(lines: Sequence[str]) -> tuple[str, list[str]]:
     """What a card always shows, and what it adds once chosen. A rule is never cut between its conditions."""
     sentences = "\n".join(lines).replace("\nand ", " and ").split("\n")
@@ -158,7 +165,7 @@ def _unbroken(text: str) -> str:
 
 
 def _verdict(verdict: Verdict) -> QLayout:
-    text = label(_unbroken(verdict.text), "body", verdict.advice)
+    text = label(_unbroken(verdict.brief or verdict.text), "body", verdict.advice)
     line = marked(verdict.severity, column(label(verdict.topic, "strong"), text, spacing=0))
     line.setContentsMargins(0, 0, 2, 2)
     return line

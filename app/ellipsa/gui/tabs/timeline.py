@@ -17,7 +17,7 @@ from ellipsa.project.view import Plane
 
 _DISTRIBUTIONS_WIDTH = 200
 _NO_BATCHES = (
-    "Drop later files on Batches, or choose File > Split a file into batches, to see them here in order."
+    "Drop later files on Batches, or choose Analysis > Split a file into batches, to see them in order."
 )
 _STEPS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 

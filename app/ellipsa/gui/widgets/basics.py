@@ -81,7 +81,9 @@ def folded(title: str, help: str, *items: Item) -> QVBoxLayout:
 
 
 def ok_cancel(dialog: QDialog) -> QDialogButtonBox:
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    # Made within the dialog, so that the window's style sheet keeps Qt's stock icons off the buttons.
+    buttons = QDialogButtonBox(dialog)
+    buttons.setStandardButtons(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     return buttons

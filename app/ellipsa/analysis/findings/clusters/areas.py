@@ -173,10 +173,19 @@ class Clusters(Findings):
             )
             for segment in segments[:_REPORTED]
         ]
-        headings = ("Segment", *["Class"] * several, "Rows", "Share", "Covered", "Others caught", "Rule")
+        headings = (
+            "Segment",
+            *["Range" if self.dataset.ranges else "Class"] * several,
+            "Rows",
+            "Share",
+            "Covered",
+            "Others caught",
+            "Rule",
+        )
         within = " Shares and counts are within the segment's class." if several else ""
         return [
-            f"Each rule covers that many of its segment's rows, and catches that many others.{within}",
+            "A segment is a group of similar rows. “Covered” counts its rows that meet the rule, and "
+            f"“Others caught” the rows outside it that do too.{within}",
             Grid(headings, rows, tuple(range(1 + several, 5 + several)), len(segments)),
         ]
 

@@ -85,5 +85,5 @@ def segments_sentence(segments: tuple[Segment, ...], subject: str) -> str:
     exact = best.rule.covered == best.rule.size == len(best.rule.caught)
     return (
         f"{opening}. {which} ({wording.percent(best.share)} of them) is {'' if exact else 'mostly '}"
-        f"those with {best.rule}."
+        f"those where {best.rule}."
     )

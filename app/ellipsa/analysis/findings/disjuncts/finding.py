@@ -61,13 +61,13 @@ class SmallDisjuncts(Findings):
             lead += f", but {first.errors.model} handles {'it' if count == 1 else 'them'}"
         elif first.errors and first.missed and count > 1:
             missed = sum(group.missed for group in self.found)
-            some = "them all" if missed == count else f"{missed} of them"
+            some = ("both" if count == 2 else "them all") if missed == count else f"{missed} of them"
             lead += f", and {first.errors.model} does badly on {some}"
         text = f"{lead}. {'It is' if count == 1 else 'The first is'} {first.sentence}."
         if first.errors and (count == 1 or not (first.missed or first.handled)):
             text += f" {first.evidence}"
         weight = sum(len(group.rows) for group in unhandled) / len(self.dataset.labelled)
-        return [Verdict(_TOPIC, text, first.severity, self._advice if unhandled else "", weight)]
+        return [Verdict(_TOPIC, text, first.severity, self._advice if unhandled else "", weight, f"{lead}.")]
 
     @property
     def _advice(self) -> str:
@@ -75,8 +75,10 @@ class SmallDisjuncts(Findings):
             return (
                 "Look at the rows of each small group: they are either a special case or a fault in the data."
             )
-        those = "each small disjunct" + " that the model does not handle" * any(
-            group.handled for group in self.found
+        those = (
+            "the group"
+            if len(self.found) == 1
+            else "each group" + " that the model does not handle" * any(group.handled for group in self.found)
         )
         return (
             f"Look at the rows of {those}. If their labels are right, collect more such cases "

@@ -135,7 +135,7 @@ def _headline(dataset: Dataset, size: int, label: str | None, among: str | None)
     if label is None:
         return f"{size:,} rows on their own"
     if dataset.ranges or not any(map(str.isalpha, label)):
-        place = "on their own" if among is None else f"among rows with {among}"
+        place = "on their own" if among is None else f"among rows with {dataset.label} {among}"
         return f"{size:,} rows with {dataset.label} {label}, {place}"
     place = "on their own" if among is None else f"among {wording.quoted(among)}"
     return f"{size:,} {wording.quoted(label)} rows {place}"

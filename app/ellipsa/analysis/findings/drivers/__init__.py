@@ -48,7 +48,14 @@ class Drivers(Findings):
             return [Verdict("Drivers", text, weight=1)]
         first, *others = self.leading[:3]
         then = f", then {wording.listing([driver.column for driver in others])}" if others else ""
-        return [Verdict("Drivers", f"{first.name} counts most{then}: {first.sentence}", weight=1)]
+        return [
+            Verdict(
+                "Drivers",
+                f"{first.name} counts most{then}: {first.sentence}",
+                weight=1,
+                uses_all_columns=True,
+            )
+        ]
 
     def blocks(self) -> list[Block]:
         rows = [(d.name, wording.percent(d.importance), d.sentence) for d in self.leading]

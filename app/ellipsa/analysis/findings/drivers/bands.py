@@ -7,6 +7,7 @@ import numpy as np
 
 from ellipsa import wording
 from ellipsa.algorithms.common.arrays import Floats, Ints
+from ellipsa.data.columns.conversion import UNTICKED
 from ellipsa.data.table import Column
 
 _BLANK = "blank"
@@ -29,7 +30,7 @@ def bands(column: Column, rows: Ints, ranges: int, levels: int) -> Bands:
     codes = np.empty(len(rows), np.intp)
     present = values[~absent]
     names, codes[~absent] = (
-        _ranges(present, ranges) if column.kind == "number" else _levels(column, present, levels)
+        _ranges(column, present, ranges) if column.kind == "number" else _levels(column, present, levels)
     )
     codes[absent] = len(names)
     return Bands((*names, *[_BLANK] * bool(absent.any())), codes)
@@ -41,13 +42,15 @@ def _levels(column: Column, values: Ints, at_most: int) -> tuple[list[str], Ints
     named = np.sort(np.argsort(-counts, kind="stable")[: min(used, at_most)])
     lookup = np.full(len(counts), len(named))
     lookup[named] = np.arange(len(named))
-    return [wording.excerpt(column.levels[code]) for code in named] + [""] * (used > at_most), lookup[values]
+    levels = (column.levels[code] for code in named)
+    names = [_BLANK if level == UNTICKED else wording.excerpt(level) for level in levels]
+    return names + [""] * (used > at_most), lookup[values]
 
 
-def _ranges(values: Floats, at_most: int) -> tuple[list[str], Ints]:
+def _ranges(column: Column, values: Floats, at_most: int) -> tuple[list[str], Ints]:
     distinct = np.unique(values)
     if len(distinct) <= max(at_most, _FEW_VALUES):
-        return [_text(value) for value in distinct], np.searchsorted(distinct, values)
+        return [column.spelt(value) for value in distinct], np.searchsorted(distinct, values)
     ordered = np.sort(values)
     quantiles = ordered[len(ordered) * np.arange(1, at_most) // at_most]
     # A value that fills several quantiles, such as 0, gets a band to itself.
@@ -56,15 +59,17 @@ def _ranges(values: Floats, at_most: int) -> tuple[list[str], Ints]:
     )
     exact = np.union1d(quantiles, distinct[np.minimum(above_ties, len(distinct) - 1)])
     cuts = sorted({_rounded(cut, ordered, at_most) for cut in exact.tolist() if cut > ordered[0]})
-    names = []
+    names, (under, more) = [], ("before", "later") if column.counts_days else ("under", "more")
     for low, high in pairwise([-np.inf, *cuts, np.inf]):
         inside = distinct[(low <= distinct) & (distinct < high)]
         if len(inside) == 1:
-            names.append(_text(inside[0]))
+            names.append(column.spelt(inside[0]))
         elif low == -np.inf or high == np.inf:
-            names.append(f"under {_text(high)}" if low == -np.inf else f"{_text(low)} or more")
+            names.append(
+                f"{under} {column.spelt(high)}" if low == -np.inf else f"{column.spelt(low)} or {more}"
+            )
         else:
-            names.append(f"{_text(low)} to under {_text(high)}")
+            names.append(f"{column.spelt(low)} to {under} {column.spelt(high)}")
     return names, np.searchsorted(cuts, values, "right")
 
 
@@ -79,7 +84,3 @@ def _rounded(cut: float, ordered: Floats, n_bands: int) -> float:
         ):
             return trial
     return cut
-
-
-def _text(value: float) -> str:
-    return wording.number(float(value), _MAX_DIGITS)

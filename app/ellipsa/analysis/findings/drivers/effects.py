@@ -41,10 +41,16 @@ class Effect:
         )
 
     @property
+    def _ends(self) -> tuple[int, int]:
+        """The bands with the highest and the lowest value. Of equal ones, the largest speaks for them."""
+        high, low = (np.lexsort((-self.sizes, values))[0] for values in (-self.values, self.values))
+        return int(high), int(low)
+
+    @property
     def sentence(self) -> str:
         if not self.clear:
             return f"{self.column} tells of {self.label} only together with other columns."
-        high, low = int(self.values.argmax()), int(self.values.argmin())
+        high, low = self._ends
         most, least = self.text(self.values[high]), self.text(self.values[low])
         lead = (
             f"{self.label} averages {most}" if self.of_class is None else f"{self.measure} in {most} of rows"
@@ -57,8 +63,7 @@ class Effect:
         """For where the column and the label are already named."""
         if not self.clear:
             return "Counts only together with other columns."
-        ends = (self.values.argmax(), self.values.argmin())
-        high, low = (f"{self.text(self.values[band])} at {self.bands[band]}" for band in ends)
+        high, low = (f"{self.text(self.values[band])} at {self.bands[band]}" for band in self._ends)
         return f"{'Mean' if self.of_class is None else wording.excerpt(self.of_class)} {high}, {low}"
 
     def text(self, value: float) -> str:

@@ -19,11 +19,13 @@ from ellipsa.analysis.steps import Inputs
 from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
+from ellipsa.wording.severity import Severity
 
 from .conflicts import conflicting_duplicates
 
 _ON_CARD, _REPORTED = 5, 25
 _PREVAILING = 0.25
+_TOO_MANY_FOR_SLIPS = 0.1
 _WORTH_A_LOOK = 0.005
 """The share of the rows from which wrong labels would begin to cost a model something."""
 
@@ -44,13 +46,10 @@ class LabelErrors(Findings):
         if not len(self.suspects.rows):
             return []
         labels = wording.count(len(self.suspects.rows), "label looks", "labels look")
-        text = f"{labels} wrong ({wording.percent(self._share)} of the rows): {self._commonest}."
+        lead = f"{labels} wrong ({wording.percent(self._share)} of the rows)"
         advice = "Check them at their source. The exported rows give each a suggested label."
-        return [
-            Verdict(
-                "Labels", text, "warning" if self._share >= _WORTH_A_LOOK else "plain", advice, self._share
-            )
-        ]
+        severity: Severity = "warning" if self._share >= _WORTH_A_LOOK else "plain"
+        return [Verdict("Labels", f"{lead}: {self._commonest}.", severity, advice, self._share, f"{lead}.")]
 
     def cards(self) -> list[Card]:
         return self._cards
@@ -60,13 +59,14 @@ class LabelErrors(Findings):
         cards = [self._suspects_card()] if len(self.suspects.rows) else []
         if self.conflicts:
             rows = np.concatenate(self.conflicts)
-            lines = (
-                f"They form {wording.count(len(self.conflicts), 'set')} of rows that are the same in every "
-                "column used, but differ in their labels.",
-            )
+            sets = wording.count(len(self.conflicts), "set")
+            lines = (f"They form {sets}, each the same in every column used.",)
             why = ("Either a label is wrong, or the columns are too few to tell these rows apart.",)
+            if len(rows) > _TOO_MANY_FOR_SLIPS * len(self.dataset.labelled):
+                lines = (f"So many, in {sets}, suggest too few columns to tell the rows apart.",)
+                why = ("The rows of a set are the same in every column used. Their labels may all be right.",)
             cards.append(
-                Card(wording.count(len(rows), "conflicting duplicate"), lines, details=why, rows=rows)
+                Card(f"{len(rows):,} identical rows with different labels", lines, details=why, rows=rows)
             )
         return cards
 
@@ -154,7 +154,11 @@ def _find(inputs: Inputs, progress: Progress) -> LabelErrors:
     rows = dataset.labelled
     found = find_label_errors(*dataset.training_rows(), fit.held_out[rows], fit.folds[rows], progress)
     # A leak that marks most of a class makes the rest of it look foreign, as a card fare without a tip does.
-    marked = [clue.marked_class for clue in inputs[LEAKS].found if clue.marked_class is not None]
+    marked = [
+        clue.marked_class
+        for clue in inputs[LEAKS].found
+        if clue.marked_class is not None and 2 * len(clue.rows) > dataset.class_sizes[clue.marked_class]
+    ]
     kept = ~np.isin(dataset.y[rows[found.rows]], marked)
     suspects = replace(found, rows=rows[found.rows[kept]], suggested=found.suggested[kept])
     return LabelErrors(dataset, suspects, conflicting_duplicates(dataset))
@@ -164,7 +168,7 @@ LABEL_ERRORS = Kind(
     name="label_errors",
     title="Checking labels",
     heading="Doubtful labels",
-    about="Rows are listed from the most suspect. They are worth checking, and not all will prove wrong.",
+    about="These rows are worth checking, the most suspect first. Not all will prove wrong.",
     compute=_find,
     # The user's model may have been trained on these very labels.
     needs=(BUILT_IN, LEAKS),

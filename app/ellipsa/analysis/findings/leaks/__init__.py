@@ -41,6 +41,15 @@ class Leaks(Findings):
     def names(self) -> str:
         return wording.excerpts([clue.column for clue in self.found], 3)
 
+    def qualified(self, verdict: Verdict) -> Verdict:
+        """Another finding's verdict, which must not reassure anyone while it rests on a leak."""
+        if not (self.found and verdict.uses_all_columns):
+            return verdict
+        text = f"{verdict.text} With the leak in {self.names}, this may mislead."
+        return replace(
+            verdict, text=text, severity="plain" if verdict.severity == "good" else verdict.severity
+        )
+
     def verdicts(self) -> list[Verdict]:
         if not self.found:
             return []
@@ -49,9 +58,10 @@ class Leaks(Findings):
         it = "it" if one else "them"
         advice = (
             f"Ignore {it}, unless {'it is' if one else 'they are'} really known before the outcome. "
-            f"Until then the other findings rest on {it}."
+            f"Until then the other findings may mislead."
         )
-        return [Verdict("Leak", f"{text} {self.found[0].evidence}" if one else text, "alert", advice, 1.0)]
+        told = f"{text} {self.found[0].evidence}" if one else text
+        return [Verdict("Leak", told, "alert", advice, 1.0, f"{text} Ignore {it} before you trust the rest.")]
 
     def cards(self) -> list[Card]:
         without = (

@@ -99,7 +99,7 @@ def _telling_order(dataset: Dataset, column: Column, rows: Ints) -> Clue | None:
     evidence = (
         f"Its size alone gives the class of {_of_rows(len(y) - errors, len(y))}"
         f"{'' if present.all() else ' that have it'}: "
-        f"from {wording.number(ranked[cuts[-1]], 4)} up they are {top}."
+        f"from {column.spelt(ranked[cuts[-1]], 4)} up they are {top}."
     )
     return Clue(
         column.name, evidence, rows[present], errors, not errors and _is_cut(ranked, cuts), measured=True
@@ -123,7 +123,7 @@ def _marked_class(dataset: Dataset, column: Column, rows: Ints) -> Clue | None:
         zero = column.values[rows] == 0
         # In a column of 0 and 1, zero is a value like any other.
         if zero.any() and len(np.unique(column.values[rows][~zero & ~blank])) > 1:
-            marks |= {"is 0": zero, "is not 0": ~zero & ~blank}
+            marks |= {"is 0": zero, "has a value other than 0": ~zero & ~blank}
     sizes, clues = np.bincount(y), []
     for phrase, marked in marks.items():
         counts = np.bincount(y[marked], minlength=1)

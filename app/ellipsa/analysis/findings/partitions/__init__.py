@@ -29,7 +29,8 @@ class Partitions(Findings):
     overview: str
 
     def verdicts(self) -> list[Verdict]:
-        return [Verdict("Classes" if self.dataset.label else "Table", self.overview)]
+        topic = "Ranges" if self.dataset.ranges else "Classes" if self.dataset.label else "Table"
+        return [Verdict(topic, self.overview, uses_all_columns=True)]
 
     def to_json(self) -> dict[str, Any]:
         partitions = [

@@ -24,14 +24,16 @@ def overview(dataset: Dataset, regions: tuple[Region, ...]) -> str:
     """One line on class balance and overlap."""
     rows, label = wording.count(dataset.table.n_rows, "row"), wording.quoted(dataset.label or "")
     if len(dataset.classes) == 1:
-        areas = f", in {wording.count(len(regions), region_noun(dataset))}" if regions else ""
+        areas = f", in {wording.count(len(regions), region_noun(dataset))}" if len(regions) > 1 else ""
         only = f"whose {label} is always {wording.quoted(dataset.classes[0])}"
         return f"{rows} {only if dataset.label else 'with no label'}{areas}."
     if dataset.ranges:
         line = f"{rows}, with {label} cut into {len(dataset.classes)} ranges."
     else:
         line = f"{rows} in {len(dataset.classes)} classes, {_balance(dataset)}."
-    return f"{line} {_overlap(dataset, regions)}" if regions else line
+    # A class of one row has no neighbour of its own, so it says nothing of overlap.
+    comparable = np.count_nonzero(dataset.class_sizes > 1) > 1
+    return f"{line} {_overlap(dataset, regions)}" if regions and comparable else line
 
 
 def _balance(dataset: Dataset) -> str:
@@ -72,7 +74,8 @@ def _overlap(dataset: Dataset, regions: tuple[Region, ...]) -> str:
     if len(names) == 2 and sizes.max() >= _BALANCED * sizes.min():
         each = [f"{wording.percent(mixed[i])} of {names[i]} rows" for i in np.argsort(sizes)]
         return f"{degree} overlap: {wording.listing(each)} {other}."
-    line = f"{degree} overlap: {wording.percent(np.average(mixed, weights=sizes))} of rows {other}"
+    overall = np.average(mixed[judged], weights=sizes[judged])
+    line = f"{degree} overlap: {wording.percent(overall)} of rows {other}"
     if len(names) == 2:
         return line + "."
     strays = shares * sizes[:, None]
@@ -85,7 +88,6 @@ def _nearest_classes(dataset: Dataset) -> Ints:
     rows = dataset.labelled[sample_rows(len(dataset.labelled), _NEIGHBOURS)]
     X, y, k = dataset.X[rows], dataset.y[rows], len(dataset.classes)
     X = ((X - X.mean(axis=0)) / column_units(X)).astype(np.float32)
-    # A class of one row has no neighbour of its own, wherever it lies.
     members = [own for class_id in range(k) if len(own := np.flatnonzero(y == class_id)) > 1]
     queries = np.concatenate(
         [np.arange(0), *(own[sample_rows(len(own), _QUERIES // k + 1)] for own in members)]

@@ -16,7 +16,7 @@ from ellipsa.analysis.steps import Inputs
 from . import PARTITIONS, Partitions
 from .regions import region_noun
 
-_REPORTED = 30
+_REPORTED = 15
 _ROW_PASSES = 6_000_000
 _FEWEST_DESCRIBED, _MOST_DESCRIBED = 12, 300
 """Each rule is counted on all rows, so a longer table has fewer of its partitions described."""
@@ -47,17 +47,32 @@ class PartitionRules(Findings):
 
     def blocks(self) -> list[Block]:
         dataset, regions = self.partitions.dataset, self.partitions.regions
-        rows = []
-        for index, region in enumerate(regions[:_REPORTED]):
-            rule = self.fitting(index)
-            sizes = f"{len(region.rows):,}", f"{region.impurities:,}"
-            counts = (
-                (wording.percent(rule.covered / rule.size), f"{rule.others_caught:,}") if rule else ("", "")
+        noun = region_noun(dataset)
+        rows = [
+            (
+                str(index + 1),
+                *[dataset.classes[region.class_id]] * bool(dataset.label),
+                f"{len(region.rows):,}",
+                *[f"{region.impurities:,}"] * bool(dataset.label),
+                str(rule),
+                wording.percent(rule.covered / rule.size),
+                f"{rule.others_caught:,}",
             )
-            rows.append((str(index + 1), dataset.classes[region.class_id], *sizes, self.text(index), *counts))
-        noun = region_noun(dataset).capitalize()
-        headings = (noun, "Class", "Rows", "Impurities", "Rule", "Covers", "Others caught")
-        return [Grid(headings, rows, (2, 3, 5, 6), len(regions))]
+            for index, region in enumerate(regions)
+            if (rule := self.fitting(index))
+        ]
+        lead = f"There {'is' if len(regions) == 1 else 'are'} {wording.count(len(regions), noun)}."
+        sought = "" if len(self.rules) == len(regions) else f" the largest {len(self.rules):,}"
+        if not rows:
+            return [f"{lead} No short rule fits{' any of' * bool(sought)}{sought}."]
+        if len(rows) < len(regions):
+            lead += f" A short rule fits {len(rows):,} of{sought or ' them'}."
+        sizes: tuple[str, ...] = ("Rows",)
+        if dataset.label:
+            sizes = ("Range" if dataset.ranges else "Class", "Rows", "Impurities")
+        headings = (noun.capitalize(), *sizes, "Rule", "Covers", "Others caught")
+        numeric = (2, 3, 5, 6) if dataset.label else (1, 3, 4)
+        return [lead, Grid(headings, rows[:_REPORTED], numeric, len(rows))]
 
     def to_json(self) -> dict[str, Any]:
         entries = self.partitions.to_json()["partitions"]

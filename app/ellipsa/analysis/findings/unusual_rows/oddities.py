@@ -29,13 +29,13 @@ def _odd_numbers(column: Column, rows: Ints) -> Iterator[tuple[int, float, str]]
     if not len(sample := np.sort(sample[~np.isnan(sample)])):
         return
     low, high = (float(bound) for bound in np.quantile(sample, _USUAL, method="nearest"))
-    usual = wording.number(low) + f" to {wording.number(high)}" * (high > low)
+    usual = column.spelt(low, 3) + f" to {column.spelt(high, 3)}" * (high > low)
     for place, value in enumerate(column.values[rows].tolist()):
         as_far = min(sample.searchsorted(value, "right"), len(sample) - sample.searchsorted(value))
         excess = max(low - value, value - high)
         if excess > 0 and as_far <= max(1, _RARE * len(sample)):
             rarity = (as_far + 1) / len(sample) / (1 + excess / (high - low or excess))
-            yield place, rarity, f"{column.name} {column.text(int(rows[place]))} (most have {usual})"
+            yield place, rarity, f"{column.name} {column.spelt(value, 6)} (most have {usual})"
 
 
 def _odd_levels(column: Column, rows: Ints) -> Iterator[tuple[int, float, str]]:

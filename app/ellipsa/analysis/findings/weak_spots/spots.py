@@ -48,7 +48,7 @@ class Spot:
 
     @property
     def share_of_errors(self) -> float:
-        return min(1.0, self.share_of_rows * self.error / self.model.mean_loss)
+        return min(1.0, round(self.share_of_rows * self.error / self.model.mean_loss, 12))
 
     @cached_property
     def error_elsewhere(self) -> float:
@@ -131,27 +131,32 @@ class WeakSpots(Findings):
     """Those with the most errors first."""
 
     def verdicts(self) -> list[Verdict]:
-        name = self.model.name
+        name, own = self.model.name, not self.model.yours
         if LARGEST_SHARE * len(self.model.judged) < FEWEST_ROWS:
             return [Verdict(_TOPIC, f"Too few rows to tell where {name} does worse.")]
         if not self.model.mean_loss:
-            return [Verdict(_TOPIC, f"None: {name} makes no error on these rows.", "good")]
+            return [
+                Verdict(_TOPIC, f"None: {name} makes no error on these rows.", "good", uses_all_columns=own)
+            ]
         if not self.spots:
             text = f"None found: no short rule picks out rows where {name} does worse, beyond chance."
-            return [Verdict(_TOPIC, text, "good")]
+            return [Verdict(_TOPIC, text, "good", uses_all_columns=own)]
         worst = self.spots[0]
         text = f"Where {worst.rule}, {worst.failing}. They are {worst.shares}."
-        mendable = [spot for spot in self.spots if spot.correction.helps]
-        advice = (
-            f"Retrain or correct the model for the rows where {mendable[0].rule}: the columns allow better."
-            if mendable
-            else f"Look for new columns for the rows where {worst.rule}, and trust predictions there less."
-        )
+        if not worst.correction.helps:
+            advice = "Look for new columns that explain these rows, and trust their predictions less."
+            if mendable := next((spot for spot in self.spots if spot.correction.helps), None):
+                advice += f" Retraining can mend a smaller weak spot, where {mendable.rule}."
+        elif own:
+            advice = "Check how your own model treats these rows: the same columns allow better."
+        else:
+            advice = "Retrain or correct the model for these rows: the same columns allow better."
+        brief = f"{wording.capitalised(worst.shares)} lie where {worst.rule}."
         excess = worst.share_of_rows * (worst.error - worst.error_elsewhere)
         weight = (
             excess / max(self.model.baseline_loss, self.model.mean_loss) if self.model.numeric else excess
         )
-        return [Verdict(_TOPIC, text, "warning", advice, weight)]
+        return [Verdict(_TOPIC, text, "warning", advice, weight, brief, own)]
 
     def cards(self) -> list[Card]:
         return [spot.card for spot in self.spots]
