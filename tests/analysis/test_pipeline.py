@@ -6,7 +6,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.analysis import sources
-from ellipsa.analysis.findings import clusters, partitions
+from ellipsa.analysis.editing import exclusion
+from ellipsa.analysis.findings import batches, clusters, partitions
 from ellipsa.analysis.findings.batches import BATCHES
 from ellipsa.analysis.findings.clusters import CLUSTERS
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS, SEARCH
@@ -84,6 +85,16 @@ def test_a_failure_is_told_once_and_explains_the_results_that_it_cost(tour_files
     assert analysis[CLUSTERS].classes
 
 
+def test_shift_is_told_without_an_estimate_that_failed_and_gains_it_later(tour_files, monkeypatch):
+    project = Project((Source(tour_files[0]),), (Source(tour_files[-1]),))
+    with monkeypatch.context() as patch:
+        patch.setattr(batches, "fit_gauge", lambda *_: 1 / 0)
+        first = analyse(project, [BATCHES])
+    assert first.failed == ("Checking batches failed: division by zero",)
+    assert first.batches[0].verdict == "shifted"
+    assert analyse(project, [BATCHES], previous=first)[BATCHES].gauge
+
+
 @pytest.mark.parametrize("stage", ["Reading the file", "Partitioning", "Finding small disjuncts"])
 def test_each_stage_can_be_cancelled(tour_files, stage):
     titles = set()
@@ -112,6 +123,16 @@ def test_parts_of_a_file_keep_their_row_numbers_in_the_reference(write_table):
     table = analyse(Project((Source(path),)).with_reference_split(Split("site"), 2), ()).dataset.table
     assert table.name == "table.csv (2 parts)"
     assert table.row_numbers.tolist() == [*range(2, 122, 3), *range(3, 122, 3)]
+
+
+def test_an_edit_keeps_its_rows_when_another_part_joins_the_reference(write_table):
+    path = write_table({"site": np.repeat(["a", "b", "c"], 20), "x": np.arange(60) ** 1.5})
+    added = Source(write_table({"site": "d", "x": -1 - np.arange(20) ** 1.5}, "later.csv"))
+    reference = (Source(path, Split("site"), first_parts=1), added)
+    before = analyse(Project(reference), ())
+    edit = exclusion(before.dataset, before.reference_hashes, np.arange(20, 40))
+    after = analyse(Project((*reference, Source(path, Split("site"), 1)), edits=(edit,)), ())
+    assert after.dataset.table.column("x").values == pytest.approx(np.arange(40) ** 1.5)
 
 
 def test_a_file_joins_the_reference_with_its_columns_matched_as_a_batch(write_table):

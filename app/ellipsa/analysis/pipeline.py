@@ -38,6 +38,9 @@ def run(
 ) -> Iterator[Analysis]:
     """Yield the analysis each time it gains a wanted result, reusing what still holds of `previous`."""
     analysis = _carried_over(previous, project) if previous else None
+    if previous and analysis:  # What failed is tried again, and so is what had to do without it.
+        failed = previous.failures.keys()
+        analysis = _without(analysis, lambda step: step in wanted and not failed.isdisjoint(step.optional))
     sources = SourceReader(project, analysis.reference_hashes if analysis else None)
     if analysis is None:
         with one_blas_thread():

@@ -63,7 +63,7 @@ def _attempt(step: Step[Any], analysis: Analysis, sources: SourceReader, progres
     """The result or a `_Failure`, since one method's failure must not cost the others' results."""
     needs = step.needs_for(analysis.dataset)
     for need in needs:
-        if need in analysis.failures:
+        if need in analysis.failures and need not in step.optional:
             return _Failure(analysis.failures[need])
     settings = SimpleNamespace({name: getattr(analysis.project.settings, name) for name in step.settings})
     inputs = Inputs(

@@ -44,8 +44,10 @@ class SourceReader:
         others = [source for source in added if source not in parts]
         step = part(progress, 0, 1 / (1 + len(others)))
         table = join([self._table(source, part(step, 0, 0.7)) for source in parts])
+        last_row = 0
         if first.split:
             cut = self.parts(first.path, first.split, step)
+            last_row = int(cut.table.row_numbers.max())
             whole = [cut.names[s.part] for s in parts if s.part is not None and s.part >= cut.strays]
             told = count(len(whole), cut.period or "part") if len(whole) > 1 else (*whole, table.name)[0]
             name = f"{first.path.name} ({told})"
@@ -57,7 +59,8 @@ class SourceReader:
         step = part(progress, 1 / (1 + len(others)), 1)
         batches = [self.batch(source, dataset, part(step, 0, 0.7)).table for source in others]
         name = f"{table.name} + {batches[0].name if len(others) == 1 else f'{len(others)} batches'}"
-        return self._dataset(self._edited(replace(join([table, *batches]), name=name)), part(step, 0.7, 1))
+        joined = replace(join([table, *batches], last_row), name=name)
+        return self._dataset(self._edited(joined), part(step, 0.7, 1))
 
     def batch_sources(self, progress: Progress) -> list[Source]:
         """One source a batch: folders and splits are spelled out, and the reference's own parts left out."""

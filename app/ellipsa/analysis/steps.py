@@ -20,6 +20,8 @@ class Step[R]:
     """What the progress bar says."""
     compute: Callable[[Inputs, Progress], R]
     needs: Steps | Callable[[Dataset], Steps] = ()
+    optional: Steps = ()
+    """Those of its needs that it does without if they fail."""
     settings: tuple[str, ...] = ()
     """The fields of `Settings` that it reads."""
     reads_batches: bool = False

@@ -10,10 +10,11 @@ from ellipsa.data.table import Column, Table, blank_column
 from .origin import Appended
 
 
-def join(tables: Sequence[Table]) -> Table:
+def join(tables: Sequence[Table], last_row: int = 0) -> Table:
     """The tables one under another, in the first one's columns, matched by name.
 
-    Parts of the first one's file keep their row numbers. Other rows are numbered on from there.
+    Parts of the first one's file keep their row numbers. Other rows are numbered on from there, or from
+    that file's `last_row`, so that their numbers, which edits go by, stay when more of its parts join.
     """
     first = tables[0]
     if len(tables) == 1:
@@ -22,7 +23,7 @@ def join(tables: Sequence[Table]) -> Table:
         _stack([table.by_name.get(name) or blank_column(name, column.kind, table.n_rows) for table in tables])
         for name, column in first.by_name.items()
     )
-    last = max(table.row_numbers.max() for table in tables if table.path == first.path)
+    last = max(last_row, *(table.row_numbers.max() for table in tables if table.path == first.path))
     appended = list(first.appended)
     numbers, notices = [], list(first.notices)
     for table in tables:

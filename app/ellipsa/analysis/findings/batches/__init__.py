@@ -59,6 +59,7 @@ BATCHES = Kind(
     about="Each batch is tested against the reference. Those that cost the model most come first.",
     compute=_check,
     needs=(BATCH_FILES, MONITOR, GAUGE),
+    optional=(GAUGE,),
     applies=BATCH_FILES.applies,
     keys={"batches": ()},
     columns=(RowColumn("unusualness", UNUSUALNESS_COLUMN, of="batch"),),

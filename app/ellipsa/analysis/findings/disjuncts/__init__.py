@@ -27,7 +27,8 @@ DISJUNCTS = Kind(
     about="A small disjunct is a small, compact group of rows that lies away from the rows that it belongs "
     "with. Each p-value allows for the search.",
     compute=_describe,
-    needs=lambda dataset: (PARTITIONING, SEARCH, *([MODEL] if len(dataset.classes) > 1 else [])),
+    needs=(PARTITIONING, SEARCH, MODEL),
+    optional=(MODEL,),
     settings=("alpha",),
     keys={"disjuncts": (), "could_be_chance": ()},
     columns=(RowColumn("disjunct", "The small disjunct that the row is in.", of="reference"),),
