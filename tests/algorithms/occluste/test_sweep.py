@@ -7,7 +7,9 @@ from ellipsa.algorithms.common.progress import Cancelled
 from ellipsa.algorithms.occluste.cmeans import fuzzy_cmeans
 from ellipsa.algorithms.occluste.indexes import INDEXES
 from ellipsa.algorithms.occluste.sampling import CLASS_ROWS, TOTAL_ROWS, rows_per_class
+from ellipsa.algorithms.occluste.shapes import PlacedRows, joined
 from ellipsa.algorithms.occluste.sweep import sweep_classes, sweep_clusters
+from ellipsa.algorithms.occluste.valleys import have_valleys, islands
 
 
 def blobs(count, columns, seed=0, size=50):
@@ -112,3 +114,14 @@ def test_can_be_cancelled():
 
     with pytest.raises(Cancelled):
         sweep_clusters(blobs(2, 2), progress=cancel)
+
+
+def test_clusters_with_no_valley_between_them_join_into_islands():
+    X = blobs(2, 2, size=200)
+    rows, side = PlacedRows(X, np.ones(2)), np.repeat([0, 1], 200)
+    parts, areas = rows.refine(2 * side + (X[:, 1] > 0))
+    groups = islands(rows, areas)
+    assert groups.tolist() == [0, 0, 1, 1] and not have_valleys(rows, areas)
+    whole = joined(parts, np.bincount(areas), groups).reordered(np.array([1, 0]))
+    assert np.array_equal(whole.distances(X).argmin(axis=1), 1 - side)
+    assert whole.centers == pytest.approx(np.array([[8, 0], [0, 0]]), abs=0.3)

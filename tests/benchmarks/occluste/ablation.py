@@ -26,6 +26,7 @@ WITHOUT = {
     "depth of a valley": {"valley_depth": 1.0},
     "significance of a valley": {"valley_z": 0.0},
     "allowing for the search": {"search_z": 0.0},
+    "joining clusters into islands": {"island_counts": ()},
     "winsorising": {"winsor_quantile": 1.0},
     "range in the spread": {"range_weight": 0.0},
     "narrow constant columns": {"constant_spread": 1.0},

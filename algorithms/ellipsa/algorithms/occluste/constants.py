@@ -24,6 +24,7 @@ class Constants:
     valley_depth: float = 0.75  # a valley holds at most this fraction of what one lump would,
     valley_z: float = 2.3  # and falls short of it by this many standard errors,
     search_z: float = 3.5  # plus these times the root of columns over rows
+    island_counts: tuple[int, ...] = (4, 5, 6)  # if no count is wholly parted, these must all be partly so
     patience: int = 3  # counts beyond the best so far that are refined in any case
     volume_dimensions: int = 24  # wider rows' shapes and volumes are taken in this many principal components
     volume_ridge: float = 1e-3  # of the class's mean variance, added to an area's so that none is flat

@@ -75,7 +75,34 @@ class ShapedClustering:
         )
 
 
-type Areas = Clustering | ShapedClustering
+@dataclass(frozen=True, eq=False)
+class JoinedClustering:
+    """Clusters that each join some of the clusters of `parts`, as `joins` (parts, c) marks with 1."""
+
+    centers: Floats
+    parts: ShapedClustering
+    joins: Floats
+    fuzzifier: ClassVar[float] = 1.0
+
+    def distances(self, X: Floats) -> Floats:
+        """(n, c) minus the log memberships."""
+        return -np.log(self.memberships(X))
+
+    def memberships(self, X: Floats) -> Floats:
+        return self.parts.memberships(X) @ self.joins
+
+    def reordered(self, order: Ints) -> JoinedClustering:
+        return JoinedClustering(self.centers[order], self.parts, self.joins[:, order])
+
+
+def joined(parts: ShapedClustering, sizes: Ints, groups: Ints) -> JoinedClustering:
+    """The clusters of `parts`, which have `sizes` rows, joined where they have one of the `groups`."""
+    joins = np.eye(groups.max() + 1)[groups]
+    weights = joins.T * sizes
+    return JoinedClustering(weights @ parts.centers / weights.sum(axis=1, keepdims=True), parts, joins)
+
+
+type Areas = Clustering | ShapedClustering | JoinedClustering
 
 
 class PlacedRows:

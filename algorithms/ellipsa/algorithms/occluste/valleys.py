@@ -10,6 +10,8 @@ them whatever their frequencies, so the density is blurred by that much. A gap t
 several columns agree on it.
 """
 
+from itertools import combinations
+
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
@@ -34,6 +36,16 @@ def have_valleys(rows: PlacedRows, areas: Ints) -> bool:
     first, second = np.triu_indices(len(groups), 1)
     nearest_first = np.argsort(squared_distances(means, means)[first, second])
     return all(_parted(groups[first[pair]], groups[second[pair]], rows) for pair in nearest_first)
+
+
+def islands(rows: PlacedRows, areas: Ints) -> Ints:
+    """A number from 0 for each cluster of `areas` (n,). Two with no valley between them share theirs."""
+    groups = [rows.Z[areas == area] for area in np.unique(areas)]
+    island = np.arange(len(groups))
+    for (i, A), (j, B) in combinations(enumerate(groups), 2):
+        if island[i] != island[j] and (min(len(A), len(B)) < FEWEST_ROWS or not _parted(A, B, rows)):
+            island[island == island[j]] = island[i]
+    return np.unique(island, return_inverse=True)[1]
 
 
 def _parted(A: Floats, B: Floats, rows: PlacedRows) -> bool:
