@@ -7,7 +7,7 @@ u > 0. Wolfe and Atwood's method moves weight towards the largest g, or away fro
 
 import numpy as np
 
-from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.kernels import kernel
 
 from .affine_hull import AffineHull
@@ -25,17 +25,30 @@ def solve_minimum_volume(hull: AffineHull, tol: float) -> tuple[Floats, Floats]:
     """
     lifted = hull.coordinates
     size, n = lifted.shape
-    weights = np.zeros(n)
-    weights[hull.corners] = 1 / size
-    cholesky, root = np.zeros((size, size)), np.zeros((size, size))
-    leverage, work = np.empty(n), np.empty((size + 4, n))
+    squares = np.zeros((3, size, size))
+    _maximise(lifted, hull.corners, tol, squares, np.zeros((size + 6, n)))
+    cholesky = squares[0]
+    return cholesky[1:, 0], cholesky[1:, 1:].T * (size - 1) ** 0.5
+
+
+@kernel
+def _maximise(lifted: Floats, corners: Ints, tol: float, squares: Floats, work: Floats) -> None:
+    """Start from equal weights on the corners, and leave M's Cholesky factor in the first of `squares`."""
+    size = len(lifted)
+    cholesky, root, inverse, weights, leverage = squares[0], squares[1], squares[2], work[-1], work[-2]
+    for corner in corners:
+        weights[corner] = 1 / size
     for _ in range(_MAX_ROUNDS):
         error = _refresh(lifted, weights, cholesky, root, leverage, work[0]) / size - 1
         if error <= tol:
             break
-        goal = max(_ROUND_GAIN * error, _OVERSHOOT * tol)
-        _improve(lifted, weights, leverage, root.T @ root, goal, work)
-    return cholesky[1:, 0], cholesky[1:, 1:].T * (size - 1) ** 0.5
+        for a in range(size):
+            for b in range(a + 1):
+                total = 0.0
+                for c in range(a, size):
+                    total += root[c, a] * root[c, b]
+                inverse[a, b] = inverse[b, a] = total
+        _improve(lifted, weights, leverage, inverse, max(_ROUND_GAIN * error, _OVERSHOOT * tol), work)
 
 
 @kernel

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ellipsa.algorithms.common.arrays import Floats
+from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.kernels import kernel
 
 _TOUCHING = 1e-12  # a squared length, as a share of the rows' mean, at which the hulls overlap
@@ -24,31 +24,58 @@ def hull_gaps(A: Floats, B: Floats, ks: Iterable[tuple[int, int]], tol: float = 
     The ks must not rise. Lowering them enlarges the hulls, and the vectors end when those overlap.
     Each length is right to the share `tol`.
     """
-    d = A.shape[1]
+    d, sizes = A.shape[1], np.array(list(ks), dtype=np.int64).reshape(-1, 2)
     first, second = np.subtract(A.T, A[0, :, None], order="C"), np.subtract(A[0, :, None], B.T, order="C")
-    scale = float(np.vdot(first, first) + np.vdot(second, second)) / (len(A) + len(B))
-    most = min(d + 2, _MAX_STEPS)
-    corners, cholesky, weights = np.empty((most, d)), np.empty((most, most)), np.empty((3, most))
+    most, gaps = min(d + 2, _MAX_STEPS), np.zeros((len(sizes) + 1, d))
+    corners, cholesky, weights = np.zeros((most, d)), np.empty((most, most)), np.empty((3, most))
     work = np.empty((2, max(len(A), len(B))))
+    return iter(gaps[: _find_gaps(first, second, sizes, tol, gaps, corners, cholesky, weights, work)])
+
+
+@kernel
+def _find_gaps(
+    first: Floats,
+    second: Floats,
+    ks: Ints,
+    tol: float,
+    gaps: Floats,
+    corners: Floats,
+    cholesky: Floats,
+    weights: Floats,
+    work: Floats,
+) -> int:
+    """Fill `gaps` with the least-norm points of the sum of two hulls of columns. Returns their number."""
+    point, d, scale = gaps[-1], len(first), 0.0
+    for j in range(d):
+        for columns in (first, second):
+            total = 0.0
+            for i in range(columns.shape[1]):
+                total += columns[j, i]
+                scale += columns[j, i] ** 2
+            point[j] += total / columns.shape[1]
+        corners[0, j] = point[j]
+    scale /= first.shape[1] + second.shape[1]
     # Corners of smaller hulls lie within larger ones, so each solution starts from the one before.
-    point = corners[0] = first.sum(axis=1) / len(A) + second.sum(axis=1) / len(B)
     count, known, weights[0, 0] = 1, 0, 1.0
-    for k_a, k_b in ks:
+    for found in range(len(ks)):
         for _ in range(_MAX_STEPS):
-            length = point.dot(point)
+            length, corner = 0.0, corners[count]
+            for j in range(d):
+                length += point[j] ** 2
+                corner[j] = 0.0
             if length <= _TOUCHING * scale or count > d:
-                return
-            corner = corners[count]
-            corner.fill(0)
-            reached = _add_lowest_mean(first, k_a, point, corner, work)
-            reached += _add_lowest_mean(second, k_b, point, corner, work)
-            if length - reached <= tol * length or count == most - 1:
+                return found
+            reached = _add_lowest_mean(first, ks[found, 0], point, corner, work)
+            reached += _add_lowest_mean(second, ks[found, 1], point, corner, work)
+            if length - reached <= tol * length or count == len(corners) - 1:
                 break
             kept = _descend(corners, count + 1, known, scale, cholesky, weights, point)
             if kept == 0:
                 break
             count = known = kept
-        yield point.copy()
+        for j in range(d):
+            gaps[found, j] = point[j]
+    return len(ks)
 
 
 @kernel
