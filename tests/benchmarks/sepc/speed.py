@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 import numpy as np
+from sklearn.datasets import make_classification
 from threadpoolctl import threadpool_limits
 
 from ellipsa.algorithms import SEPClassifier, enclosing_ellipsoid
@@ -39,15 +40,21 @@ def ellipsoids():
     )
 
 
-def whole_fits(folder):
-    rows = []
+def fitted_tables(folder):
     for name in few(["pima", "vehicle"]):
         data = load(folder, name)
-        X, y = data.X[: sized(None, 40)], data.y[: sized(None, 40)]
+        yield name, data.X[: sized(None, 40)], data.y[: sized(None, 40)]
+    for d in sized([6, 12], []):
+        yield f"noisy, 500 x {d}", *make_classification(500, d, n_informative=4, flip_y=0.2, random_state=0)
+
+
+def whole_fits(folder):
+    rows = []
+    for name, X, y in fitted_tables(folder):
         fast, model = processor_time(partial(SEPClassifier().fit, X, y), FAST_RUNS)
         slow, exact = processor_time(partial(SEPClassifier(solver="reference").fit, X, y))
         counts = f"{len(model.partitions_)} and {len(exact.partitions_)}"
-        rows.append([name, fast, slow, counts, f"{slow / fast:.0f}x", "150x"])
+        rows.append([name, fast, slow, counts, f"{slow / fast:.0f}x", "200x"])
     print_table(["SEPClassifier.fit", "fast, s", "reference, s", "partitions", "speed-up", "target"], rows)
 
 

@@ -84,7 +84,8 @@ def needle_halves(members: Floats, ellipsoid: Ellipsoid, units: Floats, class_ra
 
 def radius(rows: Floats, units: Floats) -> float:
     """The root mean square distance of rows from their mean."""
-    return float((rows.var(axis=0) / units**2).sum() ** 0.5)
+    offsets = (rows - _mean(rows)) / units
+    return float(np.vdot(offsets, offsets) / len(rows)) ** 0.5
 
 
 def thinned[Item: np.generic](rows: NDArray[Item], at_most: int) -> NDArray[Item]:

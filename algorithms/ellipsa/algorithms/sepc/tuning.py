@@ -5,7 +5,7 @@ and so says nothing about new rows.
 """
 
 from dataclasses import dataclass
-from itertools import product
+from itertools import batched, product
 
 import numpy as np
 from scipy.special import softmax
@@ -22,6 +22,7 @@ from .partitioning import Partitioning, partition_rows
 
 _MOST_ROWS = 9000
 _ENOUGH_HELD_OUT = 2000
+_CELLS_AT_ONCE = 12_000
 _NEGLIGIBLE = -30.0  # log odds; exponentials that underflow are slow
 _TIE_BREAK = 1e-3  # among equal losses, take the density most nearly as it is
 
@@ -88,9 +89,9 @@ def choose_weighing(evidence: Evidence, y: Ints, progress: Progress) -> Weighing
     grid = product(np.geomspace(*SEPC.inverse_temperatures).tolist(), SEPC.bonuses, SEPC.discriminant_powers)
     candidates = [Weighing(*setting) for setting in grid]
     losses: list[Floats] = []
-    for candidate in candidates:
+    for batch in batched(candidates, 1 + _CELLS_AT_ONCE // evidence.likelihoods.size, strict=False):
         progress(len(losses) / len(candidates))
-        losses.append(_loss(candidate.scores(evidence), y))
+        losses.extend(_loss(np.array([candidate.scores(evidence) for candidate in batch]), y))
     departures = np.abs(np.log([candidate.inverse_temperature for candidate in candidates]))
     return candidates[int(np.argmin(losses + _TIE_BREAK * departures))]
 
@@ -124,5 +125,7 @@ def _losses(fold: Fold, frame: Frame, prior_rows: float, progress: Progress) -> 
 
 def _loss(scores: Floats, y: Ints) -> Floats:
     """The total log loss of scores (..., k, n) against true classes (n,)."""
-    odds = np.exp(np.maximum(scores - scores.max(axis=-2, keepdims=True), _NEGLIGIBLE))
-    return -np.log(odds[..., y, np.arange(len(y))] / odds.sum(axis=-2) + SEPC.loss_floor).sum(axis=-1)
+    odds = scores - scores.max(axis=-2, keepdims=True)
+    np.exp(odds.clip(_NEGLIGIBLE, 0, out=odds), out=odds)
+    own = odds.reshape(*odds.shape[:-2], -1).take(y.astype(np.intp) * len(y) + np.arange(len(y)), axis=-1)
+    return -np.log(own / odds.sum(axis=-2) + SEPC.loss_floor).sum(axis=-1)
