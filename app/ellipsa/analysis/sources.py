@@ -48,7 +48,7 @@ class SourceReader:
         if first.split:
             cut = self.parts(first.path, first.split, step)
             last_row = int(cut.table.row_numbers.max())
-            whole = [cut.names[s.part] for s in parts if s.part is not None and s.part >= cut.strays]
+            whole = [cut.names[s.part] for s in parts if s.part is not None and s.part >= cut.n_partial]
             told = count(len(whole), cut.period or "part") if len(whole) > 1 else (*whole, table.name)[0]
             name = f"{first.path.name} ({told})"
             table = replace(table, name=name, notices=(*self._notices[first.path], *table.notices))

@@ -51,7 +51,7 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def add_plot(self, row: int, column: int = 0, box: Any = None) -> Any:
         """Axes in the theme's colours. Without a `box` of its own, the plot cannot be moved."""
-        axes = {side: Axis(side, self.theme) for side in ("left", "bottom")}
+        axes = {side: PlainAxis(side, self.theme) for side in ("left", "bottom")}
         plot = self.addPlot(row, column, viewBox=box, axisItems=axes, enableMenu=False)
         plot.hideButtons()
         if box is None:
@@ -59,7 +59,7 @@ class Figure(pg.GraphicsLayoutWidget):
         return plot
 
 
-class Axis(pg.AxisItem):
+class PlainAxis(pg.AxisItem):
     """An axis whose title and named ticks are the user's text, never markup."""
 
     def __init__(self, side: str, theme: Theme) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import expit
 
 from ellipsa.algorithms.common.arrays import Bools, Floats
-from ellipsa.algorithms.projection.smoothing import Bells, Shape, cell_centres, cells, enlarged
+from ellipsa.algorithms.projection.smoothing import KernelSmoother, Shape, cell_centres, cells, enlarged
 from ellipsa.analysis.findings.clusters.areas import Clusters, MembershipSample
 from ellipsa.project.view import Frame
 
@@ -24,7 +24,7 @@ _GRID_PAIRS = 16_000_000
 _GRID_SIDES = (32, 80)
 _FULL_COUNT = 1.2
 """The map nears full strength where this many rows are close by."""
-_STRAY_SHARE = 0.01
+_OUTLIER_SHARE = 0.01
 """The share of accepted rows, those in the emptiest places, that the boundary may leave out."""
 _BLANK = 0.02
 
@@ -110,19 +110,19 @@ def _smoothed(
     X = clusters.dataset.X[sample.rows]
     layers, margin = _of_subject(clusters, subject, X, scored.classes, scored.accepted - 0.5)
     accepted = margin >= 0
-    bells = Bells.around(points[framed], shape)
-    sums = bells.sum(np.column_stack([layers, np.ones(len(X)), scored.belonging])[framed])
+    smoother = KernelSmoother.around(points[framed], shape)
+    sums = smoother.sum(np.column_stack([layers, np.ones(len(X)), scored.belonging])[framed])
     presence = -np.expm1(-sums[..., -1] / _FULL_COUNT)
     means = sums[..., :-2] / np.maximum(sums[..., -2:-1], np.finfo(np.float32).tiny)
-    return means, presence, _acceptance(bells, accepted[framed])
+    return means, presence, _acceptance(smoother, accepted[framed])
 
 
-def _acceptance(bells: Bells, accepted: Bools) -> Floats:
-    """Above 0.5 where accepted rows are in the majority, and are not lone strays."""
+def _acceptance(smoother: KernelSmoother, accepted: Bools) -> Floats:
+    """Above 0.5 where accepted rows are in the majority, and are not lone outliers."""
     if not accepted.any():
-        return np.zeros(bells.shape)
-    inside, outside = np.moveaxis(bells.wider().sum(np.column_stack([accepted, ~accepted])), 2, 0)
-    level = np.quantile(inside[cells(bells.points[accepted], bells.shape)], _STRAY_SHARE)
+        return np.zeros(smoother.shape)
+    inside, outside = np.moveaxis(smoother.wider().sum(np.column_stack([accepted, ~accepted])), 2, 0)
+    level = np.quantile(inside[cells(smoother.points[accepted], smoother.shape)], _OUTLIER_SHARE)
     return inside / (inside + np.maximum(outside, level))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, silent
 
-from .basis import Basis, fit_basis
+from .basis import ColumnTerms, fit_basis
 from .uncertainty import Estimate, Uncertainty, fit_uncertainty
 
 MOST_ROWS = 80_000
@@ -54,7 +54,7 @@ class Scored:
 
 @dataclass(frozen=True, eq=False)
 class _LabelModel:
-    basis: Basis
+    basis: ColumnTerms
     slopes: Floats
     """(clues,) shared by the classes."""
     weights: Floats
@@ -155,7 +155,7 @@ def chance_of(predicted: Ints, chances: Floats) -> Floats:
     return np.where(predicted >= 0, chances[np.arange(len(predicted)), predicted.clip(0)], 0).astype(float)
 
 
-def _terms(basis: Basis, X: Floats) -> Floats:
+def _terms(basis: ColumnTerms, X: Floats) -> Floats:
     return np.column_stack([np.full(len(X), _WIDE_PRIOR), basis.terms(X)])
 
 

@@ -13,7 +13,7 @@ _PRIOR_DEVIATION = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Basis:
+class ColumnTerms:
     """A number gives its rank, a bend and its tails, and a category its commonest levels. Blanks count."""
 
     known: tuple[Floats, ...]
@@ -39,11 +39,11 @@ class Basis:
                 yield np.where(blank[:, None], 0, np.column_stack([rank, rank**2 - 1 / 3, rank**5]))
 
 
-def fit_basis(X: Floats, categorical: Bools) -> Basis:
+def fit_basis(X: Floats, categorical: Bools) -> ColumnTerms:
     """From rows X (n, d), in which NaN is a blank and the `categorical` (d,) columns hold codes."""
     known = []
     for values, is_category in zip(X.T, categorical, strict=True):
         present = np.sort(values[~np.isnan(values)])
         levels, counts = np.unique_counts(present)
         known.append(levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]] if is_category else present)
-    return Basis(tuple(known), categorical, np.isnan(X).any(axis=0))
+    return ColumnTerms(tuple(known), categorical, np.isnan(X).any(axis=0))

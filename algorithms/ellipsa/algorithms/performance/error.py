@@ -6,7 +6,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 
-from .basis import Basis, fit_basis
+from .basis import ColumnTerms, fit_basis
 from .uncertainty import Estimate, Uncertainty, fit_uncertainty
 
 _MOST_ROWS = 20_000
@@ -16,7 +16,7 @@ _TINY = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class ErrorEstimator:
-    basis: Basis
+    basis: ColumnTerms
     weights: Floats
     unit: float
     """The reference's mean error, which the rest is in."""
@@ -54,5 +54,5 @@ def fit_error(
     return ErrorEstimator(basis, fit.coef_, unit, uncertainty)
 
 
-def _design(basis: Basis, columns: Floats) -> Floats:
+def _design(basis: ColumnTerms, columns: Floats) -> Floats:
     return np.column_stack([np.full(len(columns), _WIDE_PRIOR), basis.terms(columns)])

@@ -14,45 +14,45 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 type Shape = tuple[int, int]
 """Height and width, in cells."""
 
-REACHES = np.array([0.004, 0.01, 0.021, 0.04])
-"""The standard deviations of the bells round points from crowded places to sparse ones."""
+BANDWIDTHS = np.array([0.004, 0.01, 0.021, 0.04])
+"""The standard deviations of the kernels round points from crowded places to sparse ones."""
 _NEIGHBOURS = 15
-_REACH_PER_DISTANCE = 0.5
-_CELLS_PER_REACH = 1.1
+_BANDWIDTH_PER_DISTANCE = 0.5
+_CELLS_PER_BANDWIDTH = 1.1
 _GRID_BLUR = 0.6
 _FAINTEST = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Bells:
-    """A Gaussian bell round each point, narrow where points crowd, so that detail shows there."""
+class KernelSmoother:
+    """A Gaussian kernel round each point, narrow where points crowd, so that detail shows there."""
 
     points: Floats
     sizes: Ints
-    """Each point's index in `REACHES`."""
+    """Each point's index in `BANDWIDTHS`."""
     shape: Shape
 
     @staticmethod
-    def around(points: Floats, shape: Shape) -> Bells:
+    def around(points: Floats, shape: Shape) -> KernelSmoother:
         distances = KDTree(points).query(points, [_NEIGHBOURS])[0][:, 0] if len(points) else np.empty(0)
-        bounds = np.sqrt(REACHES[1:] * REACHES[:-1])
-        return Bells(points, np.searchsorted(bounds, _REACH_PER_DISTANCE * distances), shape)
+        bounds = np.sqrt(BANDWIDTHS[1:] * BANDWIDTHS[:-1])
+        return KernelSmoother(points, np.searchsorted(bounds, _BANDWIDTH_PER_DISTANCE * distances), shape)
 
-    def wider(self) -> Bells:
-        return replace(self, sizes=np.minimum(self.sizes + 1, len(REACHES) - 1))
+    def wider(self) -> KernelSmoother:
+        return replace(self, sizes=np.minimum(self.sizes + 1, len(BANDWIDTHS) - 1))
 
     def sum(self, values: Floats) -> Floats:
-        """The sum (h, w, m) of the bells, each scaled to peak at its point's `values` (n, m)."""
+        """The sum (h, w, m) of the kernels, each scaled to peak at its point's `values` (n, m)."""
         rows, columns = [], []
-        for size in np.union1d(self.sizes, [len(REACHES) - 1]):
-            own, reach = self.sizes == size, REACHES[size]
-            side = round(_CELLS_PER_REACH / reach)
+        for size in np.union1d(self.sizes, [len(BANDWIDTHS) - 1]):
+            own, bandwidth = self.sizes == size, BANDWIDTHS[size]
+            side = round(_CELLS_PER_BANDWIDTH / bandwidth)
             binned = (_bilinear_bins(self.points[own], side) @ values[own].astype(np.float32)).reshape(
                 side, side, -1
             )
-            across = _bell_matrix(self.shape[1], side, reach)
+            across = _gaussian_matrix(self.shape[1], side, bandwidth)
             rows.append((across @ binned).reshape(side, -1))
-            columns.append(_bell_matrix(self.shape[0], side, reach))
+            columns.append(_gaussian_matrix(self.shape[0], side, bandwidth))
         return (np.hstack(columns) @ np.vstack(rows)).reshape(*self.shape, -1)
 
 
@@ -69,18 +69,18 @@ def cells(points: Floats, shape: Shape) -> tuple[Ints, Ints]:
 def enlarged(grid: Floats, shape: Shape) -> Floats:
     """`grid` (H, W, m) resampled smoothly to (h, w, m)."""
     up, across = (
-        _bell_matrix(new, old, _GRID_BLUR / old) for new, old in zip(shape, grid.shape, strict=False)
+        _gaussian_matrix(new, old, _GRID_BLUR / old) for new, old in zip(shape, grid.shape, strict=False)
     )
     wide = (across / across.sum(axis=1, keepdims=True)) @ grid.astype(np.float32)
     return ((up / up.sum(axis=1, keepdims=True)) @ wide.reshape(len(grid), -1)).reshape(*shape, -1)
 
 
-def _bell_matrix(n_cells: int, n_bins: int, reach: float) -> Floats:
+def _gaussian_matrix(n_cells: int, n_bins: int, bandwidth: float) -> Floats:
     """(n_cells, n_bins). Its faint tails are cut, because denormal numbers are slow."""
-    bells = np.exp(
-        -0.5 * np.minimum(((cell_centres(n_cells)[:, None] - cell_centres(n_bins)) / reach) ** 2, 99)
+    weights = np.exp(
+        -0.5 * np.minimum(((cell_centres(n_cells)[:, None] - cell_centres(n_bins)) / bandwidth) ** 2, 99)
     )
-    return np.where(bells > _FAINTEST, bells, 0).astype(np.float32)
+    return np.where(weights > _FAINTEST, weights, 0).astype(np.float32)
 
 
 def _bilinear_bins(points: Floats, side: int) -> csr_array:

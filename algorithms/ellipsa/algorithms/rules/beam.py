@@ -27,7 +27,7 @@ class Term(NamedTuple):
 type Terms = tuple[Term, ...]
 
 
-class Scored(NamedTuple):
+class ScoredRule(NamedTuple):
     score: float
     """The gain, less the goal's share of the cost."""
     terms: Terms
@@ -36,7 +36,7 @@ class Scored(NamedTuple):
 
 def best_rule(
     bins: Bins, tallies: Ints, goal: Goal, width: int, progress: Progress, columns: Ints | None = None
-) -> Scored | None:
+) -> ScoredRule | None:
     """The rule of the highest score that the search meets, or None if no condition gains anything.
 
     A beam alone fixes its first bounds on evidence that the later conditions had not yet sharpened.
@@ -44,7 +44,7 @@ def best_rule(
     """
     search = _Search(bins, tallies, goal, width, progress, columns)
     beam: list[Terms] = [()]
-    finished: list[Scored] = []
+    finished: list[ScoredRule] = []
     for _ in range(MAX_CONDITIONS):
         steps = [search.extensions(terms) for terms in beam]
         finished += (rule for _, fitting in steps for rule in fitting)
@@ -59,9 +59,9 @@ def rows_of(terms: Terms, bins: Bins) -> Bools:
     return met
 
 
-def _distinct(rules: list[Scored], count: int) -> list[Scored]:
+def _distinct(rules: list[ScoredRule], count: int) -> list[ScoredRule]:
     """The best rules, no two on the same columns."""
-    best: dict[frozenset[int], Scored] = {}
+    best: dict[frozenset[int], ScoredRule] = {}
     for rule in sorted(rules, reverse=True):
         best.setdefault(frozenset(term.column for term in rule.terms), rule)
         if len(best) == count:
@@ -77,9 +77,9 @@ class _Search:
         self._goal, self._width, self._progress = goal, width, progress
         self._columns = np.arange(len(bins.sizes)) if columns is None else columns
         self._column_cost = math.log(len(bins.sizes))
-        self._known: dict[Terms, tuple[list[Scored], list[Scored]]] = {}
+        self._known: dict[Terms, tuple[list[ScoredRule], list[ScoredRule]]] = {}
 
-    def extensions(self, terms: Terms) -> tuple[list[Scored], list[Scored]]:
+    def extensions(self, terms: Terms) -> tuple[list[ScoredRule], list[ScoredRule]]:
         """The best rules with one more condition: of any size, and of a size that may be reported."""
         key = tuple(sorted(terms))
         if key not in self._known:
@@ -87,7 +87,7 @@ class _Search:
             self._known[key] = self._extend(terms)
         return self._known[key]
 
-    def improved(self, rule: Scored) -> Scored:
+    def improved(self, rule: ScoredRule) -> ScoredRule:
         while True:
             terms = rule.terms
             starts = [terms[:place] + terms[place + 1 :] for place in range(len(terms))]
@@ -97,7 +97,7 @@ class _Search:
                 return rule
             rule = best
 
-    def _extend(self, terms: Terms) -> tuple[list[Scored], list[Scored]]:
+    def _extend(self, terms: Terms) -> tuple[list[ScoredRule], list[ScoredRule]]:
         used = {term.column for term in terms}
         columns = [column for column in self._columns.tolist() if column not in used]
         rule = np.array([term[:2] for term in terms], np.int64).reshape(-1, 2)
@@ -110,10 +110,10 @@ class _Search:
         order = np.argsort(-scores, axis=0, kind="stable")
         if not terms:
             self._columns = self._columns[np.sort(order[:_SHORTLIST, 0])]
-        lists: tuple[list[Scored], list[Scored]] = [], []
+        lists: tuple[list[ScoredRule], list[ScoredRule]] = [], []
         for kind, rules in enumerate(lists):
             for place in order[: self._width, kind].tolist():
                 if chosen := bits.item(place, kind):
                     term = Term(columns[place], chosen, found.item(place, kind, 1))
-                    rules.append(Scored(scores.item(place, kind), (*terms, term), cost + term.cost))
+                    rules.append(ScoredRule(scores.item(place, kind), (*terms, term), cost + term.cost))
         return lists

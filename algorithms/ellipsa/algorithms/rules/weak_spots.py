@@ -8,7 +8,7 @@ import numpy as np
 from ellipsa.algorithms.common.arrays import Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, part, silent
 
-from .beam import Scored, best_rule, rows_of
+from .beam import ScoredRule, best_rule, rows_of
 from .bins import BINS, Bins, bin_columns
 from .bounds import rounded
 from .conditions import Columns, Condition, meeting
@@ -147,7 +147,7 @@ class _Shuffles:
                 return p_value
             done = len(self._scores) / self._count
             shuffled = self._rng.permutation(self._tallies)
-            best: Scored | None = best_rule(
+            best: ScoredRule | None = best_rule(
                 self._bins, shuffled, self._goal, _WIDTH, part(self._progress, done, done)
             )
             self._scores.append(best.score if best else -math.inf)

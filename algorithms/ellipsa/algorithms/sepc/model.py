@@ -16,7 +16,7 @@ from .density import PartitionDensity, density_from, fit_density
 from .discriminant_density import DiscriminantDensity, fit_discriminant_density
 from .evidence import Weighing, gather_evidence
 from .partitioning import Partitioning
-from .trust import Calibration, calibrate
+from .trust import TrustCalibration, calibrate
 from .tuning import choose_smoothing, choose_weighing, held_out_evidence, make_folds
 
 _CHUNK_CELLS = 3_000_000  # rows x partitions x columns between two reports of progress
@@ -60,7 +60,7 @@ class SEPModel:
     held_out_accuracy: float
     """On the rows that tuned the density, so a little hopeful on small tables."""
     weighing: Weighing = field(default_factory=Weighing)
-    calibration: Calibration = field(default_factory=Calibration)
+    calibration: TrustCalibration = field(default_factory=TrustCalibration)
 
     def predict(self, X: Floats, progress: Progress = silent, n_jobs: int | None = 1) -> Predictions:
         """For finite rows X (n, d)."""

@@ -18,7 +18,7 @@ _SUREST = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class TrustCalibration:
     """A logistic regression of being right on the posterior and on the deciding ellipsoid's counts."""
 
     coefficients: Floats = field(default_factory=_AS_IT_IS.copy)
@@ -34,7 +34,7 @@ class Calibration:
         )
 
 
-def calibrate(evidence: Evidence, weighing: Weighing, y: Ints) -> Calibration:
+def calibrate(evidence: Evidence, weighing: Weighing, y: Ints) -> TrustCalibration:
     """Fit to held-out rows of true classes y, by damped Newton steps.
 
     minimise  log loss of being right + trust_ridge |coefficients - those of the plain posterior|^2 / 2
@@ -51,7 +51,7 @@ def calibrate(evidence: Evidence, weighing: Weighing, y: Ints) -> Calibration:
         if np.abs(step).max() < _SETTLED:
             break
     usual = float(np.quantile(evidence.least_squared_distance, SEPC.novelty_quantile))
-    return Calibration(coefficients, SEPC.novelty_margin * max(usual, 1.0))
+    return TrustCalibration(coefficients, SEPC.novelty_margin * max(usual, 1.0))
 
 
 def _features(evidence: Evidence, weighing: Weighing, label: Ints) -> Floats:

@@ -11,7 +11,7 @@ from ellipsa.algorithms.common.progress import Progress, part, runs, silent
 
 from .row_model.model import NO_LABEL, Measures, RowModel, fit_row_model
 from .row_model.row_scores import RowScale, fit_row_scale
-from .rows import Cleaning, Rows, most_rows, roundable_columns, rows_to_test
+from .rows import Cleaning, RowSource, most_rows, roundable_columns, rows_to_test
 from .series.series import Series, find_series
 from .testing.relations import explained_shares
 
@@ -66,7 +66,7 @@ class Reference:
 
 
 def fit_reference(
-    whole: Rows,
+    whole: RowSource,
     y: Ints | None,
     categorical: Bools,
     seed: int = 0,

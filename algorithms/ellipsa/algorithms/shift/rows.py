@@ -16,7 +16,7 @@ _LARGEST_OFFSET = 1e3
 _LARGEST_VALUE = 1e300  # differences must not overflow
 
 
-class Rows(Protocol):
+class RowSource(Protocol):
     """An (n, c) array, or anything that gives rows of one without holding them all."""
 
     def __len__(self) -> int: ...

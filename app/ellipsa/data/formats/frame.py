@@ -11,7 +11,7 @@ from ellipsa.data import limits
 from ellipsa.data.options import ReadOptions
 from ellipsa.data.table import Table
 
-from .grid.stored import Block, Grid, grid_preview, grid_table, rows_at_once
+from .grid.stored import Block, CellGrid, grid_preview, grid_table, rows_at_once
 from .grid.values import Values, cell_text, widened
 from .held import HeldFrame
 
@@ -33,7 +33,7 @@ def column_name(key: Hashable) -> str:
     return " ".join(" ".join(map(cell_text, key if isinstance(key, tuple) else (key,))).split())
 
 
-def _grid(path: Path) -> Grid:
+def _grid(path: Path) -> CellGrid:
     assert isinstance(path, HeldFrame)
     frame = path.frame
     limits.check_size(path.name, len(frame), frame.shape[1], 0)
@@ -50,7 +50,7 @@ def _grid(path: Path) -> Grid:
         for start in range(0, len(frame) if named else 0, step):
             yield Block(FIRST_ROW + start, [_values(cells.iloc[start : start + step]) for _, cells in named])
 
-    return Grid(blocks, len(frame), [column_name(name) for name, _ in named])
+    return CellGrid(blocks, len(frame), [column_name(name) for name, _ in named])
 
 
 def _values(cells: pd.Series) -> Values:

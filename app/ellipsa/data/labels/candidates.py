@@ -57,7 +57,7 @@ type Evidence = tuple[float, str]
 
 
 @dataclass(frozen=True)
-class Candidate:
+class LabelCandidate:
     column: Column
     score: float
     reason: str
@@ -65,7 +65,7 @@ class Candidate:
     is_named: bool
 
 
-def rank_candidates(table: Table, options: ReadOptions, guesses: Mapping[str, Guess]) -> list[Candidate]:
+def rank_candidates(table: Table, options: ReadOptions, guesses: Mapping[str, Guess]) -> list[LabelCandidate]:
     """The best first. Of columns that say the same, such as `survived` and `alive`, only the best is kept."""
     set_aside = {options.prediction, *(options.probability or ())}
     set_aside |= {*options.marked("prediction"), *options.marked("probability")}
@@ -92,14 +92,18 @@ def rank_candidates(table: Table, options: ReadOptions, guesses: Mapping[str, Gu
                 evidence.append((MATCHED_POINTS, "the model's predictions match it"))
             if any(points > 0 for points, _ in evidence):
                 score = sum(points for points, _ in evidence)
-                candidates.append(Candidate(column, score, max(evidence)[1], _name_points(column.name) >= 4))
+                candidates.append(
+                    LabelCandidate(column, score, max(evidence)[1], _name_points(column.name) >= 4)
+                )
     shortlist = sorted(candidates, key=lambda candidate: -candidate.score)[:SHORTLIST]
     return _by_predictability(shortlist, used, table.n_rows) if len(shortlist) > 1 else shortlist
 
 
-def _by_predictability(shortlist: list[Candidate], used: list[Column], n_rows: int) -> list[Candidate]:
+def _by_predictability(
+    shortlist: list[LabelCandidate], used: list[Column], n_rows: int
+) -> list[LabelCandidate]:
     associations = Associations([c.column for c in shortlist], used, sample_rows(n_rows, JUDGED_ROWS))
-    kept: dict[int, Candidate] = {}
+    kept: dict[int, LabelCandidate] = {}
     for place, candidate in enumerate(shortlist):
         if not any(associations.are_twins(place, other) for other in kept):
             points = PREDICTABLE_POINTS * associations.predictability(place)

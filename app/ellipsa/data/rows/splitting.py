@@ -31,7 +31,7 @@ _CODES_AND_NAMES: dict[Period, tuple[str, str]] = {
 USEFUL_ROWS = 30
 USEFUL_BATCHES = 100
 JUDGED_ROWS = 200
-STRAY_SHARE = 0.01
+_PARTIAL_SHARE = 0.01
 
 type Part = tuple[str, Ints]
 
@@ -47,7 +47,7 @@ class Parts:
     period: Period | None = None
     days: tuple[tuple[date, date], ...] = ()
     """The first and last day of each part, where dates made them. A last part of blanks has none."""
-    strays: int = 0
+    n_partial: int = 0
     """How many of the first periods have too few rows to count as one."""
 
     def __len__(self) -> int:
@@ -57,9 +57,9 @@ class Parts:
         return replace(self.table.take(self.rows[place], self.names[place]), notices=self.notices)
 
     def first(self, n_parts: int) -> range:
-        if n_parts > (whole := len(self) - self.strays):
+        if n_parts > (whole := len(self) - self.n_partial):
             raise InputError(f"{self.table.name} splits into only {count(whole, 'part')}. Split it again.")
-        return range(self.strays + n_parts)
+        return range(self.n_partial + n_parts)
 
     def between(self, first: str, last: str) -> range:
         """The parts that reach into these days, months or years. Strays go with the period after them."""
@@ -72,7 +72,7 @@ class Parts:
                 f"{self.table.name} has no rows from {first} to {last}. "
                 f"Its dates run from {self.days[0][0]} to {self.days[-1][1]}."
             )
-        return range(inside[0] if inside[0] > self.strays else 0, inside[-1] + 1)
+        return range(inside[0] if inside[0] > self.n_partial else 0, inside[-1] + 1)
 
 
 def split_table(
@@ -107,21 +107,21 @@ def _by_column(table: Table, column: Column, run: int | None, period: Period | N
     dated = column.kind == "date" and len(known) > 0
     if period and not dated:
         raise InputError(f"{quoted(column.name)} holds no dates, so it cannot be split by {period}.")
-    strays = 0
+    n_partial = 0
     if run is not None:
         parts = _runs_along(column, run)
     elif dated:
         moments = _moments(keys[known])
         period = period or _useful_period(moments)
         parts = [(name, known[rows]) for name, rows in _by_period(moments, period, column.name)]
-        strays = _strays([len(rows) for _, rows in parts])
+        n_partial = _n_partial([len(rows) for _, rows in parts])
     else:
         parts = _by_value(column, known)
     if run is None and len(known) < len(keys):
         parts.append((f"{column.name} = (blank)", np.flatnonzero(np.isnan(keys))))
     names, groups = zip(*parts, strict=True)
     days = _days(keys, groups) if dated else ()
-    return Parts(table, names, groups, _date_notices(column, table.row_numbers), period, days, strays)
+    return Parts(table, names, groups, _date_notices(column, table.row_numbers), period, days, n_partial)
 
 
 def _comparable(column: Column) -> Column:
@@ -211,16 +211,16 @@ def _useful_period(moments: pd.DatetimeIndex) -> Period:
         period: np.unique_counts(moments.to_period(code).asi8).counts.astype(np.int64)
         for period, (code, _) in _CODES_AND_NAMES.items()
     }
-    several: list[Period] = [p for p in PERIODS if len(sizes[p]) - _strays(sizes[p]) > 1] or ["day"]
+    several: list[Period] = [p for p in PERIODS if len(sizes[p]) - _n_partial(sizes[p]) > 1] or ["day"]
     useful = (p for p in several if len(sizes[p]) <= USEFUL_BATCHES and np.median(sizes[p]) >= USEFUL_ROWS)
     period = next(useful, several[-1])
     return "day" if period in ("minute", "hour") and len(sizes["day"]) == len(sizes[period]) else period
 
 
-def _strays(sizes: Sequence[int] | Ints) -> int:
+def _n_partial(sizes: Sequence[int] | Ints) -> int:
     """An export often begins with a row or two from just before its first period."""
     usual = np.median(sizes)
-    return int(np.argmax(np.asarray(sizes) > max(1, STRAY_SHARE * usual))) if usual > 1 else 0
+    return int(np.argmax(np.asarray(sizes) > max(1, _PARTIAL_SHARE * usual))) if usual > 1 else 0
 
 
 def _days(seconds: Floats, groups: Sequence[Ints]) -> tuple[tuple[date, date], ...]:

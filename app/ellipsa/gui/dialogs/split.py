@@ -161,13 +161,13 @@ class SplitDialog(QDialog):
         """Rows in order are judged by many stretches, so half are suggested as the reference."""
         if parts.period:
             self.each.offer({**{period: period for period in PERIODS}, _RUNS: "run of"}, parts.period)
-        whole = len(parts) - parts.strays
+        whole = len(parts) - parts.n_partial
         suggested = max(1, whole // 2) if parts.period or self._split.run else 1
         self.reference_parts.setMaximum(whole)
         self.reference_parts.setValue(suggested)
         if parts.days:
-            last = parts.days[min(parts.strays + suggested, len(parts.days)) - 1][1]
-            for edit, day in ((self.first_day, parts.days[parts.strays][0]), (self.last_day, last)):
+            last = parts.days[min(parts.n_partial + suggested, len(parts.days)) - 1][1]
+            for edit, day in ((self.first_day, parts.days[parts.n_partial][0]), (self.last_day, last)):
                 edit.setDate(QDate(day.year, day.month, day.day))
         self._parts = parts
         self._form.setRowVisible(self._days, self._splits_reference and self._by_days)
@@ -210,9 +210,9 @@ def _outcome(parts: Parts, sizes: Ints, is_batch: Bools) -> str:
     spread = " to ".join(dict.fromkeys(f"{size:,}" for size in (min(sizes[is_batch]), max(sizes[is_batch]))))
     said = [f"{count(int(is_batch.sum()), 'batch', 'batches')} of {spread} rows.", *parts.notices]
     if not is_batch.all():
-        periods = count(int(np.sum(~is_batch[parts.strays :])), parts.period or "part")
+        periods = count(int(np.sum(~is_batch[parts.n_partial :])), parts.period or "part")
         said.insert(0, f"A reference of {periods}, {count(int(sizes[~is_batch].sum()), 'row')}.")
-        if parts.strays and not is_batch[0]:
-            strays = count(int(sizes[: parts.strays].sum()), "row")
-            said.insert(1, f"That includes {strays} from before its first {parts.period}.")
+        if parts.n_partial and not is_batch[0]:
+            early = count(int(sizes[: parts.n_partial].sum()), "row")
+            said.insert(1, f"That includes {early} from before its first {parts.period}.")
     return " ".join(said)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.shift.constants import CONSTANTS
-from ellipsa.algorithms.shift.rows import Cleaning, Rows, most_rows
+from ellipsa.algorithms.shift.rows import Cleaning, RowSource, most_rows
 
 from .clocks import counts_time, rises_steadily, run_length
 from .dependence import dependence_p_value
@@ -25,7 +25,7 @@ _REMEMBERED = 4
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    rows: Rows
+    rows: RowSource
     y: Ints
     categorical: Bools
     cleaning: Cleaning
@@ -82,7 +82,12 @@ def runs_in_order(order: Ints, n_columns: int) -> Ints:
 
 
 def find_series(
-    rows: Rows, y: Ints, categorical: Bools, roundable: Bools, times: Sequence[Floats], names: Sequence[str]
+    rows: RowSource,
+    y: Ints,
+    categorical: Bools,
+    roundable: Bools,
+    times: Sequence[Floats],
+    names: Sequence[str],
 ) -> tuple[Series | None, Cleaning]:
     """The series, if the rows are one in the order of some of the `times` or else in their own.
 

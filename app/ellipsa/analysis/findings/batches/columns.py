@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ellipsa.algorithms.common.arrays import Bools, Floats, sample_rows
+from ellipsa.algorithms.common.arrays import Bools, Floats, mid_ranks, sample_rows
 from ellipsa.algorithms.shift.diagnosis.changes import Change
 from ellipsa.algorithms.shift.row_model.embedding import center_and_scale
 from ellipsa.algorithms.shift.testing.probes import Aspect
@@ -262,12 +262,9 @@ def _fit(pair: ColumnPair, change: Change) -> str:
 def _rank_correlation(a: Floats, b: Floats) -> float:
     both = np.flatnonzero(~np.isnan(a) & ~np.isnan(b))
     both = both[sample_rows(len(both), _MOST_RANKED_ROWS)]
-    ranks = []
-    for cells in (a[both], b[both]):
-        _, which, counts = np.unique(cells, return_inverse=True, return_counts=True)
-        if len(counts) < 2:
-            return np.nan
-        ranks.append((np.cumsum(counts) - counts / 2)[which])
+    ranks = [mid_ranks(cells[both]) for cells in (a, b)]
+    if not (len(both) and np.ptp(ranks, axis=1).all()):
+        return np.nan
     return float(np.asarray(np.corrcoef(ranks))[0, 1])
 
 

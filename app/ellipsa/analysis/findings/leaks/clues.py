@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ellipsa import wording
-from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
+from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, mid_ranks
 from ellipsa.data.columns.conversion import UNTICKED
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.table import Column
@@ -160,17 +160,12 @@ def _same_quantity(dataset: Dataset, column: Column, rows: Ints, codes: Ints | N
     present = ~column.absent[rows]
     if column.kind != "number" or present.mean() < 0.5 or np.ptp(column.values[rows][present]) == 0:
         return None
-    ranks = [_ranks(values[present]) for values in (column.values[rows], target)]
+    ranks = [mid_ranks(values[present]) for values in (column.values[rows], target)]
     if np.ptp(ranks[1]) == 0 or abs(correlation := np.corrcoef(np.array(ranks))[0, 1]) < _RANK_CORRELATION:
         return None
     way = "rises" if correlation > 0 else "falls"
     evidence = f"It {way} in step with {name}: their rank correlation is {correlation:.3f}."
     return Clue(column.name, evidence, rows[present], 0, certain=True)
-
-
-def _ranks(values: Floats) -> Floats:
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - counts / 2)[codes]
 
 
 def _of_rows(right: int, n_rows: int) -> str:

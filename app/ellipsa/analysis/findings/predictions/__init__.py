@@ -23,7 +23,7 @@ _DIGITS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions(Findings):
+class RowPredictions(Findings):
     dataset: Dataset
     model: Model
     ellipsoids: SEPModel
@@ -72,11 +72,11 @@ def _rounded(values: Floats) -> Floats:
     return np.round(values, _DIGITS - int(np.floor(np.log10(spread)))) if 0 < spread < np.inf else values
 
 
-def _fit(inputs: Inputs, progress: Progress) -> Predictions:
+def _fit(inputs: Inputs, progress: Progress) -> RowPredictions:
     ellipsoids = fit_model(
         *inputs.dataset.training_rows(), inputs[PARTITIONING], inputs.settings.seed, progress
     )
-    return Predictions(inputs.dataset, inputs[MODEL], ellipsoids, inputs[PARTITIONS].regions)
+    return RowPredictions(inputs.dataset, inputs[MODEL], ellipsoids, inputs[PARTITIONS].regions)
 
 
 PREDICTIONS = Kind(

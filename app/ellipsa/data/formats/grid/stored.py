@@ -44,7 +44,7 @@ class Block:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellGrid:
     blocks: Callable[[], Iterator[Block]]
     """All rows from the top, each time that it is called."""
     n_rows: int
@@ -58,8 +58,8 @@ def rows_at_once(width: int, cells: int = 200_000) -> int:
 
 def grid_table(
     path: Path,
-    grid: Grid,
-    again: Callable[[Progress], Grid],
+    grid: CellGrid,
+    again: Callable[[Progress], CellGrid],
     options: ReadOptions,
     progress: Progress,
     like: ReadOptions,
@@ -84,7 +84,7 @@ def grid_table(
     return builder.finish(reading, TypedGrid(path.name, header, again), [], part(progress, 0.95, 1.0))
 
 
-def grid_preview(grid: Grid) -> list[str]:
+def grid_preview(grid: CellGrid) -> list[str]:
     return ["\t".join(cells) for _, cells in islice(_text_rows(grid, "."), PREVIEW_ROWS)]
 
 
@@ -92,7 +92,7 @@ def grid_preview(grid: Grid) -> list[str]:
 class TypedGrid:
     name: str
     names: list[str] | None
-    opened: Callable[[Progress], Grid]
+    opened: Callable[[Progress], CellGrid]
 
     def header(self) -> list[str] | None:
         return self.names
@@ -108,14 +108,14 @@ class TypedGrid:
         raise InputError(f"The rows were not written: {self.name} no longer has row {numbers[done]}.")
 
 
-def _text_rows(grid: Grid, decimal: str) -> Iterator[tuple[int, list[str]]]:
+def _text_rows(grid: CellGrid, decimal: str) -> Iterator[tuple[int, list[str]]]:
     if grid.names:
         yield 1, grid.names
     for block in grid.blocks():
         yield from enumerate(block.texts(np.arange(len(block)), decimal), block.first_row)
 
 
-def _head(grid: Grid, decimal: str) -> list[Record]:
+def _head(grid: CellGrid, decimal: str) -> list[Record]:
     records: list[Record] = []
     for number, cells in _text_rows(grid, decimal):
         if any(cells) and any(cells := list(map(tidy, cells))):
@@ -125,7 +125,7 @@ def _head(grid: Grid, decimal: str) -> list[Record]:
     return records
 
 
-def _layout(name: str, grid: Grid, records: Sequence[Record], options: ReadOptions) -> Layout:
+def _layout(name: str, grid: CellGrid, records: Sequence[Record], options: ReadOptions) -> Layout:
     if grid.names is None:
         return find_layout(name, records, options.header_row)
     limits.check_size(name, grid.n_rows, len(grid.names), 0)

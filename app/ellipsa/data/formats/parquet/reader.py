@@ -15,7 +15,7 @@ from ellipsa.algorithms.common.progress import Progress
 from ellipsa.data import limits
 from ellipsa.data.formats import first_bytes
 from ellipsa.data.formats.damage import damage_reported, encrypted
-from ellipsa.data.formats.grid.stored import Block, Grid, grid_preview, grid_table, rows_at_once
+from ellipsa.data.formats.grid.stored import Block, CellGrid, grid_preview, grid_table, rows_at_once
 from ellipsa.data.formats.grid.values import Values, widened
 from ellipsa.data.options import ReadOptions
 from ellipsa.data.table import Table
@@ -36,7 +36,7 @@ def preview(path: Path, options: ReadOptions) -> list[str]:
     return grid_preview(_grid(path))
 
 
-def _grid(path: Path) -> Grid:
+def _grid(path: Path) -> CellGrid:
     if first_bytes(path).startswith(b"PARE"):
         raise encrypted(path.name)
     with damage_reported(path.name, _WHAT):
@@ -64,7 +64,7 @@ def _grid(path: Path) -> Grid:
             first_row += len(block)
             yield block
 
-    return Grid(blocks, n_rows, names)
+    return CellGrid(blocks, n_rows, names)
 
 
 def _places(names: list[str], index: list[object]) -> list[int]:

@@ -20,7 +20,7 @@ from ellipsa.data import limits
 from ellipsa.data.errors import InputError
 from ellipsa.data.formats import ZIP_START, first_bytes
 from ellipsa.data.formats.damage import damage_reported, damaged, encrypted
-from ellipsa.data.formats.grid.stored import Block, Grid, rows_at_once
+from ellipsa.data.formats.grid.stored import Block, CellGrid, rows_at_once
 from ellipsa.wording import quoted
 
 from .extents import (
@@ -63,7 +63,7 @@ class Book:
                 self._extents[name] = Extent(row + 1, column + 1)
         return [self._extents[name].rows * self._extents[name].columns for name in names]
 
-    def grid(self, name: str) -> tuple[Grid, list[Merge]]:
+    def grid(self, name: str) -> tuple[CellGrid, list[Merge]]:
         self.sizes([name])
         self._check(name)
         sheet = self._sheet(name)
@@ -72,7 +72,7 @@ class Book:
             ranges = sheet.merged_cell_ranges
             merges = [(left, top, end) for (top, left), (end, right) in ranges if left == right and end > top]
         n_rows = sheet.end[0] + 1 if sheet.end else 0
-        return Grid(lambda: _blocks(sheet, merges), n_rows), merges
+        return CellGrid(lambda: _blocks(sheet, merges), n_rows), merges
 
     def _check(self, name: str) -> None:
         extent = self._extents[name]

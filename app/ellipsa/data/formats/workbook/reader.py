@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ellipsa.algorithms.common.progress import Progress, part, silent
 from ellipsa.data.errors import InputError
-from ellipsa.data.formats.grid.stored import Grid, grid_preview, grid_table
+from ellipsa.data.formats.grid.stored import CellGrid, grid_preview, grid_table
 from ellipsa.data.options import GUESS_ALL, ReadOptions
 from ellipsa.data.table import Table
 from ellipsa.wording import excerpts, quoted, row_list
@@ -25,7 +25,7 @@ def read(path: Path, options: ReadOptions, progress: Progress, like: ReadOptions
     told = f"The sheet {quoted(sheet)} was read, and not {excerpts(others, NAMES_SHOWN)}."
     advice = " Choose another in the Data panel or with --sheet." if like == GUESS_ALL else ""
 
-    def again(step: Progress) -> Grid:
+    def again(step: Progress) -> CellGrid:
         return Book(path, step).grid(sheet)[0]
 
     try:
