@@ -53,14 +53,14 @@ class SourceReader:
             name = f"{first.path.name} ({told})"
             table = replace(table, name=name, notices=(*self._notices[first.path], *table.notices))
         if not others:
-            return self._dataset(self._edited(table), part(step, 0.7, 1))
+            return self._edited_dataset(table, part(step, 0.7, 1))
         dataset = self._dataset(table, part(step, 0.7, 1))
         # They were batches, so their columns are matched and read as a batch's are.
         step = part(progress, 1 / (1 + len(others)), 1)
         batches = [self.batch(source, dataset, part(step, 0, 0.7)).table for source in others]
         name = f"{table.name} + {batches[0].name if len(others) == 1 else f'{len(others)} batches'}"
         joined = replace(join([table, *batches], last_row), name=name)
-        return self._dataset(self._edited(joined), part(step, 0.7, 1))
+        return self._edited_dataset(joined, part(step, 0.7, 1))
 
     def batch_sources(self, progress: Progress) -> list[Source]:
         """One source a batch: folders and splits are spelled out, and the reference's own parts left out."""
@@ -105,14 +105,16 @@ class SourceReader:
             like = ReadOptions(sheet=self._project.options.sheet if path != self._project.paths[0] else None)
             return read_table(path, self._project.options_for(path), progress, like)
 
-    def _edited(self, table: Table) -> Table:
-        return edited(table, self._project.edits, self.hashes(self._project.reference))
+    def _edited_dataset(self, table: Table, progress: Progress) -> Dataset:
+        edits = self._project.edits
+        changed = edited(table, edits, self.hashes(self._project.reference))
+        return self._dataset(changed, progress, table if edits else None)
 
-    def _dataset(self, table: Table, progress: Progress) -> Dataset:
+    def _dataset(self, table: Table, progress: Progress, unedited: Table | None = None) -> Dataset:
         options = self._project.options
         splitting = sorted(self._project.splitting_columns & table.by_name.keys() - {options.label})
         options = replace(options, roles={**dict.fromkeys(splitting, "ignored"), **options.roles})
-        return build_dataset(table, options, progress)
+        return build_dataset(table, options, progress, unedited)
 
     def _spelled_out(self, source: Source, progress: Progress) -> Iterable[Source]:
         try:

@@ -14,7 +14,7 @@ from ellipsa.data.columns.roles import CHOSEN, Guess, guess_role, id_column
 from ellipsa.data.encoding.encoder import Encoder, fit_encoder
 from ellipsa.data.formats.files import read_table
 from ellipsa.data.labels.choice import choose_label
-from ellipsa.data.labels.model_columns import model_columns
+from ellipsa.data.labels.model_columns import edited_model_columns, model_columns
 from ellipsa.data.labels.outputs import ModelColumns, Outputs
 from ellipsa.data.labels.target import Ranges
 from ellipsa.data.rows.fingerprints import fingerprints
@@ -90,12 +90,18 @@ def load_dataset(path: Path | str, options: ReadOptions = GUESS_ALL, progress: P
     return build_dataset(table, options, part(progress, 0.8, 1.0))
 
 
-def build_dataset(table: Table, options: ReadOptions = GUESS_ALL, progress: Progress = silent) -> Dataset:
+def build_dataset(
+    table: Table, options: ReadOptions = GUESS_ALL, progress: Progress = silent, unedited: Table | None = None
+) -> Dataset:
     """Gives each column its role and encodes the rows. The options of the file's format do not matter."""
     guesses = _feature_roles(table, options, part(progress, 0.0, 0.2))
     choice = choose_label(table, options, guesses)
     label = choice.label
-    model, unused, model_notices = model_columns(table, label, options)
+    model, unused, model_notices = (
+        edited_model_columns(table, unedited, label, options)
+        if unedited and label
+        else model_columns(table, label, options)
+    )
     guesses |= {name: Guess("ignored", why) for name, why in unused.items()}
     for name in model.names:
         chosen = name in (options.prediction, *(options.probability or ()), *options.roles)

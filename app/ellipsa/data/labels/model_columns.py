@@ -15,7 +15,7 @@ from ellipsa.data.options import ReadOptions
 from ellipsa.data.table import Column, Table
 from ellipsa.wording import count, excerpts, quoted
 
-from .label import Label, correlation
+from .label import Label, as_label, correlation
 from .outputs import ModelColumns, prediction_fault, probability_fault
 
 PREDICTION_WORDS = {"prediction", "predictions", "predicted", "predict", "pred", "preds", "ypred", "yhat"}
@@ -79,6 +79,23 @@ def model_columns(
         verb = "is" if len(guessed) == 1 else "are"
         notices.insert(0, f"{excerpts(guessed)} {verb} taken as your model's output.")
     return model, {name: why for name, why in unused.items() if name not in model.names}, notices
+
+
+def edited_model_columns(
+    table: Table, unedited: Table, label: Label, options: ReadOptions
+) -> tuple[ModelColumns, dict[str, str], list[str]]:
+    """As `model_columns`, but judged on the unedited rows: a few of them may not show what a column is."""
+    before = as_label(unedited.column(label.column.name), quantity=label.ranges is not None)
+    try:
+        model, unused, notices = model_columns(unedited, before, options)
+    except InputError:  # They were chosen for the edited rows.
+        return model_columns(table, label, options)
+    if label.ranges or label.classes == before.classes:
+        return model, unused, notices
+    fits = model.prediction and not _mismatch(table.column(model.prediction), label)
+    kept = ModelColumns(model.prediction if fits else None)
+    why = "it holds a model's output for classes that the edits have removed"
+    return kept, unused | {name: why for name in model.names if name not in kept.names}, []
 
 
 def agreement(alike: Column, label: Label) -> float:
