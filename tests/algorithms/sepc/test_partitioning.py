@@ -200,3 +200,12 @@ def test_many_categories_are_sliced_by_what_drives_the_label():
 
 def test_large_classes_that_lie_apart_in_many_dimensions_stay_whole():
     assert len(partition_rows(*blobs(8000, 26, 30)).partitions) == 2
+
+
+def test_a_small_far_group_is_not_lost_in_a_lens():
+    X, y = blobs(14_000, 26, 1.5)
+    group = np.arange(1, 41, 2)
+    X[group] = 0.2 * X[group] + 3 * np.eye(26)[0] + 7.5 * np.eye(26)[1]
+    holding = [p for p in partition_rows(X, y, 800).partitions if group[0] in p.rows]
+    assert set(group) <= set(holding[0].rows)
+    assert len(holding[0].rows) < 500

@@ -93,7 +93,10 @@ class Covering:
             patch = self._patch(inside, lens)
             if len(patch.members) < _DRAFT_ROWS or points.counts[patch.intruders].sum() > self._allowed:
                 return
-            if far_group(points.X.take(patch.members, axis=0), points.units, self._radius) is not None:
+            if (
+                far_group(points.X[lenses.with_farthest(patch.members)], points.units, self._radius)
+                is not None
+            ):
                 return
             yield self._settled(patch)
 
@@ -157,7 +160,7 @@ class Covering:
 
     def _look_inside(self, ellipsoid: Ellipsoid, members: Ints, stride: int) -> _Trial:
         self._tick()
-        inside = self._points.inside(ellipsoid, stride)
+        inside = self._points.inside(ellipsoid, stride, self._tick)
         intruders = self._intruders(inside, members)
         return _Trial(ellipsoid, inside, intruders, stride * int(self._points.counts[intruders].sum()))
 

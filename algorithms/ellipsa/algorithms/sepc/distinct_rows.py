@@ -12,6 +12,7 @@ from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 from .scales import column_units
 
 _CHUNK_ROWS = 4096
+_CELLS_AT_ONCE = 1_000_000
 _ROWS_WORTH_A_SEARCH = 1024
 _REACH_MARGIN = 1.001
 
@@ -34,7 +35,7 @@ class DistinctRows:
     """Where each point's rows start in `grouped_rows`."""
     grouped_rows: Ints
 
-    def inside(self, ellipsoid: Ellipsoid, stride: int = 1) -> Ints:
+    def inside(self, ellipsoid: Ellipsoid, stride: int = 1, progress: Progress = silent) -> Ints:
         """The points that the ellipsoid contains, looking only at every `stride`-th."""
         start, stop = 0, len(self.X)
         if stop > _ROWS_WORTH_A_SEARCH:
@@ -43,8 +44,20 @@ class DistinctRows:
             middle = ellipsoid.center[self.column]
             start = int(self.keys.searchsorted(middle - reach))
             stop = int(self.keys.searchsorted(middle + reach, side="right"))
-        squared = ellipsoid.squared_distance(self.X[start:stop:stride])
+        squared = self.squared_distances(ellipsoid, range(start, stop, stride), progress)
         return start + stride * (squared <= 1).nonzero()[0]
+
+    def squared_distances(self, ellipsoid: Ellipsoid, points: Ints | range, progress: Progress) -> Floats:
+        """In pieces, so that no copy of the table is made and the work can be cancelled."""
+        most = 1 + _CELLS_AT_ONCE // self.X.shape[1]
+        if len(points) <= most:
+            which = slice(points.start, points.stop, points.step) if isinstance(points, range) else points
+            return ellipsoid.squared_distance(self.X[which])
+        squared = np.empty(len(points))
+        for run, step in runs(len(points), progress, most):
+            step(0)
+            squared[run] = self.squared_distances(ellipsoid, points[run], silent)
+        return squared
 
     def apart_from(self, points: Ints, others: Ints) -> Ints:
         """Those of `points` that coincide with none of `others`."""

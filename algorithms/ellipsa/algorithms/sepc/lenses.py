@@ -9,17 +9,17 @@ class from the rest. It holds a slice of the table, whose width follows directly
 import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
-from ellipsa.algorithms.common.progress import Progress, runs
+from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 
 from .cuts import thinned
 from .distinct_rows import DistinctRows
 
-_CHUNK_ROWS = 8192
 _OUTLYING = 2.5  # times the class's median squared distance: such rows are left to other ellipsoids
 _WIDENING = 1.25  # of the squared radius, so that a lens is still thick where the outermost rows lie
 _MIDDLES = 32  # the places tried for a lens,
 _SEARCH_ROWS = 6000  # on this many rows of each side
+_FARTHEST_ROWS = 100
 _MARGIN = 1e-6
 
 
@@ -30,10 +30,8 @@ class Lenses:
         self, points: DistinctRows, own: Bools, shape: Ellipsoid, allowed: int, progress: Progress
     ) -> None:
         self._points, self._shape, self._allowed = points, shape, allowed
-        squared = np.empty(len(own))
-        for run, step in runs(len(own), progress, _CHUNK_ROWS):
-            step(0)
-            squared[run] = shape.squared_distance(points.X[run])
+        self._progress = progress
+        self._squared = squared = points.squared_distances(shape, range(len(own)), progress)
         reach = squared.max(where=own & (squared <= _OUTLYING * np.median(squared[own])), initial=0)
         near = points.counts * (squared <= reach)
         members, intruders = near * own, near * ~own
@@ -68,7 +66,12 @@ class Lenses:
             return None
         lens = self._lens(float(middle[0]), half_width)
         near = np.flatnonzero(((self._heights - middle) / half_width) ** 2 <= self._room + _MARGIN**0.5)
-        return lens, near[lens.squared_distance(self._points.X.take(near, axis=0)) <= 1]
+        return lens, near[self._points.squared_distances(lens, near, self._progress) <= 1]
+
+    def with_farthest(self, members: Ints) -> Ints:
+        """A sample of many members that misses no small group far from the rest."""
+        farthest = self._squared[members].argpartition(-_FARTHEST_ROWS)[-_FARTHEST_ROWS:]
+        return np.union1d(thinned(members, _SEARCH_ROWS), members[farthest])
 
     def _half_widths(self, points: Ints, middle: Floats) -> Floats:
         """Of the thinnest lens at that height that holds each point."""
