@@ -26,7 +26,7 @@ def analysed(write_table):
 
 
 def test_labels_changed_one_way_are_listed_with_their_true_class(analysed):
-    X, truth = fruit(4500, 6, (0.4, 0.3, 0.3), seed=1)
+    X, truth = fruit(4500, 6, (0.4, 0.3, 0.3))
     changed, y = np.arange(10, 4500, 18), truth.copy()
     y[changed], y[:10] = (y[changed] + 1) % 3, -1
     analysis = analysed(X, y)

@@ -1,69 +1,55 @@
-"""The built-in model: histogram gradient boosting, sized to the table.
-
-It follows scikit-learn's, which grows its trees in Python. That holds the GIL, so that no other step can run
-beside it, and its import alone takes longer than a fit here.
-"""
+"""The built-in model: scikit-learn's histogram gradient boosting, sized to the table."""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints, sample_rows
 from ellipsa.algorithms.common.progress import Progress, silent
 
-from .trees import BINS, LEAVES, Words, add_trees, fill_cells, fill_gradients, grow_tree
-
+BINS = 127
+"""A column has at most this many bins, so category codes must be below it."""
 USUAL_ROUNDS = 40
 """For when there are no rows to spare for telling when to stop."""
 _MOST_COLUMNS = 60
 _SCREENED_ROWS = 4_000
 _SCREENING_BINS = 8
+_LEAVES = 16
 _MOST_ROUNDS, _FEWEST_ROUNDS, _MOST_TREES = 100, 15, 200
 _TOTAL_STEP, _RATES = 12.0, (0.15, 0.4)
 _LONGEST_STEP = 3.0
 _PATIENCE = 5
-_COLUMN_DRAWS = 509
 _UNSEEN = -12.0
 """The margin, below the largest, of a class that training never saw."""
 
 
 @dataclass(frozen=True, eq=False)
-class Binning:
-    columns: Ints
-    edges: Floats
-    starts: Ints
-
-    def cells(self, X: Floats) -> Words:
-        cells = np.empty((len(X), len(self.columns)), np.uint16)
-        fill_cells(np.ascontiguousarray(X.T[self.columns], float), self.edges, self.starts, cells)
-        return cells
-
-
-@dataclass(frozen=True, eq=False)
 class Booster:
-    binning: Binning
-    masks: Words
-    values: Floats
-    """The trees, as `add_trees` takes them. There are none where there was nothing to learn from."""
-    baseline: Floats
-    """The margins before any tree. Two classes have one."""
+    estimator: Any
+    """None where there was nothing to learn from."""
+    columns: Ints
     classes: Ints
     """Those seen in training."""
     n_classes: int
     """0 for a regression."""
-
-    @property
-    def columns(self) -> Ints:
-        return self.binning.columns
+    constant: Floats
+    """The margins where there is no estimator."""
 
     @property
     def rounds(self) -> int | None:
-        return len(self.values) // len(self.baseline) or None
+        return self.estimator and self.estimator.n_iter_
 
     def margins(self, X: Floats) -> Floats:
         """(n, classes) log chances up to a constant for each row, or (n, 1) predicted numbers."""
-        seen = np.tile(self.baseline, (len(X), 1))
-        add_trees(self.binning.cells(X), self.masks, self.values, 0, len(self.values), seen)
+        if self.estimator is None or not len(X):
+            seen = np.tile(self.constant, (len(X), 1))
+        else:
+            with _one_thread():
+                method = self.estimator.decision_function if self.n_classes else self.estimator.predict
+                seen = method(X[:, self.columns]).reshape(len(X), -1)
         if not self.n_classes:
             return seen
         if seen.shape[1] < len(self.classes):
@@ -87,93 +73,50 @@ def fit_booster(
     `y` holds classes below `n_classes`, or numbers if that is 0. Boosting ends after `rounds`, or when the
     loss on the `watched` rows and targets stops falling.
     """
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
     classes, sizes = (
         np.unique(y.astype(np.int64), return_counts=True) if n_classes else (np.arange(0), np.array([len(y)]))
     )
-    binning = _binning(X, categorical, _telling_columns(X, categorical, y, n_classes))
-    baseline = np.log(sizes / sizes[0])[int(len(sizes) == 2) :] if n_classes else np.array([y.mean()], float)
+    columns = _telling_columns(X, categorical, y, n_classes)
+    if not len(columns) or y.min() == y.max():
+        return Booster(
+            None, columns, classes, n_classes, np.log(sizes) if n_classes else y.mean(keepdims=True)
+        )
     most = int(np.clip(_MOST_TREES // len(sizes), _FEWEST_ROUNDS, _MOST_ROUNDS))
-    limits = _leaf_limits(sizes, rate=float(np.clip(_TOTAL_STEP / most, *_RATES)))
-    rounds = min(rounds or most, most) if len(binning.columns) and y.min() < y.max() else 0
+    rate = float(np.clip(_TOTAL_STEP / most, *_RATES))
+    estimator = (HistGradientBoostingClassifier if n_classes else HistGradientBoostingRegressor)(
+        learning_rate=rate,
+        max_iter=min(rounds or most, most),
+        max_leaf_nodes=_LEAVES,
+        min_samples_leaf=int(np.clip(len(y) // (8 * max(2, len(sizes))), 2, 20)),
+        # A leaf of a rare class has next to no curvature, and an undamped Newton step there diverges.
+        l2_regularization=max(1.0, float(np.max(sizes * (rate / _LONGEST_STEP - sizes / len(y))))),
+        max_features=0.5,
+        max_bins=BINS,
+        categorical_features=categorical[columns],
+        early_stopping=True,
+        validation_fraction=None,
+        n_iter_no_change=_PATIENCE,
+        tol=1e-4 * (1.0 if n_classes else float(y.var())),
+        random_state=0,
+    )
+    validation = {}
+    if watched is not None:
+        known = np.isin(watched[1], classes) if n_classes else slice(None)
+        validation = {"X_val": watched[0][known][:, columns], "y_val": watched[1][known]}
+    has_stalled = estimator._should_stop
 
-    def coded(X: Floats, y: Ints | Floats) -> tuple[Words, Floats, Floats]:
-        known = np.isin(y, classes) if n_classes else slice(None)
-        targets = np.searchsorted(classes, y[known]) if n_classes else y
-        return binning.cells(X)[known], targets.astype(float), np.tile(baseline, (len(targets), 1))
+    def after_round(scores: list[float]) -> bool:
+        progress(min(1.0, len(scores) / estimator.max_iter))
+        return watched is not None and has_stalled(scores)
 
-    cells, targets, margins = coded(X, y)
-    watch = _Watch(*coded(*watched), None if n_classes else float(y.var())) if watched else None
-    k, kinds, draws = len(baseline), categorical[binning.columns], _column_draws(len(binning.columns))
-    masks, values = np.empty((binning.starts[-1], rounds * k), np.uint16), np.zeros((rounds * k, LEAVES))
-    gradients, mask, grown = np.empty((k, len(y), 2)), np.empty(len(masks), np.uint16), 0
-    while grown < len(values) and not (watch and watch.stalled):
-        progress(grown / len(values))
-        fill_gradients(margins, targets, n_classes > 0, gradients)
-        for output, own in enumerate(gradients):
-            offered = draws[grown * 2 * LEAVES % _COLUMN_DRAWS :]
-            grow_tree(
-                cells, binning.starts, kinds, offered, own, limits, mask, values[grown], margins, output
-            )
-            masks[:, grown] = mask
-            grown += 1
-        if watch:
-            watch.add(masks, values, grown - k, grown)
-    return Booster(binning, masks, values[:grown], baseline, classes, n_classes)
-
-
-class _Watch:
-    """The loss on rows that the trees do not see."""
-
-    def __init__(self, cells: Words, targets: Floats, margins: Floats, variance: float | None) -> None:
-        self._cells, self._targets, self._margins, self._variance = cells, targets, margins, variance
-        self._losses = [self._loss()]
-
-    @property
-    def stalled(self) -> bool:
-        earlier, *recent = self._losses[-_PATIENCE - 1 :]
-        return len(recent) == _PATIENCE and min(recent) >= earlier - 1e-4 * (self._variance or 1.0)
-
-    def add(self, masks: Words, values: Floats, first: int, last: int) -> None:
-        add_trees(self._cells, masks, values, first, last, self._margins)
-        self._losses.append(self._loss())
-
-    def _loss(self) -> float:
-        margins, n = self._margins, max(1, len(self._targets))
-        if self._variance is not None:
-            return float(np.sum((margins[:, 0] - self._targets) ** 2) / (2 * n))
-        if margins.shape[1] == 1:
-            return float(np.logaddexp(0, margins[:, 0] * (1 - 2 * self._targets)).sum() / n)
-        own = margins[np.arange(len(margins)), self._targets.astype(np.int64), None]
-        return float(np.log(np.exp(margins - own).sum(axis=1)).sum() / n)
-
-
-def _leaf_limits(sizes: Ints, rate: float) -> tuple[float, float, float]:
-    fewest = np.clip(sizes.sum() // (8 * max(2, len(sizes))), 2, 20)
-    # A leaf of a rare class has next to no curvature, and an undamped Newton step there diverges.
-    damping = max(1.0, np.max(sizes * (rate / _LONGEST_STEP - sizes / sizes.sum())))
-    return float(fewest), float(damping), rate
-
-
-def _column_draws(n_columns: int) -> Ints:
-    """Random halves of the columns, which the nodes go round. A tree can start at any of the draws."""
-    every = np.tile(np.arange(n_columns), (_COLUMN_DRAWS + 2 * LEAVES, 1))
-    return np.sort(np.random.default_rng(0).permuted(every, axis=1)[:, : (n_columns + 1) // 2]).copy("C")
-
-
-def _binning(X: Floats, categorical: Bools, columns: Ints) -> Binning:
-    edges, starts = np.full((len(columns), BINS), np.inf), np.zeros(len(columns) + 1, np.int64)
-    for place, column in enumerate(columns):
-        values = np.sort(X[:, column].astype(float))
-        values = values[: np.searchsorted(values, np.nan)]
-        if categorical[column]:
-            own = np.arange(min(values[-1] + 1, BINS - 1)) + 0.5
-        else:
-            above = np.flatnonzero(values[1:] > values[:-1]) + 1
-            if len(above) >= BINS:
-                above = np.arange(1, BINS) * len(values) // BINS
-            own = np.unique(values[above - 1] / 2 + values[above] / 2)
-        edges[place, : len(own)], starts[place + 1] = own, starts[place] + len(own) + 2
-    return Binning(columns, edges, starts)
+    # The estimator takes no callback, and this is the one method that it calls after every round.
+    estimator._should_stop = after_round
+    with _one_thread():
+        estimator.fit(X[:, columns], y, **validation)
+    del estimator._should_stop
+    return Booster(estimator, columns, classes, n_classes, np.zeros(max(1, len(classes))))
 
 
 def _telling_columns(X: Floats, categorical: Bools, y: Ints | Floats, n_classes: int) -> Ints:
@@ -203,3 +146,13 @@ def _dependence(first: Ints, second: Ints) -> float:
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(first)
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
     return (np.sum((counts - expected) ** 2 / expected) - freedom) / np.sqrt(freedom) if freedom else -np.inf
+
+
+def _one_thread() -> Any:
+    """Other steps keep the other cores busy, and sums over threads would depend on their number."""
+    return _openmp().limit(limits=1)
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")

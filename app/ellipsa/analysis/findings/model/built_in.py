@@ -8,8 +8,8 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
 from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.algorithms.validation.boosting import BINS
 from ellipsa.algorithms.validation.cross_fitting import CrossFit, cross_fit
-from ellipsa.algorithms.validation.trees import BINS
 from ellipsa.data.batch import Batch
 from ellipsa.data.dataset import Dataset
 from ellipsa.data.rows.fingerprints import fingerprints
