@@ -10,6 +10,7 @@ from ellipsa.cli.main import main
 from ellipsa.gui import editing
 from ellipsa.gui.dialogs.filter import FilterDialog
 from ellipsa.scene.selection import Selection
+from tests.data.formats.writing import save_sheets
 
 
 @pytest.fixture
@@ -40,6 +41,17 @@ def edit(app):
     app.state.select(Selection(np.arange(2)))
     choose(app.panels.rows.menu(0, 0).actions()[-2].menu(), "As “1”")
     return app.settle()
+
+
+def test_undo_never_puts_one_sheets_edits_on_another(app, tmp_path):
+    rows = [["weight", "class"], *([i**1.5, i % 2] for i in range(40))]
+    app.open(save_sheets(tmp_path / "t.xlsx", {"all": rows, "few": rows[:31]}))
+    edit(app)
+    app.panels.data.sheet_choice.setCurrentText("few")
+    assert app.settle().dataset.table.n_rows == 30
+    app.state.undo()
+    table = app.settle().dataset.table
+    assert (table.reading.sheet, table.n_rows) == ("all", 37)
 
 
 def test_edits_run_the_analysis_again_and_can_be_undone(app, orders):

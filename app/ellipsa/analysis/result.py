@@ -23,6 +23,7 @@ from .contract import Findings, Kind, Question
 from .steps import Step
 
 KINDS = {kind.name: kind for kind in FINDINGS}
+_BATCHES_ARE_WHOLE = "Batches are tested whole, so rows like those edited out can count as a shift."
 _HEADLINES = 3
 _FEW_THINGS = 6
 
@@ -101,7 +102,8 @@ class Analysis:
     def notices(self) -> tuple[str, ...]:
         """What the methods have to say. The reading's notices are the dataset's."""
         remarks = (text for found in self.findings.values() for text in found.notices())
-        return (*self.file_changes, *self.failed, *remarks)
+        narrowed = self.project.batches and any(edit.removed for edit in self.project.edits)
+        return (*self.file_changes, *self.failed, *([_BATCHES_ARE_WHOLE] if narrowed else []), *remarks)
 
     @property
     def hashes(self) -> dict[Path, str]:

@@ -164,7 +164,9 @@ class State(QObject):
     def edit(self, edit: Edit | None) -> None:
         """Also fixes the label, which might be guessed otherwise for the edited rows."""
         project, analysis = self.project, self.analysis
-        if edit and project and analysis and project.reference == analysis.project.reference:
+        if not (edit and project and analysis and _sheet(project) == _sheet(analysis.project)):
+            return
+        if project.reference == analysis.project.reference:
             label = analysis.dataset.label or "" if project.options.label is None else project.options.label
             options = replace(project.options, label=label)
             if analysis.dataset.ranges and label == analysis.dataset.label:
@@ -201,11 +203,11 @@ class State(QObject):
             self.change(replace(self.project, edits=()), undo="clearing the edits")
 
     def undo(self) -> None:
-        """Takes back the last step. Settings stay, and so do the same file's roles unless it set them."""
+        """Takes back the last step. Settings stay, and so do the same table's roles unless it set them."""
         if self.history and self.project:
             step, before = self.history[-1]
-            same_file = before.reference[0].path == self.project.reference[0].path
-            options = (self.project if same_file and step != _ROLE_CHANGE else before).options
+            same_table = _sheet(before) == _sheet(self.project)
+            options = (self.project if same_table and step != _ROLE_CHANGE else before).options
             self._choose(
                 Chosen(replace(before, settings=self.project.settings, options=options), self.history[:-1])
             )
@@ -378,6 +380,11 @@ class State(QObject):
 @one_blas_thread()
 def scored_rows(shown: Shown, job: Job) -> RowResults:
     return shown.rows or row_results(shown.analysis, shown.batch_rows, job.progress("Scoring rows"))
+
+
+def _sheet(project: Project) -> tuple[Path, str | None]:
+    """What the row numbers of edits refer to."""
+    return project.reference[0].path, project.options.sheet
 
 
 def _table(finding: BatchFinding | None) -> object:

@@ -23,7 +23,7 @@ def join(tables: Sequence[Table], last_row: int = 0) -> Table:
         _stack([table.by_name.get(name) or blank_column(name, column.kind, table.n_rows) for table in tables])
         for name, column in first.by_name.items()
     )
-    last = max(last_row, *(table.row_numbers.max() for table in tables if table.path == first.path))
+    last = max(last_row, *(int(table.row_numbers.max()) for table in tables if table.path == first.path))
     appended = list(first.appended)
     numbers, notices = [], list(first.notices)
     for table in tables:
@@ -32,7 +32,7 @@ def join(tables: Sequence[Table], last_row: int = 0) -> Table:
             continue
         numbers.append(last + 1 + np.arange(table.n_rows))
         if table.origin:
-            appended.append(Appended(table.origin, int(last) + 1, table.row_numbers))
+            appended.append(Appended(table.origin, last + 1, table.row_numbers))
         last += table.n_rows
         notices.append(f"The rows of {table.name} are numbered {numbers[-1][0]} to {last} here.")
         notices += [f"{table.name}: {notice}" for notice in table.notices]
