@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 from sklearn.datasets import make_moons
 
 from ellipsa.gui.window import Window
-from ellipsa.project.view import CardId, Plane
+from ellipsa.project.view import CardId
 from ellipsa.resources import SAMPLES
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
@@ -38,10 +38,12 @@ def main(scratch: Path) -> None:
     shoot(window, "window")
     assert window.workspace
     state = window.workspace.state
-    state.select_card(CardId("disjuncts", 0))
-    shoot(window, "disjunct")
-    state.show(plane=Plane(), batch=4)
-    shoot(window, "batch")
+    state.select_card(CardId("weak_spots", 0))
+    shoot(window, "weak-spot")
+    state.go_back()
+    state.show(batch=4)
+    window.workspace.panels.tabs.setCurrentWidget(window.workspace.panels.timeline)
+    shoot(window, "timeline")
 
     X, y = make_moons(700, noise=0.16, random_state=0)
     moons = pd.DataFrame(

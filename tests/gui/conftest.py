@@ -1,6 +1,6 @@
 import pytest
-from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from ellipsa.gui.window import Window
 
@@ -55,6 +55,8 @@ def app(qtbot, tmp_path, answers):
     app.window.close()
     app.window.deleteLater()
     assert not app.window.jobs.threads_alive
+    # Or every later window would have to restyle this one's widgets too.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 @pytest.fixture
