@@ -60,7 +60,7 @@ type Drawing = Callable[[], Picture]
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     kind: Kind[Any]
     verdicts: Sequence[Verdict]
     """Those that neither the first page nor its cards have told."""
@@ -71,7 +71,7 @@ class Section:
 @dataclass(frozen=True)
 class Report:
     analysis: Analysis
-    sections: Sequence[Section]
+    sections: Sequence[ReportSection]
     pictures: dict[str, Picture]
 
     def markup(self, source: Callable[[str], str], for_print: bool) -> str:
@@ -124,7 +124,7 @@ def build_report(
     return Report(analysis, sections, pictures)
 
 
-def _sections(analysis: Analysis) -> list[Section]:
+def _sections(analysis: Analysis) -> list[ReportSection]:
     """Question by question, and within each the most serious first."""
     headlines = [verdict for verdicts in analysis.headlines.values() for verdict in verdicts]
     questions, ranked = get_args(Question.__value__), []
@@ -134,7 +134,9 @@ def _sections(analysis: Analysis) -> list[Section]:
         untold = [v for v in verdicts if v not in headlines and not cards and v.text not in blocks]
         if untold or blocks or cards:
             rank = min(map(Verdict.rank, verdicts or [Verdict("", "")]))
-            ranked.append(((questions.index(kind.question), rank), Section(kind, untold, blocks, cards)))
+            ranked.append(
+                ((questions.index(kind.question), rank), ReportSection(kind, untold, blocks, cards))
+            )
     return [section for _, section in sorted(ranked, key=lambda entry: entry[0])]
 
 
@@ -147,7 +149,7 @@ def _room_for_map(analysis: Analysis) -> int:
     return min(max(round(_FIRST_PAGE - _LINE * lines), _FIRST_MAP_HEIGHTS[0]), _FIRST_MAP_HEIGHTS[1])
 
 
-def _illustrations(section: Section, main: Scene) -> Iterator[tuple[str, Drawing]]:
+def _illustrations(section: ReportSection, main: Scene) -> Iterator[tuple[str, Drawing]]:
     for place, block in enumerate(section.blocks):
         match block:
             case Illustration(View() as view):
@@ -157,7 +159,7 @@ def _illustrations(section: Section, main: Scene) -> Iterator[tuple[str, Drawing
                 yield f"block-{place}", partial(_wide_chart, data)
 
 
-def _card_pictures(section: Section, main: Scene) -> Iterator[tuple[str, Drawing]]:
+def _card_pictures(section: ReportSection, main: Scene) -> Iterator[tuple[str, Drawing]]:
     heaviest = sorted(enumerate(section.cards), key=lambda entry: -entry[1].weight)[:_MAX_PICTURED]
     for index, card in heaviest:
         if card.severity == "good":

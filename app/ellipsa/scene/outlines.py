@@ -28,7 +28,7 @@ _COMPARED_ROWS = 300
 _TURN = np.linspace(0, 2 * np.pi, 97)
 _PATCH_CELLS = 110
 _PATCH_BLUR = 2.0  # in cells
-_BOX_STRAYS = 0.03
+_BOX_OUTLIERS = 0.03
 _MOST_PATCHES = 12
 _PATCH_ROWS = 20_000
 
@@ -141,7 +141,7 @@ def region_outlines(
 
 
 def outline_of(rows: Ints, projection: Projection) -> Ellipse | Patches:
-    """Round the bulk of the rows, since a few strays would stretch it over half the map."""
+    """Round the bulk of the rows, since a few outliers would stretch it over half the map."""
     xy = projection.xy.take(rows, axis=0)
     corner, size = _corner_and_size(projection.frame)
     framed = np.all((xy >= corner) & (xy <= corner + size), axis=1)
@@ -165,7 +165,7 @@ def _core(xy: Floats) -> Bools:
 
 
 def _boxes(xy: Floats, projection: Projection) -> Patches:
-    """A rounded box in each category, or pair of categories, that has more than strays of the rows."""
+    """A rounded box in each category, or pair of categories, that has more than a few of the rows."""
     xy, cells = xy[sample_rows(len(xy), _PATCH_ROWS)], 0
     for axis, places in zip(projection.axes, xy.T, strict=True):
         ticks = np.sort([place for place, _ in axis.ticks])
@@ -174,7 +174,7 @@ def _boxes(xy: Floats, projection: Projection) -> Patches:
     circle = np.column_stack([np.cos(_TURN + 1e-3), np.sin(_TURN + 1e-3)])
     loops = []
     for cell in np.argsort(-counts, kind="stable"):
-        if counts[cell] < _BOX_STRAYS * counts.max():
+        if counts[cell] < _BOX_OUTLIERS * counts.max():
             break
         low, high = xy[cells == cell].min(axis=0), xy[cells == cell].max(axis=0)
         loops.append(np.where(circle > 0, high, low) + margin * circle)
@@ -182,7 +182,7 @@ def _boxes(xy: Floats, projection: Projection) -> Patches:
 
 
 def _patches(xy: Floats, frame: Frame) -> Patches:
-    """The contour of the rows' density that leaves out only strays."""
+    """The contour of the rows' density that leaves out only outliers."""
     corner, size = _corner_and_size(frame)
     cell, rim = size / _PATCH_CELLS, 12
     cells = ((xy[sample_rows(len(xy), _PATCH_ROWS)] - corner) / cell).astype(int) + rim

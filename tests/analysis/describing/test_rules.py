@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from ellipsa.algorithms.rules.beam import MAX_CONDITIONS
-from ellipsa.analysis.describing.rules import Between, find_rule
+from ellipsa.analysis.describing.rules import ColumnBetween, find_rule
 from ellipsa.data.columns.conversion import as_numbers
 from ellipsa.data.dataset import load_dataset
 from ellipsa.data.table import Column
@@ -103,10 +103,13 @@ def test_a_planted_rule_comes_back_and_its_json_picks_the_same_rows_of_the_file(
 
 def test_bounds_read_as_amounts_years_or_dates():
     days = as_numbers(Column("day", "date", np.arange(2), ("2024-01-31", "2024-03-01")))
-    assert str(Between(days, days.values[0], days.values[1] + 0.5)) == "2024-01-31 ≤ day ≤ 2024-03-01 12:00"
+    assert (
+        str(ColumnBetween(days, days.values[0], days.values[1] + 0.5))
+        == "2024-01-31 ≤ day ≤ 2024-03-01 12:00"
+    )
     years, fees = (
         Column("year", "number", np.array([1990.0, 2020])),
         Column("fee", "number", np.arange(5000.0)),
     )
-    assert str(Between(years, 1995, 2000)) == "1995 ≤ year ≤ 2000"
-    assert str(Between(fees, 1500, 2000)) == "1,500 ≤ fee ≤ 2,000"
+    assert str(ColumnBetween(years, 1995, 2000)) == "1995 ≤ year ≤ 2000"
+    assert str(ColumnBetween(fees, 1500, 2000)) == "1,500 ≤ fee ≤ 2,000"

@@ -135,9 +135,9 @@ def _recognised(y: Ints, n_classes: int, disputed: Bools, listed: Ints, noise_is
     A class that lies mostly among others has rows everywhere. These are taken for errors only if the
     well-recognised classes have errors too.
     """
-    sizes, strays, agreed = (np.bincount(own, minlength=n_classes) for own in (y, y[listed], y[~disputed]))
-    recall = agreed / np.maximum(sizes - strays, 1)
-    corroborated = noise_is_shown and strays[recall > _LEAST_RECALL].sum() > 1
+    sizes, suspects, agreed = (np.bincount(own, minlength=n_classes) for own in (y, y[listed], y[~disputed]))
+    recall = agreed / np.maximum(sizes - suspects, 1)
+    corroborated = noise_is_shown and suspects[recall > _LEAST_RECALL].sum() > 1
     return recall > (_LEAST_RECALL_IN_NOISE if corroborated else _LEAST_RECALL)
 
 

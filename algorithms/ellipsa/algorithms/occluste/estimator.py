@@ -14,7 +14,7 @@ from ellipsa.algorithms.common.hashing import canonical_order
 from ellipsa.algorithms.common.progress import silent
 from ellipsa.algorithms.common.threads import chunks, in_parallel, one_blas_thread
 
-from .model import CHUNK_ROWS, Model, fit_model
+from .model import CHUNK_ROWS, MembershipModel, fit_model
 from .shapes import Areas
 from .sweep import AUTO, Sweep, index_name, sweep_classes
 
@@ -27,7 +27,7 @@ class BaseOCClustE(BaseEstimator):
     max_clusters: int
     n_jobs: int | None
     random_state: int | np.random.RandomState | None
-    model_: Model
+    model_: MembershipModel
 
     @one_blas_thread()
     def _fit(self, X: Floats, y: Ints) -> tuple[list[Sweep], list[Areas]]:

@@ -46,7 +46,7 @@ class Ensembles:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class MembershipModel:
     ensembles: Ensembles
     X: Floats
     """The rows (m, d) that the ensembles were fitted on."""
@@ -101,7 +101,7 @@ def fit_model(
     seed: int = 0,
     progress: Progress = silent,
     n_jobs: int | None = 1,
-) -> Model:
+) -> MembershipModel:
     """Fit to X (n, d) and labels y (n,) that index `clusterings`. Negative labels are left out."""
     classes = class_rows(y)
     sizes = np.array([len(own) for own in classes])
@@ -112,7 +112,7 @@ def fit_model(
     ensembles, held_out = _cross_fit(X, y, clusterings, seed, part(progress, 0, 0.8), n_jobs)
     own_supports = tuple(np.sort(held_out[y == label, label]) for label in range(len(sizes)))
     combiner = fit_combiner(held_out, y, sizes, seed, part(progress, 0.8, 1)) if len(sizes) > 1 else None
-    return Model(ensembles, X, held_out, own_supports, combiner)
+    return MembershipModel(ensembles, X, held_out, own_supports, combiner)
 
 
 def _cross_fit(

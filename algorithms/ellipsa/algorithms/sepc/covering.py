@@ -11,7 +11,7 @@ from ellipsa.algorithms.geometry.enclosing import covariance_ellipsoid, enclose,
 
 from .constants import SEPC
 from .cuts import cut, far_group, needle_halves, radius, thinned
-from .distinct_rows import DistinctRows
+from .distinct_rows import LabelledPoints
 from .lenses import Lenses
 from .solvers import Solvers
 
@@ -28,7 +28,7 @@ _SHAPE_ROWS = 6000  # give a class's covariance
 
 
 class Patch(NamedTuple):
-    """A partition in terms of `DistinctRows`. Its intruders are the foreign points inside it."""
+    """A partition in terms of `LabelledPoints`. Its intruders are the foreign points inside it."""
 
     label: int
     members: Ints
@@ -48,7 +48,12 @@ class Covering:
     """The state of one class's covering. `report` gets the number of points covered so far."""
 
     def __init__(
-        self, points: DistinctRows, label: int, allowed: int, solvers: Solvers, report: Callable[[int], None]
+        self,
+        points: LabelledPoints,
+        label: int,
+        allowed: int,
+        solvers: Solvers,
+        report: Callable[[int], None],
     ) -> None:
         self._points, self._label, self._allowed, self._solvers = points, label, allowed, solvers
         self._report = report

@@ -18,7 +18,7 @@ _REACH_MARGIN = 1.001
 
 
 @dataclass(frozen=True, eq=False)
-class DistinctRows:
+class LabelledPoints:
     """Each distinct pair of row and class once, sorted by one column."""
 
     X: Floats
@@ -76,7 +76,7 @@ class DistinctRows:
         )
 
 
-def distinct_rows(X: Floats, y: Ints, progress: Progress = silent) -> DistinctRows:
+def distinct_rows(X: Floats, y: Ints, progress: Progress = silent) -> LabelledPoints:
     """Merge the repeats among float64 rows X (n, d) of classes y (n,)."""
     distinct, places = np.unique(row_hashes(X, part(progress, 0, 0.4)), return_inverse=True)
     progress(0.5)
@@ -93,7 +93,7 @@ def distinct_rows(X: Floats, y: Ints, progress: Progress = silent) -> DistinctRo
     for run, step in runs(len(examples), part(progress, 0.7, 1), _CHUNK_ROWS):
         step(0)
         ordered[run] = X.take(examples[run], axis=0)
-    return DistinctRows(
+    return LabelledPoints(
         X=ordered,
         y=y[examples],
         units=units,

@@ -13,7 +13,7 @@ from ellipsa.algorithms.common.progress import Progress
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 
 from .cuts import thinned
-from .distinct_rows import DistinctRows
+from .distinct_rows import LabelledPoints
 
 _OUTLYING = 2.5  # times the class's median squared distance: such rows are left to other ellipsoids
 _WIDENING = 1.25  # of the squared radius, so that a lens is still thick where the outermost rows lie
@@ -27,7 +27,7 @@ class Lenses:
     """The lenses of the class `own`, whose covariance is `shape`. Their lengths are in its units."""
 
     def __init__(
-        self, points: DistinctRows, own: Bools, shape: Ellipsoid, allowed: int, progress: Progress
+        self, points: LabelledPoints, own: Bools, shape: Ellipsoid, allowed: int, progress: Progress
     ) -> None:
         self._points, self._shape, self._allowed = points, shape, allowed
         self._progress = progress

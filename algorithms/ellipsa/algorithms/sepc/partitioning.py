@@ -11,7 +11,7 @@ from ellipsa.algorithms.common.threads import in_parallel
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 
 from .covering import Covering, Patch
-from .distinct_rows import DistinctRows, distinct_rows
+from .distinct_rows import LabelledPoints, distinct_rows
 from .impurities import auto_impurities, class_overlap
 from .solvers import Solvers, solvers_named
 
@@ -78,7 +78,7 @@ def partition_rows(
 
 
 def _cover_classes(
-    points: DistinctRows, allowed: int, solvers: Solvers, progress: Progress, n_jobs: int
+    points: LabelledPoints, allowed: int, solvers: Solvers, progress: Progress, n_jobs: int
 ) -> list[Partition]:
     sizes = np.bincount(points.y)
     covered = [0] * len(sizes)
@@ -98,5 +98,5 @@ def _cover_classes(
     return [partition for partitions in by_class for partition in partitions]
 
 
-def _in_rows(patch: Patch, points: DistinctRows) -> Partition:
+def _in_rows(patch: Patch, points: LabelledPoints) -> Partition:
     return Partition(patch.label, points.rows(patch.members), points.rows(patch.intruders), patch.ellipsoid)

@@ -22,7 +22,7 @@ _NAME_LENGTH = 45
 
 
 @dataclass(frozen=True, eq=False)
-class Between:
+class ColumnBetween:
     """A number within bounds, both included."""
 
     column: Column
@@ -48,7 +48,7 @@ class Between:
 
 
 @dataclass(frozen=True, eq=False)
-class OneOf:
+class ColumnOneOf:
     """One of a few categories, of which -1 is the blank. A number column can only be blank."""
 
     column: Column
@@ -76,7 +76,7 @@ class OneOf:
         return f"{', '.join(others)} {link} {last}" if others else last
 
 
-type Condition = Between | OneOf
+type Condition = ColumnBetween | ColumnOneOf
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,8 +162,8 @@ def rule_from(
 
 def _named(condition: on_arrays.Condition, column: Column, holds: Bools) -> Condition:
     if not isinstance(condition, on_arrays.Between):
-        return OneOf(column, condition.codes if isinstance(condition, on_arrays.OneOf) else (-1,))
+        return ColumnOneOf(column, condition.codes if isinstance(condition, on_arrays.OneOf) else (-1,))
     kept = column.values[holds]
     if len(kept) and kept.min() == kept.max() == float(f"{kept[0]:.6g}") and len(kept) > 1:
-        return Between(column, float(kept[0]), float(kept[0]))
-    return Between(column, condition.low, condition.high)
+        return ColumnBetween(column, float(kept[0]), float(kept[0]))
+    return ColumnBetween(column, condition.low, condition.high)

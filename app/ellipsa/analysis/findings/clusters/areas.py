@@ -17,7 +17,7 @@ from ellipsa.algorithms.common.progress import Progress, part, runs, silent
 from ellipsa.algorithms.geometry.ellipsoid import Ellipsoid
 from ellipsa.algorithms.geometry.enclosing import enclosing_ellipsoid
 from ellipsa.algorithms.occluste.indexes import INDEXES
-from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, Model, fit_model
+from ellipsa.algorithms.occluste.model import ACCEPTANCE_RATE, MembershipModel, fit_model
 from ellipsa.algorithms.occluste.sampling import class_rows
 from ellipsa.algorithms.occluste.shapes import Areas
 from ellipsa.algorithms.occluste.sweep import AUTO, Sweep
@@ -108,7 +108,7 @@ class Clusters(Findings):
     dataset: Dataset = field(repr=False)
     settings: Settings
     acceptance_rate: float = ACCEPTANCE_RATE
-    _fitted: list[Model] = field(default_factory=list, repr=False)
+    _fitted: list[MembershipModel] = field(default_factory=list, repr=False)
     _fitting: Lock = field(default_factory=Lock, repr=False)
 
     def notices(self) -> tuple[str, ...]:
@@ -232,7 +232,7 @@ class Clusters(Findings):
         rows = np.unique(np.concatenate([sample_rows(len(X), _MAPPED_ROWS, seed), *of_each]))
         return MembershipSample(rows, self.score(X[rows], progress))
 
-    def model(self, progress: Progress = silent) -> Model:
+    def model(self, progress: Progress = silent) -> MembershipModel:
         """The ensembles, fitted by the first call. Any thread may call."""
         with self._fitting:
             if not self._fitted:

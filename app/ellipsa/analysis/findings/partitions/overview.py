@@ -78,8 +78,8 @@ def _overlap(dataset: Dataset, regions: tuple[Region, ...]) -> str:
     line = f"{degree} overlap: {wording.percent(overall)} of rows {other}"
     if len(names) == 2:
         return line + "."
-    strays = shares * sizes[:, None]
-    pair = np.unravel_index(np.argmax(strays + strays.T), strays.shape)
+    mingled = shares * sizes[:, None]
+    pair = np.unravel_index(np.argmax(mingled + mingled.T), mingled.shape)
     return f"{line}, most between {wording.listing([names[i] for i in pair])}."
 
 
