@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from importlib import import_module
 
 from ellipsa.analysis.result import Analysis
 from ellipsa.plots.qt_libraries import require_qt
@@ -26,6 +27,12 @@ def picture(
     layout = PictureSize(*size)
     layout = replace(layout, dpi=dpi or layout.dpi)
     return map_picture(build_scene(analysis, view), selection, DARK if dark else LIGHT, layout, svg)
+
+
+def prepare_reports() -> None:
+    """Loading Qt takes as long as the last steps of an analysis, and can run beside them."""
+    _start_qt()
+    import_module("ellipsa.export.pdf")
 
 
 def reports(analysis: Analysis, view: View, as_pdf: Iterable[bool]) -> list[bytes]:

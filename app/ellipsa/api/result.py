@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -14,6 +15,7 @@ from ellipsa import wording
 from ellipsa.algorithms.common.threads import one_blas_thread
 from ellipsa.analysis.findings.clusters import CLUSTERS, MEMBERSHIPS
 from ellipsa.analysis.findings.disjuncts import DISJUNCTS
+from ellipsa.analysis.findings.predictions import PREDICTIONS
 from ellipsa.analysis.pipeline import USUAL, analyse
 from ellipsa.analysis.result import Analysis
 from ellipsa.analysis.row_results import RowResults, row_results
@@ -183,9 +185,14 @@ class Result:
         return f'<iframe title="Ellipsa report" sandbox style="{_NOTEBOOK_FRAME}" srcdoc="{page}"></iframe>'
 
     def _reports(self, as_pdf: Sequence[bool]) -> list[bytes]:
-        from .drawing import reports
+        from .drawing import prepare_reports, reports
 
-        self._complete([MEMBERSHIPS] * (CLUSTERS in self.analysis.results) if self._only else USUAL)
+        shown = [step for step in USUAL if step is not PREDICTIONS or step is colour_kind(self._view.colour)]
+        steps = [MEMBERSHIPS] * (CLUSTERS in self.analysis.results) if self._only else shown
+        with ThreadPoolExecutor(1) as worker:
+            completion = worker.submit(self._complete, steps)
+            prepare_reports()
+        completion.result()
         return reports(self.analysis, self._view, as_pdf)
 
     def _row_results(self) -> RowResults:

@@ -1,5 +1,6 @@
 """The entry point. Each command imports only what it needs, since imports are most of a short run."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,9 @@ from ellipsa.data.errors import OUT_OF_MEMORY, InputError
 from .arguments import COMMANDS, parse_command, window_parser
 from .status import BAD_INPUT, CLOSED_PIPE, INTERRUPTED
 from .terminal import complain, say
+
+_OBJECTS_A_COLLECTION = 200_000
+"""Imports make that many objects which all stay, and sweeping them again and again is a tenth of start-up."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,6 +46,7 @@ def _run_command(words: list[str]) -> int:
         from .desktop import install_desktop
 
         return install_desktop(arguments.remove)
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     if arguments.command == "inspect":
         from .analyze import inspect
 

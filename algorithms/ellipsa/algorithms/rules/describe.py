@@ -19,6 +19,8 @@ _WIDTH = 4
 _COST_FACTOR = 0.004
 """A condition of one bound must raise precision x recall^2 by about 3%, or make the rule exact."""
 _ROUNDING_SLACK = 0.01
+_ROUGH, _SAMPLED_ENOUGH = 0.5, 100
+"""A rule that scores below the first is bounded on the sample, if that would hold so many of the group."""
 _FAVOUR = 0.4
 _QUANTILES = np.array(
     [0, 0.005, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995, 1]
@@ -43,7 +45,8 @@ def describe_group(
     favoured : collection of int
         Columns to keep to, if they do nearly as well as all.
     cells : int
-        The conditions of a larger table are chosen on a sample of so many cells, and bounded on all rows.
+        The conditions of a larger table are chosen on a sample of so many cells. Those that fit closely, or
+        are for a small group, are then bounded on all rows.
 
     Returns
     -------
@@ -71,6 +74,8 @@ def describe_group(
         narrow = best_rule(bins, tallies, goal, _WIDTH, progress, np.array(sorted(favoured)))
         best = narrow if narrow and narrow.score + _FAVOUR >= best.score else best
     conditions = [bins.condition(term.column, term.bits) for term in best.terms]
+    if best.score < np.log(_ROUGH) and len(group) >= _SAMPLED_ENOUGH * weights.max():
+        return rounded(conditions, [values[rows] for values in columns], tallies, goal, _ROUNDING_SLACK)
     tallies, goal = (1 << WEIGHT_SHIFT) + member, _goal(len(group), len(member))
     if len(rows) < len(member):  # Rounding keeps a rule exact only if it starts so.
         conditions = rounded(conditions, columns, tallies, goal, 0.0)

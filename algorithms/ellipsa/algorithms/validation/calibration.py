@@ -36,11 +36,12 @@ def calibrate(y: Ints, *margins: Floats, most_noise: float = 0.0) -> Calibration
 
     m, k = len(margins), margins[0].shape[1]
     rows = sample_rows(len(y), _FITTED_CELLS // k)
-    stacked, n = np.array([own[rows] for own in margins], float), len(rows)
+    # Column by column, since numpy is slow to reduce over a short last axis.
+    stacked, n = [np.asfortranarray(own[rows], float) for own in margins], len(rows)
     # One row's worth of doubt, or a few rows that are all right would claim certainty.
     doubt = 1 / (n + 1)
     shares = (np.bincount(y[rows], minlength=k) + 0.5) / (n + k / 2)
-    targets = (1 - doubt) * (y[rows, None] == np.arange(k)) + doubt * shares
+    targets = np.asfortranarray((1 - doubt) * (y[rows, None] == np.arange(k)) + doubt * shares)
 
     def unpacked(parameters: Floats) -> Calibration:
         return Calibration(parameters[:m], parameters[m:-1], float(parameters[-1]))
@@ -52,7 +53,8 @@ def calibrate(y: Ints, *margins: Floats, most_noise: float = 0.0) -> Calibration
         explained = targets * (1 - calibration.noise) * clean / seen
         excess = clean * explained.sum(axis=1, keepdims=True) - explained
         by_noise = np.sum(targets * (clean - 1 / k) / seen) if most_noise else 0.0
-        gradient = np.concatenate([np.tensordot(stacked, excess), excess.sum(axis=0), [by_noise]])
+        by_slopes = [np.vdot(own.T, excess.T) for own in stacked]
+        gradient = np.concatenate([by_slopes, excess.sum(axis=0), [by_noise]])
         return -np.sum(targets * np.log(seen)) / n, gradient / n
 
     start = np.concatenate([np.full(m, 1 / m), np.zeros(k), [most_noise / 10]])

@@ -7,6 +7,7 @@ import numpy as np
 
 from ellipsa.algorithms.common.arrays import Floats, Ints
 from ellipsa.algorithms.common.distances import squared_distances
+from ellipsa.algorithms.common.kernels import kernel
 from ellipsa.algorithms.disjuncts.constants import CONSTANTS
 from ellipsa.algorithms.disjuncts.points import MIN_SIZE
 
@@ -93,13 +94,26 @@ def heaviest_run(values: Floats | Ints, weights: Floats, costs: Floats) -> tuple
     `values` and `weights` broadcast to (h, m). Each of the h rows must win by its entry of `costs`.
     """
     orders = np.argsort(values, axis=1, kind="stable")
-    ordered = np.take_along_axis(values, orders, axis=1)
-    totals = np.zeros((len(costs), values.shape[1] + 1))
-    np.cumsum(np.take_along_axis(weights, orders, axis=1), axis=1, out=totals[:, 1:])
-    between = np.ones(totals.shape, dtype=bool)  # a run cannot start or end among equal values
-    between[:, 1:-1] = ordered[:, 1:] > ordered[:, :-1]
-    starts = np.where(between, totals, np.inf)[:, :-1]
-    runs = np.where(between, totals, -np.inf)[:, 1:] - np.minimum.accumulate(starts, axis=1)
-    best = int(np.argmax(runs.max(axis=1) - costs))
-    end = int(runs[best].argmax()) + 1
-    return float(runs[best, end - 1]), orders[best % len(orders), starts[best, :end].argmin() : end], best
+    weight, start, end, best = _heaviest_run(
+        np.ascontiguousarray(values, float), orders, np.ascontiguousarray(weights, float), costs.astype(float)
+    )
+    return weight, orders[best % len(orders), start:end], best
+
+
+@kernel
+def _heaviest_run(
+    values: Floats, orders: Ints, weights: Floats, costs: Floats
+) -> tuple[float, int, int, int]:
+    best_weight, best_start, best_end, best = -np.inf, 0, 1, 0
+    for row in range(len(costs)):
+        own, order, worth = values[row % len(values)], orders[row % len(orders)], weights[row % len(weights)]
+        total, lowest, start = 0.0, 0.0, 0
+        for end in range(1, len(order) + 1):
+            total += worth[order[end - 1]]
+            # A run cannot start or end among equal values.
+            if end == len(order) or own[order[end]] > own[order[end - 1]]:
+                if total - lowest - costs[row] > best_weight - costs[best]:
+                    best_weight, best_start, best_end, best = total - lowest, start, end, row
+                if total < lowest:
+                    lowest, start = total, end
+    return best_weight, best_start, best_end, best
