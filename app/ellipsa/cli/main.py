@@ -13,6 +13,8 @@ from .terminal import complain, say
 
 _OBJECTS_A_COLLECTION = 200_000
 """Imports make that many objects which all stay, and sweeping them again and again is a tenth of start-up."""
+_SWITCH_SECONDS = 0.0005
+"""After each numpy call a step may wait this long for another that is importing, or growing trees."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,6 +49,7 @@ def _run_command(words: list[str]) -> int:
 
         return install_desktop(arguments.remove)
     gc.set_threshold(_OBJECTS_A_COLLECTION)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     if arguments.command == "inspect":
         from .analyze import inspect
 

@@ -156,7 +156,7 @@ def chance_of(predicted: Ints, chances: Floats) -> Floats:
 
 
 def _terms(basis: ColumnTerms, X: Floats) -> Floats:
-    return np.column_stack([np.full(len(X), _WIDE_PRIOR), basis.terms(X)])
+    return np.vstack([np.full(len(X), _WIDE_PRIOR), basis.terms(X).T]).T
 
 
 def _by_terms(sums: Floats, answers: Bools) -> Floats:
@@ -168,7 +168,7 @@ def _fit_logit(
 ) -> tuple[Floats, Floats]:
     from scipy.optimize import minimize
 
-    evidence, answers = rows.evidence(n_classes), rows.answers(n_classes)
+    evidence, answers = rows.evidence(n_classes), np.asfortranarray(rows.answers(n_classes))
     n_rows, _, n_clues = evidence.shape
     clues = (evidence - evidence.mean(axis=1, keepdims=True)).reshape(-1, n_clues)
     # In these units the loss curves about equally in all directions, so that few steps are needed.
@@ -187,6 +187,7 @@ def _fit_logit(
         progress(min(1.0, calls / _MOST_STEPS))
         slopes, weights = unpacked(parameters)
         margins = (clues @ slopes).reshape(n_rows, n_classes) + _by_terms(terms @ weights, answers)
+        margins = np.asfortranarray(margins)  # numpy is slow to reduce over a short last axis.
         margins -= margins.max(axis=1, keepdims=True)
         excess = np.exp(margins)
         totals = excess.sum(axis=1)

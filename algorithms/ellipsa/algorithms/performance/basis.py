@@ -23,7 +23,7 @@ class ColumnTerms:
 
     def terms(self, X: Floats) -> Floats:
         """(n, terms) for rows X (n, d)."""
-        return _PRIOR_DEVIATION * np.column_stack([np.empty((len(X), 0)), *self._each(X)]).astype(float)
+        return _PRIOR_DEVIATION * np.vstack([np.empty((0, len(X))), *self._each(X)]).T
 
     def _each(self, X: Floats) -> Iterator[Floats | Bools]:
         for values, known, categorical, has_blanks in zip(
@@ -33,10 +33,14 @@ class ColumnTerms:
             if has_blanks:
                 yield blank
             if categorical:
-                yield values[:, None] == known
+                yield known[:, None] == values
             elif len(known):
-                rank = (known.searchsorted(values) + known.searchsorted(values, "right")) / len(known) - 1
-                yield np.where(blank[:, None], 0, np.column_stack([rank, rank**2 - 1 / 3, rank**5]))
+                order, rank = np.argsort(values), np.empty(len(values))
+                ordered = values[order]  # Sorted keys are found several times as fast.
+                rank[order] = known.searchsorted(ordered) + known.searchsorted(ordered, "right")
+                rank = rank / len(known) - 1
+                for term in (rank, rank**2 - 1 / 3, (rank**2) ** 2 * rank):
+                    yield np.where(blank, 0, term)
 
 
 def fit_basis(X: Floats, categorical: Bools) -> ColumnTerms:

@@ -17,7 +17,9 @@ _FOLDS_UP_TO = {5_000: 5, 60_000: 3}
 """With many rows, fewer folds leave enough to train on."""
 _MOST_TRAINING_MARGINS = 400_000
 _WATCHED_ROWS = (100, 4_000)
-_MARGINS_AT_ONCE = 40_000
+_MARGINS_AT_ONCE = 120_000
+"""Each call pays for each tree, so it takes as many rows as a prompt cancel allows."""
+_ROWS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +37,10 @@ class CrossFit:
     def predict(self, X: Floats, folds: Ints, progress: Progress = silent) -> Floats:
         """As `held_out`, for rows X (m, d), each by the booster that `folds` (m,) names."""
         predicted = np.empty((len(X), self.offsets.shape[1]), self.held_out.dtype)
+        step = min(_ROWS_AT_ONCE, _MARGINS_AT_ONCE // predicted.shape[1])
         for fold, booster in enumerate(self.boosters):
             own = np.flatnonzero(folds == fold)
-            for some, _ in runs(len(own), silent, _MARGINS_AT_ONCE // predicted.shape[1]):
+            for some, _ in runs(len(own), silent, step):
                 progress((fold + some.start / len(own)) / len(self.boosters))
                 margins = booster.margins(X[own[some]]) + self.offsets[fold]
                 predicted[own[some]] = self.calibration.chances(margins) if self.calibration else margins

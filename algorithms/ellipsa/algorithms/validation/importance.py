@@ -14,7 +14,7 @@ from scipy.spatial.distance import squareform
 from scipy.special import ndtri, xlogy
 
 from ellipsa.algorithms.common.arrays import Bools, Floats, Ints
-from ellipsa.algorithms.common.progress import Progress, silent
+from ellipsa.algorithms.common.progress import Progress, part, silent
 
 TWIN_ASSOCIATION = 0.9
 _MAX_CROSSED_CELLS = 2000
@@ -48,29 +48,29 @@ def twin_groups(values: Floats, bins: Ints, ordered: Bools) -> list[tuple[int, .
 
 
 def permutation_importance(
-    loss: Callable[[Ints, Sequence[Ints]], Floats],
+    loss: Callable[[Ints, Sequence[Ints], Progress], Floats],
     rows: Ints,
     groups: Sequence[tuple[int, ...]],
     alpha: float = 0.05,
     seed: int = 0,
     progress: Progress = silent,
 ) -> list[Importance]:
-    """`loss(rows, sources)` is each row's held-out loss when its column j is taken from `sources[j]`."""
+    """`loss(rows, sources, progress)` is each row's held-out loss with column j from `sources[j]`."""
     n_columns, n = sum(map(len, groups)), len(rows)
     shuffled = np.random.default_rng(seed).permutation(rows)
-    intact = loss(rows, [rows] * n_columns)
+    intact = loss(rows, [rows] * n_columns, part(progress, 0, 0))
     least_z = ndtri(1 - alpha / len(groups))
     found = []
     step = max(1, _ROWS_AT_ONCE * 20 // (n * max(n_columns, 20)))
     for start in range(0, len(groups), step):
-        progress(start / len(groups))
         some = groups[start : start + step]
         sources = [np.tile(rows, len(some))] * n_columns
         for place, group in enumerate(some):
             source = np.concatenate([shuffled if other == place else rows for other in range(len(some))])
             for column in group:
                 sources[column] = source
-        rises = loss(np.tile(rows, len(some)), sources).reshape(len(some), n) - intact
+        share = part(progress, start / len(groups), (start + len(some)) / len(groups))
+        rises = loss(np.tile(rows, len(some)), sources, share).reshape(len(some), n) - intact
         for group, rise in zip(some, rises, strict=True):
             real = rise.mean() > least_z * rise.std() / np.sqrt(n)
             found.append(Importance(group, float(rise.mean()), bool(real)))

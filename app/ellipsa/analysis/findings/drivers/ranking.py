@@ -39,9 +39,9 @@ def rank_columns(
         dataset, int(np.clip(_SCORED_ROWS // len(groups), *_ROWS_A_SHUFFLE)), settings.seed
     )
 
-    def loss(scored: Ints, sources: Sequence[Ints]) -> Floats:
+    def loss(scored: Ints, sources: Sequence[Ints], step: Progress) -> Floats:
         scores = model.predict(
-            [column.take(source) for column, source in zip(features, sources, strict=True)], scored
+            [column.take(source) for column, source in zip(features, sources, strict=True)], scored, step
         )
         if dataset.target is not None:
             assert scores.values is not None
