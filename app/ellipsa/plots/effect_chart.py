@@ -41,7 +41,7 @@ class _Bars(pg.GraphicsWidget):
             falling = np.argsort(-effect.values, kind="stable")
             shown = np.r_[falling[: _MAX_BARS // 2], falling[-_MAX_BARS // 2 :]]
         write(painter, QRectF(0, 0, width, _ROW), effect.column, theme.ink, pixels=12)
-        key = f"{effect.measure}; line: all, {effect.text(effect.overall)}"
+        key = f"{effect.measure} (line: {effect.text(effect.overall)} overall)"
         write(painter, QRectF(0, _ROW - 2, width, _ROW), key, theme.muted, pixels=10)
         left = min(_NAME_SHARE * width, 150)
         low, high = effect.values.min(initial=0), effect.values.max(initial=0)

@@ -18,6 +18,7 @@ from .theme import Theme, colour, font
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_BESIDE_TICKS = 32
 _WIDEST_TICK = 100
 
 
@@ -81,7 +82,13 @@ class PlainAxis(pg.AxisItem):
         self._titles = [_one_line(title) for title in titles]
         self.setTicks(None)
         self._ticks = [(at, elided(text, 11, _WIDEST_TICK)) for at, text in ticks]
+        self.setWidth(self._named_width() if self._ticks and self.orientation == "left" else None)
         self.resizeEvent()
+
+    def _named_width(self) -> float:
+        """pyqtgraph's own leaves no gap between the widest name and the title."""
+        metrics = QFontMetricsF(font(11))
+        return max(metrics.horizontalAdvance(text) for _, text in self._ticks) + _BESIDE_TICKS
 
     def resizeEvent(self, event: Any = None) -> None:
         room = self.size().height() if self.orientation == "left" else self.size().width()

@@ -272,7 +272,7 @@ class Lanes(pg.GraphicsWidget):
                 painter.fillRect(box, colour(theme.alert if at_fault[batch] else theme.muted, shade))
                 ink = theme.paper if shade > 0.6 else theme.ink
                 if self._step >= _NUMBERED_CELL:
-                    size = f"{heat[batch]:.{int(heat[batch] < 10)}f}"
+                    size = f"{heat[batch]:.{int(heat[batch] < 10)}f}" if heat[batch] >= 0.05 else "<0.1"
                     write(painter, box, "▲" * bool(at_fault[batch]) + size, ink, CENTRE, 10)
                 elif at_fault[batch] and self._step > 10:
                     write(painter, box, "▲", ink, CENTRE, 9)

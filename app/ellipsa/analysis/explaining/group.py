@@ -55,8 +55,10 @@ def explain_group(
         sentences.append("No single column differs clearly from the rest.")
     if rule.fits:
         return Explanation(rule.lines, (rule.coverage, *sentences), comparisons, rule)
-    closest = [f"The closest is {rule}. {rule.coverage}"] if rule.conditions else []
-    return Explanation((f"{NO_RULE}.",), (*sentences, *closest), comparisons, rule)
+    # One that misses most of the rows has only found a coincidence among them.
+    near = rule.conditions and 2 * rule.covered >= rule.size
+    closest = [f"The closest is {rule}. {rule.coverage}"] if near else []
+    return Explanation((f"{NO_RULE}.",), (*closest, *sentences), comparisons, rule)
 
 
 def _labels(dataset: Dataset, batch: Batch | None, rows: Ints, rest: Ints) -> Iterator[str]:

@@ -15,6 +15,7 @@ from ellipsa.analysis.contract import Findings, number_column
 from ellipsa.data.batch import Batch
 from ellipsa.data.table import Column
 from ellipsa.wording.legible import encodable
+from ellipsa.wording.severity import Severity
 
 from .finding import BatchFinding, adjust
 from .gauge import Gauge
@@ -83,7 +84,9 @@ class CheckedBatches(Findings):
             text = f"{subject} where {finding.headline}. "
             text += f"{harm.clause[0].upper()}{harm.clause[1:]}." if harm else f"It is {worst.outcome}."
         weight = min(1.0, max(harm.points / 100 if harm else 0, _WEIGHT_OF_SIZE * min(finding.size, 5)))
-        return [Verdict("Batches", text + aside, "alert" if shifted else "warning", _advice(finding), weight)]
+        severity: Severity = "alert" if shifted else "warning"
+        brief = f"{count} The worst is {finding.name}.{aside}" if shifted > 1 and worst.shifted else ""
+        return [Verdict("Batches", text + aside, severity, _advice(finding), weight, brief)]
 
     def cards(self) -> list[Card]:
         return self._cards

@@ -85,7 +85,9 @@ class Standing:
 
     def card(self, weight: float) -> Card:
         finding = self.finding
-        details, batch = (*self.asides, *finding.evidence), self.place if finding.batch else None
+        told = dict.fromkeys((*self.asides, *finding.evidence))
+        details = tuple(text for text in told if text not in self.lines)
+        batch = self.place if finding.batch else None
         return Card(
             self.title, self.lines, self.severity, details, finding.comparisons, batch=batch, weight=weight
         )

@@ -25,7 +25,8 @@ DISJUNCTS = Kind(
     heading="Small disjuncts",
     noun="small disjunct",
     about="A small disjunct is a small, compact group of rows that lies away from the rows that it belongs "
-    "with. Each p-value allows for the search.",
+    "with. It is embedded if it lies among other rows, and isolated if it lies apart from all. "
+    "Each p-value allows for the search.",
     compute=_describe,
     needs=(PARTITIONING, SEARCH, MODEL),
     optional=(MODEL,),

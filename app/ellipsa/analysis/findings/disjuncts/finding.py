@@ -9,7 +9,7 @@ from ellipsa.algorithms.common.progress import Progress, part
 from ellipsa.algorithms.common.threads import in_parallel
 from ellipsa.algorithms.disjuncts.proposals import weigh_proposals
 from ellipsa.algorithms.sepc.partitioning import Partitioning
-from ellipsa.analysis.cards import Block, Card, Verdict
+from ellipsa.analysis.cards import Card, Verdict
 from ellipsa.analysis.contract import Findings, number_column, numbered
 from ellipsa.analysis.findings.model.judged import Model
 from ellipsa.data.batch import Batch
@@ -87,13 +87,6 @@ class SmallDisjuncts(Findings):
 
     def cards(self) -> list[Card]:
         return [group.card() for group in self.found + self.chance]
-
-    def blocks(self) -> list[Block]:
-        if len(self.dataset.classes) < 2 or not self.found:
-            return []
-        return [
-            "A group is embedded if it lies among rows with another label, and isolated if it lies apart."
-        ]
 
     def notices(self) -> list[str]:
         return [self.obstacle] if self.obstacle else []

@@ -52,7 +52,8 @@ class Group:
     def severity(self) -> Severity:
         if self.handled or not self.confirmed:
             return "plain"
-        return "alert" if self.missed else "warning"
+        # Where its rule mostly catches other rows, it gives nobody a sure way to act.
+        return "alert" if self.missed and self.rule.others_caught <= self.rule.covered else "warning"
 
     @property
     def evidence(self) -> str:
