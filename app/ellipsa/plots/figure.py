@@ -82,7 +82,8 @@ class PlainAxis(pg.AxisItem):
         self._titles = [_one_line(title) for title in titles]
         self.setTicks(None)
         self._ticks = [(at, elided(text, 11, _WIDEST_TICK)) for at, text in ticks]
-        self.setWidth(self._named_width() if self._ticks and self.orientation == "left" else None)
+        if self.orientation == "left":
+            self.setWidth(self._named_width() if self._ticks else None)
         self.resizeEvent()
 
     def _named_width(self) -> float:
