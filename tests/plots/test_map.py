@@ -6,9 +6,10 @@ from scipy.spatial.distance import pdist
 from ellipsa.analysis.pipeline import analyse
 from ellipsa.export.picture import PictureSize, map_figure, to_image
 from ellipsa.plots.density import density_image
+from ellipsa.plots.figure import PlainAxis
 from ellipsa.plots.theme import DARK, LIGHT
 from ellipsa.project.project import Project, Source
-from ellipsa.project.view import View
+from ellipsa.project.view import Plane, View
 from ellipsa.scene.scene import build_scene
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -55,3 +56,15 @@ def test_ten_classes_and_ordered_ranges_can_be_told_apart(theme):
     assert pdist(rgb).min() > 55
     greys = [qGray(QColor(theme.ordered(5).class_colour(i)).rgb()) for i in range(5)]
     assert np.all(np.diff(greys) * (1 if theme is DARK else -1) > 10)
+
+
+def test_both_axes_span_the_plot_when_the_upright_one_has_named_ticks(write_table, qtbot):
+    columns = {"x": np.arange(60.0) % 17, "plan": ["Fibre optic", "DSL", "None"] * 20, "class": [0, 1] * 30}
+    analysis = analyse(Project((Source(write_table(columns)),)), ())
+    figure = map_figure(build_scene(analysis, View(plane=Plane("columns", ("x", "plan")))), None, LIGHT)
+    qtbot.addWidget(figure)
+    figure.resize(600, 400)
+    figure.show()
+    qtbot.wait(50)
+    axes = {item.orientation: item for item in figure.scene().items() if isinstance(item, PlainAxis)}
+    assert axes["bottom"].width() > 400 > 150 > axes["left"].width() > 80

@@ -105,7 +105,7 @@ def test_the_summary_of_a_table_without_a_label_names_a_segment_and_an_odd_cell(
     result = analyze(path, label="", only=["clusters", "most_unusual_rows"])
     said = {v.topic: v.text for found in result.analysis.findings.values() for v in found.verdicts()}
     assert said["Segments"].startswith(
-        "The rows fall into 2 segments. The largest (75% of them) is those with"
+        "The rows fall into 2 segments. The largest (75% of them) is those where"
     )
     assert said["Unusual rows"].startswith("Row 9 is least like the others: it has visits 99.5 (most have 8")
     assert not any("class" in text or "all rows" in text for text in said.values())
