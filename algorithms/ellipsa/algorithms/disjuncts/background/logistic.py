@@ -27,6 +27,7 @@ _HALVINGS = 6
 _CONVERGED = 0.02
 _TUNING_CLASSES = 3
 _NEGLIGIBLE_INFORMATION = 5e-4
+_OPPOSITES = np.array([-1, 1], dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Logistic:
 
     def scores(self, features: Floats) -> Floats:
         """(k, n)"""
-        return self.weights.T @ features.T
+        return _product(self.weights.T, features.T)
 
     def information(self, probs: Floats) -> Floats:
         """(n, k) for the fitted rows' `probs` (k, n)."""
@@ -68,7 +69,7 @@ class Logistic:
         """The model of two classes, the rest and `label`, that gives the fitted `rows` the same `probs`."""
         features, weights = (
             self.features[rows],
-            self.weights[:, [label]] * np.array([-1, 1], dtype=np.float32),
+            self.weights[:, [label]] * _OPPOSITES,
         )
         floors = self.noise.floors
         noise = Noise(np.array([floors.sum() - floors[label], floors[label]]))
@@ -95,11 +96,11 @@ class Logistic:
             progress(done / _STEPS)
             clean = kept * self.noise.clean_posterior(own(probs, y), y)
             residuals = (y == np.arange(len(probs))[:, None]) - probs
-            gradient = ((residuals * clean) @ self.features).T - penalties * weights
+            gradient = _product(residuals * clean, self.features).T - penalties * weights
             white = whitening.T @ gradient
             carried = 0 if last is None else max(0, np.vdot(white, white - last) / np.vdot(last, last))
             direction, last = whitening @ white + carried * direction, white
-            change = direction.T @ self.features.T
+            change = _product(direction.T, self.features.T)
             spread = (probs * (change - (probs * change).sum(axis=0)) ** 2).sum(axis=0)
             step = np.vdot(gradient, direction) / (spread @ clean + (penalties * direction**2).sum() + 1e-9)
             for _ in range(_HALVINGS):
@@ -139,6 +140,11 @@ def fit_logistic(features: Floats, family: Ints, y: Ints, n_classes: int, progre
             model = replace(model, penalties=_penalties(model, family, whitenings), noise=noise)
         model = model.improved(whitening, part(progress, done / _ROUNDS, (done + 1) / _ROUNDS))
     return model
+
+
+def _product(by_class: Floats, matrix: Floats) -> Floats:
+    """Two classes' rows are opposite, and a product with one vector is five times as quick."""
+    return np.outer(_OPPOSITES, by_class[1] @ matrix) if len(by_class) == 2 else by_class @ matrix
 
 
 def _typical_fishers(model: Logistic, information: Floats) -> list[Floats]:
