@@ -23,7 +23,7 @@ class ColumnTerms:
 
     def terms(self, X: Floats) -> Floats:
         """(n, terms) for rows X (n, d)."""
-        return _PRIOR_DEVIATION * np.vstack([np.empty((0, len(X))), *self._each(X)]).T
+        return _PRIOR_DEVIATION * np.vstack([np.empty((0, len(X))), *self._each(X)]).T.astype(float)
 
     def _each(self, X: Floats) -> Iterator[Floats | Bools]:
         for values, known, categorical, has_blanks in zip(

@@ -98,7 +98,9 @@ class Logistic:
             residuals = (y == np.arange(len(probs))[:, None]) - probs
             gradient = _product(residuals * clean, self.features).T - penalties * weights
             white = whitening.T @ gradient
-            carried = 0 if last is None else max(0, np.vdot(white, white - last) / np.vdot(last, last))
+            carried = (
+                0 if last is None else max(0.0, float(np.vdot(white, white - last) / np.vdot(last, last)))
+            )
             direction, last = whitening @ white + carried * direction, white
             change = _product(direction.T, self.features.T)
             spread = (probs * (change - (probs * change).sum(axis=0)) ** 2).sum(axis=0)
