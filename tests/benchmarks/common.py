@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -120,6 +121,8 @@ def best_time(work, repeats=3):
 
 
 def print_table(header, rows):
-    for cells in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells) + " |")
+    """Rows from a generator are printed as they come."""
+    for cells in chain([header, ["---"] * len(header)], rows):
+        texts = (f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells)
+        print("| " + " | ".join(texts) + " |", flush=True)
     print(flush=True)

@@ -102,7 +102,6 @@ def one_mode_table(family, seed):
 
 
 def planted_groups(folder, seeds):
-    rows = []
     for planting, (_, names) in few(PLANTINGS, 3).items():
         found = []
         for X, y, group in (
@@ -113,20 +112,17 @@ def planted_groups(folder, seeds):
                 *(rival(X, y) for rival in RIVALS.values()),
             ]
             found.append([tables.best_f1(group, answer) >= MATCH for answer in answers])
-        rows.append([planting, len(found), *(f"{share:.0%}" for share in np.mean(found, axis=0))])
-    print_table(["Found", "tables", "Ellipsa", *RIVALS], rows)
+        yield [planting, len(found), *(f"{hits} ({hits / len(found):.0%})" for hits in np.sum(found, axis=0))]
 
 
 def pocket_free_tables(folder, seeds):
-    rows, names = [], NUMERIC + DISCRETE_OR_MIXED
+    names = NUMERIC + DISCRETE_OR_MIXED
     for shape in few(SMOOTH_SHAPES):
         cases = (smooth_table(folder, shape, name, seed) for name in few(names) for seed in seeds)
-        rows.append([f"{shape} labels", *_alarms(cases)])
+        yield [f"{shape} labels", *_alarms(cases)]
     for family in few(tables.ONE_MODE):
         repeats = range(ONE_MODE_TABLES * seeds.start, ONE_MODE_TABLES * seeds.stop)
-        rows.append([f"one mode, {family}", *_alarms(one_mode_table(family, seed) for seed in repeats)])
-    titles = [f"{name}, a table" for name in RIVALS]
-    print_table(["Pocket-free", "tables", "with embedded", "with isolated", "with either", *titles], rows)
+        yield [f"one mode, {family}", *_alarms(one_mode_table(family, seed) for seed in repeats)]
 
 
 def _alarms(cases):
@@ -148,5 +144,6 @@ if __name__ == "__main__":
     arguments.add_argument("--search-only", action="store_true", help="without the partition and the rivals")
     options = arguments.parse_args()
     repeats = range(options.seed, options.seed + options.repeats)
-    planted_groups(options.data, repeats)
-    pocket_free_tables(options.data, repeats)
+    print_table(["Found", "tables", "Ellipsa", *RIVALS], planted_groups(options.data, repeats))
+    titles = ["with embedded", "with isolated", "with either", *(f"{name}, a table" for name in RIVALS)]
+    print_table(["Pocket-free", "tables", *titles], pocket_free_tables(options.data, repeats))
