@@ -19,7 +19,7 @@ _WIDTH = 4
 _COST_FACTOR = 0.004
 """A condition of one bound must raise precision x recall^2 by about 3%, or make the rule exact."""
 _ROUNDING_SLACK = 0.01
-_ROUGH, _SAMPLED_ENOUGH = 0.5, 100
+_ROUGH, _SAMPLED_ENOUGH = 0.5, 20
 """A rule that scores below the first is bounded on the sample, if that would hold so many of the group."""
 _FAVOUR = 0.4
 _QUANTILES = np.array(
