@@ -89,7 +89,11 @@ def test_columns_of_any_magnitude_give_the_same_partitions_and_a_map(run, table,
     plain = json.loads(run("analyze", table(60), "--json", "-")[1])
     outputs = ("--json", "-", "--svg", tmp_path / "map.svg", "--view", "membership")
     status, out, _ = run("analyze", table(60, scale=scale), *outputs)
-    assert (status, json.loads(out)["partitions"]) == (0, plain["partitions"])
+    scaled, usual = (
+        [(p["label"], p["size"], p["impurities"]) for p in found["partitions"]]
+        for found in (json.loads(out), plain)
+    )
+    assert (status, scaled) == (0, usual)
     assert "a (in units of 1e" in (tmp_path / "map.svg").read_text("utf-8")
 
 

@@ -89,7 +89,9 @@ def _telling_order(dataset: Dataset, column: Column, rows: Ints) -> Clue | None:
     if len(classes) < 2 or present.mean() < 0.5:
         return None
     values, y = values[present], y[present]
-    classes = classes[np.argsort([np.median(values[y == class_id]) for class_id in classes])]
+    classes = classes[
+        np.argsort([np.quantile(values[y == class_id], 0.5, method="lower") for class_id in classes])
+    ]
     ranked, cuts = np.sort(values), np.cumsum(np.bincount(y)[classes])[:-1]
     errors = int(np.sum(classes[np.searchsorted(ranked[cuts], values, "right")] != y))
     baseline = len(y) - np.bincount(y).max()

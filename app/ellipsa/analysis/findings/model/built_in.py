@@ -78,7 +78,7 @@ def tree_matrix(reference: Sequence[Column], features: Sequence[Column]) -> Floa
     X = np.empty((len(features[0].values), len(features)), order="F")
     for place, (known, column) in enumerate(zip(reference, features, strict=True)):
         if known.kind == "number":
-            X[:, place] = column.values
+            X[:, place] = column.values / 4  # Exact, and the midpoints of the largest stay finite.
             continue
         ranks = np.argsort(np.argsort(-known.counts, kind="stable"))
         codes = np.full(max(len(column.levels), len(ranks)) + 1, np.nan)
