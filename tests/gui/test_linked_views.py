@@ -137,7 +137,9 @@ def test_hovering_over_the_membership_map_gives_the_memberships(toured):
     canvas = toured.panels.map.figure.box.canvas()
     juice = np.median(canvas.scene.projection.xy[dataset.y == dataset.classes.index("juice")], axis=0)
     lines = hover_lines(canvas, QPointF(*canvas.viewport.pixels(juice)), toured.state.rows)
-    assert lines[lines.index("Membership here") + 1].startswith("juice: 0.")
+    name, membership = lines[lines.index("Membership here") + 1].split(": ")
+    assert name == "juice"
+    assert 0.5 < float(membership) <= 1
     assert hover_lines(canvas, QPointF(canvas.viewport.width - 1, 1), None) == ["Nothing belongs here."]
 
 
