@@ -14,3 +14,6 @@ def test_the_tour_shows_each_kind_of_finding():
     assert found["drivers"][0]["importance"] > 0
     assert [batch["verdict"] == "shifted" for batch in found["batches"]] == [False] * 3 + [True] * 3
     assert found["batches"][-1]["columns"][0] == "hours a week"
+    # June has May's change of unit and no labels, so its range must allow for May's accuracy.
+    may, june = found["batches"][-2:]
+    assert june["estimated_range"][0] < may["accuracy"] < june["estimated_range"][1]

@@ -29,7 +29,9 @@ def _check(inputs: Inputs, progress: Progress) -> CheckedBatches:
         else:
             finding = monitor.check(batch, part(step, 0, 0.6))
             tested = finding.p_value is not None
-            checked.append((finding, gauge.read(batch, part(step, 0.6, 1)) if gauge and tested else None))
+            did = gauge.read(batch, part(step, 0.6, 1)) if gauge and tested else None
+            unusual = len(finding.unusual), finding.expected_unusual, batch.table.n_rows
+            checked.append((finding, did and did.allowing_for(*unusual)))
     return CheckedBatches(monitor, gauge, tuple(one for one, _ in checked), tuple(did for _, did in checked))
 
 

@@ -1,13 +1,15 @@
 """How a model does on one batch, beside how it does on the reference."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ellipsa import wording
 from ellipsa.algorithms.performance.uncertainty import Estimate
 
 _NEARLY_ALL = 0.99
+_TOO_UNFAMILIAR = 0.5
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,23 @@ class Performance:
     """The batch lacks the outputs of the user's model, so these figures are the built-in one's."""
     by_stretches: bool = False
     """The built-in model was judged on whole stretches of the reference, as single rows flatter it."""
+    unfamiliar: float = 0.0
+    """The share of rows unlike any of the reference's, beyond the usual few. Nothing vouches for those."""
+
+    def allowing_for(self, unusual: int, expected: float, n_rows: int) -> Performance:
+        """With a range of accuracy that holds whether the unfamiliar rows are all right or all wrong."""
+        share = max(0.0, unusual - expected - 3 * math.sqrt(expected)) / n_rows
+        low, high = self.estimate.low * (1 - share), self.estimate.high * (1 - share) + share
+        estimate = self.estimate if self.numeric else replace(self.estimate, low=low, high=high)
+        return replace(self, estimate=estimate, unfamiliar=share)
+
+    @property
+    def _unknown(self) -> str:
+        """Why no estimate should be quoted, if that is so."""
+        if self.measured or self.unfamiliar <= _TOO_UNFAMILIAR:
+            return ""
+        figure = "error" if self.numeric else "accuracy"
+        return f"{self.model}'s {figure} cannot be estimated, as most rows are unlike the reference's"
 
     @property
     def best_known(self) -> Measure:
@@ -66,6 +85,8 @@ class Performance:
             self._loss(self.best_known) > deviations * self.best_known.chance
             and (points := round(self.drop)) >= 1
         ):
+            if self._unknown:
+                return Harm(self.drop, "cost unknown", self._unknown)
             about = "" if self.measured else "about "
             change = f"from {self.figure(self.reference)} to {about}{self.figure(self.best_known.value)}"
             change += "" if self.measured else self._proviso
@@ -92,6 +113,8 @@ class Performance:
 
     @property
     def sentence(self) -> str:
+        if self._unknown:
+            return f"{self._unknown[0].upper()}{self._unknown[1:]}."
         value, beside, rest = (
             self.figure(self.best_known.value),
             f"reference {self.figure(self.reference)}",
