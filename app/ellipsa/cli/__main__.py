@@ -1,5 +1,5 @@
 import sys
 
-from .main import main
+from ellipsa.cli.main import main  # Not relative: the bundle runs this file as a script.
 
 sys.exit(main())
