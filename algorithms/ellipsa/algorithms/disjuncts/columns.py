@@ -10,6 +10,7 @@ from ellipsa.algorithms.common.arrays import Floats, Ints
 from .constants import CONSTANTS
 
 _CORRELATED_POINTS = 2000
+_MAX_SINGLETONS = 2 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +63,11 @@ def category_codes(block: Floats) -> Ints:
 def _unordered(X: Floats, y: Ints) -> Ints:
     """The columns of a few repeated values whose order agrees with no other column and no class."""
     ordered = np.sort(X, axis=0)
-    levels = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
-    few = np.flatnonzero((levels > 1) & (levels <= min(CONSTANTS.max_code_levels, len(X) // 10)))
+    rises = np.diff(ordered, axis=0, prepend=-np.inf, append=np.inf) > 0
+    levels, singletons = rises[:-1].sum(axis=0), (rises[:-1] & rises[1:]).sum(axis=0)
+    # Values that mostly occur once were measured, even if all other rows share a few.
+    repeated = (levels > 1) & (singletons <= _MAX_SINGLETONS * levels)
+    few = np.flatnonzero(repeated & (levels <= min(CONSTANTS.max_code_levels, len(X) // 10)))
     if len(few) == 0:
         return few
     ranks = [np.searchsorted(every, values) for every, values in zip(ordered.T, X.T, strict=True)]

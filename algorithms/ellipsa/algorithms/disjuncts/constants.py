@@ -40,6 +40,8 @@ class Constants:
     """The fewest rows round a neighbourhood that give a local rate."""
     max_ring_rate: float = 0.3
     """A neighbourhood is enclosed if its class is no commoner than this round it."""
+    screen_crowding: float = 8.0
+    """Nats for each e-fold by which an enclosed neighbourhood is narrower than its ring."""
     strips: tuple[tuple[float, float], ...] = ((0.5, 0.6), (1.5, 0.35), (4.0, 0.12))
     """Each strip's width, in sides of a square of ten rows, and the group's fraction of a run."""
     box_fraction: float = 0.7

@@ -22,7 +22,7 @@ from .group import Candidate, Group, Kind
 from .points import FEWEST_POINTS, MIN_SIZE, DistinctRows, distinct_points
 
 _CANDIDATES = 12
-"""From each screen."""
+"""From each screen, in a table of few classes."""
 _SURROUNDINGS = 40
 
 
@@ -176,10 +176,13 @@ def search_table(
     if not _can_search(points):
         return Search(points, None, [])
     n_jobs, background, chances = points.threads(n_jobs), None, None
-    if np.count_nonzero(points.class_sizes) > 1:
+    n_classes = int(np.count_nonzero(points.class_sizes))
+    if n_classes > 1:
         background = fit_background(points, part(progress, 0.05, 0.2), n_jobs)
         chances = background.own_chance
-    apart, candidates = whole_candidates(points, chances, _CANDIDATES, part(progress, 0.2, 0.45), n_jobs)
+    # Each class has clumps of its own, which compete with a group for a place on the list.
+    at_most = min(max(_CANDIDATES, 2 * n_classes), 3 * _CANDIDATES)
+    apart, candidates = whole_candidates(points, chances, at_most, part(progress, 0.2, 0.45), n_jobs)
     groups = isolated_groups(points, apart, part(progress, 0.45, 0.48))
     groups += outlying_groups(points, part(progress, 0.48, 0.5))
     if background is None:

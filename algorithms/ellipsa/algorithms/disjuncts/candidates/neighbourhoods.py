@@ -19,6 +19,8 @@ _REMOTE_FRACTION = 0.005
 _CROWDED_POINTS = 20
 _LANDMARKS = 128
 _TRIED = 2000
+_MAX_CROWDING = 4
+"""So that heaps of near-copies do not outrank everything else."""
 _SEEDS_AT_ONCE = 1024
 
 
@@ -67,7 +69,7 @@ def whole_candidates(
 
 
 def _embedded(near: _Neighbourhoods, own_chance: Floats, at_most: int) -> list[Candidate]:
-    return _enclosed(near, at_most // 2) + _surprising(near, own_chance, at_most)
+    return _enclosed(near, at_most) + _surprising(near, own_chance, at_most)
 
 
 def _neighbourhoods(
@@ -137,6 +139,10 @@ def _enclosed(near: _Neighbourhoods, at_most: int) -> list[Candidate]:
     scores = inside * log_ratio(rates, CONSTANTS.screen_fractions[0]) + (
         sizes.astype(np.float32) - inside
     ) * np.log1p(-CONSTANTS.screen_fractions[0])
+    # The test favours crowded windows too. Without this, a class's own ragged edges fill the list.
+    reach = near.distances + np.float32(1e-6)
+    crowding = np.clip(reach[:, ends - 1] / reach[:, sizes - 1], 1, _MAX_CROWDING)
+    scores += np.where(inside >= MIN_SIZE, CONSTANTS.screen_crowding * np.log(crowding), 0)
     return _candidates(near, np.where(rates <= CONSTANTS.max_ring_rate, scores, 0), at_most)
 
 

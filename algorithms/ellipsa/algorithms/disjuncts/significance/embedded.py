@@ -29,7 +29,7 @@ def embedded_groups(
     trials = grow(background, candidates, part(progress, 0, 0.6), n_jobs)
     settled = in_parallel(_settled, trials, part(progress, 0.6, 0.9), n_jobs)
     settled = [(trial, expected) for trial, expected in settled if trial.net_score > WORTH_TESTING]
-    broad = [trial for trial, _ in settled if len(trial.members) > background.points.size_limit]
+    broad = [trial for trial, _ in settled if _is_broad(background.points, trial)]
     small = [
         (trial, expected)
         for trial, expected in settled
@@ -51,6 +51,11 @@ def _settled(trial: Trial, progress: Progress) -> tuple[Trial, Expectation]:
         if not plausible or set(left_out) == set(trial.window.inside):
             break
     return trial, expected
+
+
+def _is_broad(points: DistinctRows, trial: Trial) -> bool:
+    """Too large for a group, but not the class itself, which always surprises a fit that leaves it out."""
+    return bool(points.size_limit < len(trial.members) <= points.class_sizes[trial.pool.label] / 2)
 
 
 def _is_part(trial: Trial, whole: Trial) -> bool:
