@@ -45,6 +45,9 @@ binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
     for entries in (analysis.binaries, analysis.datas)
 )
+# Where Qt and Python link to a library of one name, such as libexpat, Python needs its own newer copy.
+own = {path.name: str(path) for path in Path(sys.base_prefix, "lib").glob("*.so*")}
+binaries = [(name, own.get(name, source) if kind == "BINARY" else source, kind) for name, source, kind in binaries]
 sources = [
     Path(source)
     for _, source, kind in (*analysis.pure, *analysis.scripts, *binaries, *datas)
